@@ -1,0 +1,1 @@
+"""ARCHIE, an autograder and diagnostics harness."""

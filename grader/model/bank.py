@@ -1,0 +1,34 @@
+"""Every case of an assignment with its answer, frozen so that grading needs no reference."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.model.cases import Case
+
+BANK_FORMAT = 1
+
+
+class Item(Struct, frozen=True):
+    """What weighs one under `partial`: a written example, or all the cases of an `explore` item.
+
+    Explored cases are ordered by size.
+    """
+
+    kind: Literal["example", "hidden", "explore"]
+    cases: tuple[Case, ...]
+
+
+class Section(Struct, frozen=True):
+    """One objective's items. With `fresh`, the reference itself keeps state between examples,
+    so each gets a load of its own."""
+
+    items: tuple[Item, ...]
+    fresh: bool = False
+
+
+class Bank(Struct, frozen=True):
+    format: int
+    hash: str
+    sections: dict[str, Section]
+    """By the id of the objective."""

@@ -1,0 +1,188 @@
+"""An example as a tree: steps, which a worker runs, and expectations, which it never sees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from grader.model.errors import Place
+from grader.model.interface import Requirement
+from grader.model.values import Node, Value
+
+
+class Constant(Node, frozen=True):
+    """A value, built anew each time. Records are built by the program's own constructors."""
+
+    value: Value
+
+
+class Variable(Node, frozen=True):
+    name: str
+
+
+class Call(Node, frozen=True):
+    """`name` is spelt as in the interface. `written` is its check-expect spelling, if any."""
+
+    name: str
+    arguments: tuple[Expression, ...] = ()
+    keywords: tuple[tuple[str, Expression], ...] = ()
+    written: str = ""
+
+
+class Method(Node, frozen=True):
+    target: Expression
+    name: str
+    arguments: tuple[Expression, ...] = ()
+    keywords: tuple[tuple[str, Expression], ...] = ()
+
+
+class Attribute(Node, frozen=True):
+    """`record` names the target's type where that is known."""
+
+    target: Expression
+    name: str
+    record: str = ""
+
+
+class Index(Node, frozen=True):
+    target: Expression
+    index: Expression
+
+
+class Collection(Node, frozen=True):
+    """A collection with items that are not all constant. A dict alternates keys and values."""
+
+    kind: Literal["list", "tuple", "set", "dict"]
+    items: tuple[Expression, ...]
+
+
+class Builtin(Node, frozen=True):
+    name: Literal["len", "list", "str", "sorted"]
+    target: Expression
+
+
+class Program(Node, frozen=True):
+    """The whole file, run as a program. It is always the whole of its step."""
+
+
+Expression: TypeAlias = (
+    Constant | Variable | Call | Method | Attribute | Index | Collection | Builtin | Program
+)
+
+
+class Step(Struct, frozen=True, array_like=True):
+    """Evaluate `expression` with `stdin` as input, and keep it as the variable `binds`.
+
+    Its value is sent back only if it is `observed`. Loops are unrolled before they get here.
+    """
+
+    expression: Expression
+    binds: str = ""
+    observed: bool = False
+    stdin: str = ""
+
+
+class Equals(Node, frozen=True):
+    """With `integers`, a float is wrong wherever `value` holds an integer."""
+
+    value: Value
+    within: float | None = None
+    relative: float | None = None
+    unordered: bool = False
+    integers: bool = False
+
+
+class Raises(Node, frozen=True):
+    kind: str = ""
+    match: str = ""
+
+
+class Prints(Node, frozen=True):
+    text: str
+    ignore_case: bool = False
+    ignore_trailing_space: bool = False
+
+
+class AsReference(Node, frozen=True):
+    """The oracle will say: the step's own value, or that of `expression`. No bank holds one."""
+
+    expression: Expression | None = None
+    within: float | None = None
+    relative: float | None = None
+    unordered: bool = False
+
+
+Expectation: TypeAlias = Equals | Raises | Prints | AsReference | None
+Steps: TypeAlias = tuple[Step, ...]
+
+
+class Case(Struct, frozen=True, array_like=True):
+    """Steps with one expectation each. A step that expects None only has to finish."""
+
+    steps: Steps
+    expectations: tuple[Expectation, ...]
+
+
+class Example(Struct, frozen=True):
+    """A case as the spec gives it. Under `explore` it may have holes and requirements."""
+
+    case: Case
+    place: Place
+    holes: tuple[str, ...] = ()
+    requires: tuple[Requirement, ...] = ()
+
+
+def parts(expression: Expression) -> tuple[Expression, ...]:
+    match expression:
+        case Call(_, arguments, keywords):
+            return (*arguments, *(value for _, value in keywords))
+        case Method(target, _, arguments, keywords):
+            return (target, *arguments, *(value for _, value in keywords))
+        case Attribute(target) | Builtin(_, target):
+            return (target,)
+        case Index(target, index):
+            return (target, index)
+        case Collection(_, items):
+            return items
+    return ()
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    """An expression and all within it, outermost first."""
+    yield expression
+    for part in parts(expression):
+        yield from walk(part)
+
+
+def expressions(steps: Iterable[Step]) -> Iterator[Expression]:
+    for step in steps:
+        yield from walk(step.expression)
+
+
+def substitute(expression: Expression, known: dict[str, Expression]) -> Expression:
+    """Put the known expressions in place of their variables."""
+
+    def each(items: Iterable[Expression]) -> tuple[Expression, ...]:
+        return tuple(substitute(item, known) for item in items)
+
+    def named(pairs: Iterable[tuple[str, Expression]]) -> tuple[tuple[str, Expression], ...]:
+        return tuple((name, substitute(value, known)) for name, value in pairs)
+
+    match expression:
+        case Variable(name):
+            return known.get(name, expression)
+        case Call(name, arguments, keywords, written):
+            return Call(name, each(arguments), named(keywords), written)
+        case Method(target, name, arguments, keywords):
+            return Method(substitute(target, known), name, each(arguments), named(keywords))
+        case Attribute(target, name, record):
+            return Attribute(substitute(target, known), name, record)
+        case Index(target, index):
+            return Index(substitute(target, known), substitute(index, known))
+        case Collection(kind, items):
+            return Collection(kind, each(items))
+        case Builtin(name, target):
+            return Builtin(name, substitute(target, known))
+    return expression

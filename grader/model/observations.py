@@ -1,0 +1,157 @@
+"""What passes between the runner and a worker. `docs/languages.md` describes the exchange.
+
+A worker says what happened and never whether it was right. All that it says is untrusted.
+"""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from grader.model.cases import Steps
+from grader.model.values import Node, Value
+
+
+class Frame(Struct, frozen=True, array_like=True):
+    """A line of the program's own files. In a trace, the innermost comes last."""
+
+    file: str
+    line: int
+    function: str = ""
+
+
+class Hello(Struct, frozen=True, tag="hello", tag_field="do"):
+    """The first request. Every reply is `marker`, one JSON array and a newline."""
+
+    marker: str
+    memory_bytes: int
+    records: dict[str, tuple[str, ...]]
+    classes: tuple[str, ...]
+
+
+class Load(Struct, frozen=True, tag="load", tag_field="do"):
+    """Load a file afresh, without the top-level forms whose positions are in `skip`.
+
+    With `only_definitions`, leave out every form that could run the program's own code.
+    With `only_compile`, run none of it: `program()` steps will.
+    """
+
+    file: str
+    skip: tuple[int, ...] = ()
+    only_definitions: bool = False
+    only_compile: bool = False
+
+
+class Run(Struct, frozen=True, tag="run", tag_field="do"):
+    """Run cases. Every step gets one outcome, even after a step that failed."""
+
+    cases: tuple[Steps, ...]
+
+
+class Ready(Node, frozen=True):
+    """The answer to `Hello`, sent before any of the program's code has been read."""
+
+
+class Entering(Node, frozen=True):
+    """While loading: the top-level form at this position is about to run."""
+
+    position: int
+    frame: Frame
+
+
+class Busy(Node, frozen=True):
+    """Where a slow call is now, so that a timeout can show the line. Optional."""
+
+    trace: tuple[Frame, ...]
+
+
+class Loaded(Node, frozen=True):
+    pass
+
+
+class DoesNotLoad(Node, frozen=True):
+    kind: str
+    message: str
+    trace: tuple[Frame, ...] = ()
+    column: int = 0
+
+
+class Returned(Node, frozen=True):
+    value: Value = None
+
+
+class Raised(Node, frozen=True):
+    """An exception, error, panic or `Err`. While loading, it becomes a warning.
+
+    `ancestors` are the classes that it also counts as. A `cause` marks those that no
+    `raises` accepts: code that is not written, a name that is not defined, a call that does
+    not fit the parameters, reading past the input, an exit, and recursion without end.
+    """
+
+    kind: str
+    message: str
+    trace: tuple[Frame, ...] = ()
+    ancestors: tuple[str, ...] = ()
+    cause: Literal["", "unwritten", "undefined", "arity", "input", "exit", "recursion"] = ""
+
+
+class Missing(Node, frozen=True):
+    """No such function, class, method or field, in the program's spelling.
+
+    `defined` lists those that there are. `wanted` and `found` show a signature that does not fit.
+    """
+
+    name: str
+    defined: tuple[str, ...] = ()
+    wanted: str = ""
+    found: str = ""
+    trace: tuple[Frame, ...] = ()
+
+
+class CannotHold(Node, frozen=True):
+    """The type that the program chose has no room for a value of the case."""
+
+    value: Value
+    type: str
+
+
+class OutOfMemory(Node, frozen=True):
+    trace: tuple[Frame, ...] = ()
+
+
+class Blocked(Node, frozen=True):
+    """The sandbox or the spec refused an action. `detail` is the path or name, if there is one."""
+
+    action: Literal["file", "network", "process", "processes", "disk", "files", "import", "other"]
+    detail: str = ""
+    trace: tuple[Frame, ...] = ()
+
+
+class TimedOut(Node, frozen=True):
+    seconds: float
+    scope: Literal["call", "objective", "waiting"]
+    trace: tuple[Frame, ...] = ()
+
+
+class TooMuchOutput(Node, frozen=True):
+    limit_bytes: int
+    trace: tuple[Frame, ...] = ()
+
+
+class Crashed(Node, frozen=True):
+    """The worker ended with `status` (minus a signal's number), or sent garbage (None)."""
+
+    status: int | None
+    errors: str = ""
+    trace: tuple[Frame, ...] = ()
+
+
+Reported: TypeAlias = Returned | Raised | Missing | CannotHold | OutOfMemory | Blocked | DoesNotLoad
+Reply: TypeAlias = Ready | Entering | Busy | Loaded | Reported
+Event: TypeAlias = Reported | TimedOut | TooMuchOutput | Crashed
+
+
+class Observation(Struct, frozen=True, gc=False):
+    """How one step ended, and what it printed."""
+
+    event: Event
+    printed: str = ""

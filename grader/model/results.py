@@ -1,0 +1,209 @@
+"""Marks and their reasons. These types are the stored format of `results.json`."""
+
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from grader.model.submissions import Student
+
+RESULTS_FORMAT = 1
+
+Outcome: TypeAlias = Literal[
+    "wrong_value", "wrong_output", "did_not_raise", "raised", "timed_out", "out_of_memory",
+    "too_much_output", "crashed", "missing", "does_not_load", "blocked", "not_started",
+    "gated", "broke_rule", "not_checked", "grader_fault",
+]  # fmt: skip
+Score: TypeAlias = int | float
+
+
+def exact(score: Score) -> Fraction:
+    """The fraction that a stored score stands for. Add scores up only as fractions."""
+    return Fraction(score).limit_denominator(10**7)
+
+
+def as_score(fraction: Fraction) -> Score:
+    return int(fraction) if fraction.denominator == 1 else float(fraction)
+
+
+class Excerpt(Struct, frozen=True, omit_defaults=True):
+    """A line of the student's own code. In a notebook, `line` counts within `cell`."""
+
+    file: str
+    line: int
+    text: str
+    column: int = 0
+    cell: int = 0
+
+
+class Failure(Struct, frozen=True):
+    """All text is in the student's language and of bounded length.
+
+    `call` can be pasted. `message` is a whole sentence or two. `expected` and `actual` are
+    clipped around their first difference, and for `wrong_output` they are the raw text.
+    `error` is the language's own wording, and `hint` appears only on evidence.
+    """
+
+    outcome: Outcome
+    message: str
+    call: str = ""
+    expected: str | None = None
+    actual: str | None = None
+    stdin: str = ""
+    printed: str = ""
+    error: str = ""
+    source: Excerpt | None = None
+    hint: str = ""
+    explored: bool = False
+
+
+class Note(Struct, frozen=True, omit_defaults=True):
+    """Something to know that costs no mark."""
+
+    message: str
+    source: Excerpt | None = None
+    error: str = ""
+
+
+class ObjectiveResult(Struct, frozen=True, kw_only=True):
+    """`passed` of `checked` written examples and `explore` items held, hidden ones aside.
+
+    A `score` of None is blank: our fault, not checked, or waiting for a mark by hand.
+    `has_hidden` says that staff check more, and `hidden_failed` is all that is said of how it went.
+    """
+
+    id: str
+    title: str
+    met: bool
+    score: Score | None
+    max_score: Score
+    bonus: bool
+    failures: tuple[Failure, ...]
+    checked: int = 0
+    passed: int = 0
+    has_hidden: bool = False
+    hidden_checked: int = 0
+    hidden_failed: int = 0
+    comment: str = ""
+
+    @property
+    def not_checked(self) -> bool:
+        return any(failure.outcome == "not_checked" for failure in self.failures)
+
+
+class View(Struct, frozen=True, kw_only=True):
+    """One submission's result as its student may see it. It has no field for anything hidden.
+
+    `warnings` are about loading, `notes` about the files, `advice` about style, and
+    `adjustments` say how staff changed the mark.
+    """
+
+    id: str
+    score: Score | None
+    max_score: Score
+    objectives: tuple[ObjectiveResult, ...]
+    language: str
+    name: str = ""
+    warnings: tuple[Note, ...] = ()
+    notes: tuple[Note, ...] = ()
+    advice: tuple[Note, ...] = ()
+    adjustments: tuple[str, ...] = ()
+
+    @property
+    def all_met(self) -> bool:
+        return all(o.met or o.bonus or o.not_checked for o in self.objectives)
+
+    @property
+    def faulted(self) -> bool:
+        return any(f.outcome == "grader_fault" for o in self.objectives for f in o.failures)
+
+
+class Flag(Struct, frozen=True):
+    """A reason for a person to look."""
+
+    kind: Literal["grader_fault", "files", "near_limit", "unsteady", "review", "adjustment"]
+    message: str
+
+
+class Staff(Struct, frozen=True, omit_defaults=True):
+    """What only staff see. `digest` identifies the files that were handed in.
+
+    `behaviour` is the same for programs that fail the same cases in the same way, and
+    `fault` names the named fault that this one behaves like.
+    """
+
+    student: Student = Student()
+    digest: str = ""
+    hidden_failures: dict[str, tuple[Failure, ...]] = {}
+    flags: tuple[Flag, ...] = ()
+    sources: dict[str, str] = {}
+    behaviour: str = ""
+    fault: str = ""
+    excused: bool = False
+
+
+class Result(View, frozen=True, kw_only=True):
+    staff: Staff = Staff()
+
+    def view(self) -> View:
+        return View(**{name: getattr(self, name) for name in View.__struct_fields__})
+
+
+class Aim(Struct, frozen=True, kw_only=True):
+    """An objective's prose. `task` and `hint` are Markdown by language."""
+
+    id: str
+    title: str
+    points: Score
+    bonus: bool = False
+    task: dict[str, str] = {}
+    hint: dict[str, str] = {}
+
+
+class Mission(Struct, frozen=True, kw_only=True):
+    """All that pages need of a spec, so that they can be rendered again without it."""
+
+    name: str
+    title: str
+    objectives: tuple[Aim, ...]
+    dateline: str = ""
+    briefing: str = ""
+    debrief: str = ""
+    task: dict[str, str] = {}
+    hint: dict[str, str] = {}
+
+
+class Results(Struct, frozen=True, kw_only=True):
+    """The staff's record of a class. `bank` is the bank's hash and `sandbox` the level used.
+
+    `system` is where the download came from, and `unplaced` lists its files that are nobody's.
+    """
+
+    format: int
+    archie: str
+    mission: Mission
+    bank: str
+    sandbox: str
+    submissions: tuple[Result, ...]
+    system: str = ""
+    unplaced: tuple[str, ...] = ()
+
+
+class Diagnosis(Struct, frozen=True, kw_only=True):
+    """What `diagnose` gives: one student's view, in the shape of `Results`."""
+
+    format: int
+    archie: str
+    mission: Mission
+    bank: str
+    sandbox: str
+    submissions: tuple[View]
+
+
+def total(objectives: tuple[ObjectiveResult, ...]) -> tuple[Score | None, Score]:
+    """The score and the maximum. What was not checked counts in neither, and a blank stays one."""
+    counted = [objective for objective in objectives if not objective.not_checked]
+    maximum = sum((exact(o.max_score) for o in counted if not o.bonus), Fraction())
+    scores = [exact(o.score) for o in counted if o.score is not None]
+    score = as_score(sum(scores, Fraction())) if len(scores) == len(counted) else None
+    return score, as_score(maximum)

@@ -1,0 +1,115 @@
+"""An assignment, as its instructor wrote it."""
+
+from typing import TypeAlias, TypeVar
+
+from msgspec import Struct
+
+from grader.model.cases import Example
+from grader.model.errors import Place, Problem
+from grader.model.interface import Interface
+from grader.model.review import Review
+
+T = TypeVar("T")
+Files: TypeAlias = dict[str, bytes]
+"""Contents by relative path, with `/` between folders."""
+
+EVERY_LANGUAGE = "*"
+
+
+def for_language(choices: dict[str, T], language: str, default: T) -> T:
+    """Look into a key that may be a map by language."""
+    return choices.get(language, choices.get(EVERY_LANGUAGE, default))
+
+
+class Limits(Struct, frozen=True):
+    seconds: float = 1.0
+    memory_mb: int = 256
+
+    def objective_seconds(self, calls: int) -> float:
+        """The CPU time that all the calls of one objective share."""
+        return self.seconds * (10 + calls / 100)
+
+
+class Hook(Struct, frozen=True):
+    """An instructor's function, with its source so that it can travel."""
+
+    file: str
+    name: str
+    source: str
+    place: Place
+
+
+class Subject(Struct, frozen=True):
+    """An `explore` item that names a function or a class."""
+
+    name: str
+    place: Place
+
+
+class Objective(Struct, frozen=True, kw_only=True):
+    id: str
+    title: str
+    place: Place
+    file: str
+    languages: tuple[str, ...]
+    limits: Limits
+    points: float = 1
+    task: dict[str, str] = {}
+    hint: dict[str, str] = {}
+    examples: tuple[Example, ...] = ()
+    hidden: tuple[Example, ...] = ()
+    explore: tuple[Example | Subject, ...] = ()
+    partial: bool = False
+    bonus: bool = False
+    manual: bool = False
+    needs: tuple[str, ...] = ()
+    within: float | None = None
+    by_value: bool = False
+    inputs: Hook | None = None
+    check: Hook | None = None
+    review: Review | None = None
+    withheld: bool = False
+    """In a kit: this needs something that students do not get, so it is not checked."""
+    has_hidden: bool = False
+    """Whether staff will check more than is shown. In a kit, this is all that is left of it."""
+
+
+class Fault(Struct, frozen=True):
+    """A named fault: the reference with one mistake, in the one file that it replaces."""
+
+    name: str
+    language: str
+    file: str
+    source: bytes
+    description: str
+    hint: str = ""
+
+
+class Spec(Struct, frozen=True, kw_only=True):
+    path: str
+    name: str
+    title: str
+    objectives: tuple[Objective, ...]
+    languages: tuple[str, ...]
+    dateline: str = ""
+    briefing: str = ""
+    debrief: str = ""
+    task: dict[str, str] = {}
+    hint: dict[str, str] = {}
+    seed: int = 0
+    interface: Interface = Interface()
+    packages: tuple[str, ...] = ()
+    provided: Files = {}
+    starter: dict[str, Files] = {}
+    """The instructor's own starter files, by language."""
+    references: dict[str, Files] = {}
+    """Each language's reference solution. The oracle's comes first."""
+    faults: tuple[Fault, ...] = ()
+    warnings: tuple[Problem, ...] = ()
+
+    def objectives_in(self, language: str) -> list[Objective]:
+        return [objective for objective in self.objectives if language in objective.languages]
+
+    def stems(self, language: str) -> list[str]:
+        """The files that a student writes in a language, without their suffix."""
+        return list(dict.fromkeys(objective.file for objective in self.objectives_in(language)))

@@ -1,0 +1,43 @@
+"""What a student handed in."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from grader.model.spec import Files
+
+
+class Student(Struct, frozen=True, omit_defaults=True):
+    """Who handed in, as far as the download and the roster say."""
+
+    name: str = ""
+    ids: dict[str, str] = {}
+    submitted_at: datetime | None = None
+    late: bool = False
+    members: tuple["Student", ...] = ()
+
+
+class Submission(Struct, frozen=True):
+    """The unit of work. With a `refusal`, its files could not be taken, for that reason."""
+
+    id: str
+    files: Files
+    student: Student = Student()
+    notes: tuple[str, ...] = ()
+    refusal: str = ""
+
+
+class Solution(Struct, frozen=True):
+    """Files ready to run: in one language, as UTF-8, under the names that the spec asks for.
+
+    `absent` says, by wanted file name, why there is none, and `ambiguous` is true where that is
+    because several files could be it. `notes` tell the student what was renamed or set aside.
+    `untouched` names the files that are still the starter.
+    """
+
+    language: str
+    files: Files
+    absent: dict[str, str] = {}
+    ambiguous: bool = False
+    notes: tuple[str, ...] = ()
+    untouched: tuple[str, ...] = ()

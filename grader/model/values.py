@@ -1,0 +1,142 @@
+"""Values that mean the same in every language.
+
+None, booleans, integers, finite floats and strings are themselves. Everything else is a `Node`,
+which travels as a JSON array that opens with its tag: `["list", [1, 2]]`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TypeAlias
+
+from msgspec import Struct
+
+MAX_DEPTH = 100
+MAX_INTEGER_BITS = 13_000  # Python refuses to convert much longer integers to decimal.
+
+
+class Node(Struct, frozen=True, array_like=True, tag=str.lower):
+    pass
+
+
+class List(Node, frozen=True):
+    items: tuple[Value, ...]
+
+
+class Tuple(Node, frozen=True):
+    items: tuple[Value, ...]
+
+
+class Set(Node, frozen=True):
+    items: tuple[Value, ...]
+
+
+class Dict(Node, frozen=True):
+    pairs: tuple[tuple[Value, Value], ...]
+
+
+class Record(Node, frozen=True):
+    """A structure. `fields` names the `items`, and is empty where only their order is known."""
+
+    name: str
+    items: tuple[Value, ...]
+    fields: tuple[str, ...] = ()
+
+
+class Symbol(Node, frozen=True):
+    text: str
+
+
+class Char(Node, frozen=True):
+    text: str
+
+
+class Bytes(Node, frozen=True):
+    hex: str
+
+
+class Ratio(Node, frozen=True):
+    numerator: int
+    denominator: int
+
+
+class Inexact(Node, frozen=True):
+    """A float as text: `nan`, `inf`, `-inf`, or a number that Racket must keep inexact."""
+
+    text: str
+
+
+class Huge(Node, frozen=True):
+    """An integer of more than MAX_INTEGER_BITS, in hexadecimal."""
+
+    hex: str
+
+
+class Opaque(Node, frozen=True):
+    """What cannot be sent, such as a function or a list that holds itself. It equals nothing."""
+
+    description: str
+
+
+Value: TypeAlias = (
+    bool | int | float | str | List | Tuple | Set | Dict | Record
+    | Symbol | Char | Bytes | Ratio | Inexact | Huge | Opaque | None
+)  # fmt: skip
+Number: TypeAlias = int | float | Fraction
+
+
+def as_number(value: Value) -> Number | None:
+    """The number that a value stands for. A bool is never one, nor is a malformed node."""
+    if isinstance(value, bool):
+        return None
+    if isinstance(value, int | float):
+        return value
+    try:
+        match value:
+            case Ratio(numerator, denominator):
+                return Fraction(numerator, denominator)
+            case Inexact(text):
+                return float(text)
+            case Huge(digits):
+                return int(digits, 16)
+    except (ValueError, ZeroDivisionError):
+        pass
+    return None
+
+
+def from_number(number: Number) -> Value:
+    if isinstance(number, float):
+        return number if math.isfinite(number) else Inexact(repr(number))
+    if number.denominator != 1:
+        return Ratio(number.numerator, number.denominator)
+    whole = int(number)
+    return whole if whole.bit_length() <= MAX_INTEGER_BITS else Huge(format(whole, "x"))
+
+
+def children(value: Value) -> tuple[Value, ...]:
+    if isinstance(value, List | Tuple | Set | Record):
+        return value.items
+    if isinstance(value, Dict):
+        return tuple(part for pair in value.pairs for part in pair)
+    return ()
+
+
+def rewrite(value: Value, change: Callable[[Value], Value]) -> Value:
+    """Apply `change` to every part of a value, innermost first."""
+    match value:
+        case List(items) | Tuple(items) | Set(items):
+            value = type(value)(tuple(rewrite(item, change) for item in items))
+        case Record(name, items, fields):
+            value = Record(name, tuple(rewrite(item, change) for item in items), fields)
+        case Dict(pairs):
+            value = Dict(tuple((rewrite(k, change), rewrite(v, change)) for k, v in pairs))
+    return change(value)
+
+
+def name_key(name: str) -> str:
+    """What is left of a record's or field's name once each language's spelling is set aside."""
+    if name.endswith("?"):
+        name = "is" + name
+    return "".join(filter(str.isalnum, name)).lower()
