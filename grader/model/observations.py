@@ -108,10 +108,10 @@ class Missing(Node, frozen=True):
 
 
 class CannotHold(Node, frozen=True):
-    """The type that the program chose has no room for a value of the case."""
+    """`holder`, the type that the program chose, has no room for a value of the case."""
 
     value: Value
-    type: str
+    holder: str
 
 
 class OutOfMemory(Node, frozen=True):
