@@ -8,6 +8,8 @@ from msgspec import Struct
 from grader.model.spec import Files
 
 Level: TypeAlias = Literal["namespaces", "landlock", "limits"]
+LEVELS: tuple[Level, ...] = ("namespaces", "landlock", "limits")
+"""Strongest first."""
 
 
 class Runtime(Struct, frozen=True):

@@ -1,0 +1,1 @@
+"""The warm server for Python workers, and for commands in any language."""

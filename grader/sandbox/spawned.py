@@ -1,0 +1,194 @@
+"""The limits-only level, which needs no fork, rlimit or signal, and so runs anywhere.
+
+Threads carry the pipes, because Windows cannot poll them. Every worker has a token in its
+environment, by which its descendants are found even after they have left their parent.
+"""
+
+import os
+import queue
+import subprocess
+import tempfile
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import IO, TYPE_CHECKING
+
+from grader.model.errors import GraderFault, InputError
+from grader.model.spec import Files
+from grader.sandbox import scratch
+from grader.sandbox.base import Runtime, Usage
+
+if TYPE_CHECKING:
+    import psutil
+
+_TOKEN = "ARCHIE_WORKER"
+_GRACE_SECONDS = 0.2
+
+
+def worker_uid() -> int | None:
+    """The uid that ARCHIE_WORKER_UID asks for, where we are root and so can give it."""
+    chosen = os.environ.get("ARCHIE_WORKER_UID", "").strip()
+    if not chosen or os.name != "posix" or os.geteuid() != 0:
+        return None
+    if not (chosen.isdecimal() and 0 < int(chosen) < 2**32 - 1):
+        raise InputError(
+            f"ARCHIE_WORKER_UID is {chosen!r}, which is not the uid of an ordinary user\n"
+            "  help: give a number above 0, such as the output of `id -u nobody`"
+        )
+    return int(chosen)
+
+
+class SpawnedCell:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._owner = worker_uid()
+        self._scratch = ""
+        self._process: SpawnedProcess | None = None
+
+    def start(
+        self, files: Files, memory_bytes: int, command: Sequence[str] = ()
+    ) -> "SpawnedProcess":
+        self.close()
+        arguments = list(command or self._runtime.worker)
+        try:
+            self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="archie-"))
+            scratch.furnish(self._scratch, files, self._owner)
+            if self._owner is not None:
+                os.chmod(self._scratch, 0o711)
+            folder = os.path.join(self._scratch, "work")
+            if arguments[0].startswith("./"):
+                arguments[0] = os.path.join(folder, arguments[0][2:])
+            environment = scratch.environment(self._runtime, self._scratch)
+            self._process = SpawnedProcess(arguments, folder, environment, self._owner)
+        except OSError as error:
+            raise GraderFault(f"cannot start {arguments[0]}: {error}") from error
+        return self._process
+
+    def collect(self, name: str) -> bytes | None:
+        return scratch.collect(self._scratch, name)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.stop()
+        if self._scratch:
+            scratch.remove(self._scratch)
+        self._process, self._scratch = None, ""
+
+
+class SpawnedProcess:
+    def __init__(
+        self, arguments: list[str], folder: str, environment: dict[str, str], owner: int | None
+    ) -> None:
+        import psutil
+
+        self._token = os.urandom(12).hex()
+        self._strangers = set(psutil.pids())
+        self._child = subprocess.Popen(
+            arguments,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=folder,
+            env=environment | {_TOKEN: self._token},
+            user=owner,
+            group=owner,
+            extra_groups=None if owner is None else [],
+        )
+        self._family: dict[int, psutil.Process] = {}
+        with suppress(psutil.Error):
+            self._family[self._child.pid] = psutil.Process(self._child.pid)
+        self._status: int | None = None
+        self._open_pipes = 2
+        self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        # Bounded, so that a program that prints for ever fills its pipe and not our memory.
+        self._output: queue.Queue[tuple[bool, bytes]] = queue.Queue(16)
+        threading.Thread(target=self._write, args=(self._child.stdin,), daemon=True).start()
+        for is_error, pipe in ((False, self._child.stdout), (True, self._child.stderr)):
+            threading.Thread(target=self._read, args=(is_error, pipe), daemon=True).start()
+
+    def send(self, data: bytes) -> None:
+        self._input.put(data)
+
+    def receive(self, timeout_seconds: float) -> tuple[bytes, bytes] | None:
+        while self._open_pipes and self._status is None:
+            try:
+                is_error, data = self._output.get(timeout=max(timeout_seconds, 0))
+            except queue.Empty:
+                if self._child.poll() is not None:
+                    # Only a descendant can be holding the pipes open.
+                    self._end_family()
+                    if not self._output.empty():
+                        continue
+                return b"", b""
+            if data:
+                return (b"", data) if is_error else (data, b"")
+            self._open_pipes -= 1
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(timeout_seconds)
+            return None
+        return b"", b""
+
+    def usage(self) -> Usage:
+        import psutil
+
+        cpu_seconds, memory_bytes, runnable = 0.0, 0, False
+        for member in self._members():
+            with suppress(psutil.Error), member.oneshot():
+                cpu_seconds += sum(member.cpu_times()[:4])
+                memory_bytes += member.memory_info().rss
+                runnable |= member.status() == psutil.STATUS_RUNNING
+        return Usage(cpu_seconds, memory_bytes, runnable)
+
+    def stop(self, *, gently: bool = False) -> int:
+        if self._status is None:
+            self._input.put(None)
+            with suppress(queue.Empty):
+                while gently and self._open_pipes:
+                    if self._output.get(timeout=_GRACE_SECONDS)[1]:
+                        break
+                    self._open_pipes -= 1
+            if gently and not self._open_pipes:
+                with suppress(subprocess.TimeoutExpired):
+                    self._child.wait(_GRACE_SECONDS)
+            self._end_family()
+            self._status = self._child.wait()
+            while not self._output.empty():
+                self._output.get()
+        return self._status
+
+    def _members(self) -> "list[psutil.Process]":
+        import psutil
+
+        pids = set(psutil.pids())
+        self._strangers &= pids
+        self._family = {pid: each for pid, each in self._family.items() if each.is_running()}
+        for pid in sorted(pids - self._strangers - self._family.keys()):
+            with suppress(psutil.Error):
+                found = psutil.Process(pid)
+                if found.ppid() in self._family or found.environ().get(_TOKEN) == self._token:
+                    self._family[pid] = found
+        return list(self._family.values())
+
+    def _end_family(self) -> None:
+        import psutil
+
+        ended: set[psutil.Process] = set()
+        while fresh := set(self._members()) - ended:
+            for member in fresh:
+                with suppress(psutil.Error):
+                    member.kill()
+            ended |= fresh
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while (data := self._input.get()) is not None:
+                rest = memoryview(data)
+                while rest:
+                    rest = rest[pipe.write(rest) :]
+
+    def _read(self, is_error: bool, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while self._status is None and (data := pipe.read(65536)):
+                self._output.put((is_error, data))
+        self._output.put((is_error, b""))
