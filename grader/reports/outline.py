@@ -1,0 +1,131 @@
+"""What a student's report says, and in what order. The page and the terminal both draw this."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from grader.model.results import Failure, ObjectiveResult, View
+from grader.reports.text import count, points
+
+State: TypeAlias = Literal["failed", "fault", "gated", "idle", "by_hand", "unchecked", "met"]
+
+# In the order in which objectives are listed. Each has a shape and a word, so none needs colour.
+STATES: dict[State, tuple[str, str]] = {
+    "failed": ("✗", "Not met"),
+    "fault": ("!", "Not marked"),
+    "gated": ("»", "Waiting"),
+    "idle": ("○", "Not started"),
+    "by_hand": ("…", "Marked by hand"),
+    "unchecked": ("?", "Not checked here"),
+    "met": ("✓", "Met"),
+}
+_RANKS = {state: rank for rank, state in enumerate(STATES)}
+_STATE_OF_OUTCOME: dict[str, State] = {
+    "grader_fault": "fault",
+    "gated": "gated",
+    "not_started": "idle",
+    "not_checked": "unchecked",
+}
+_ABOUT_ONE_OBJECTIVE = ("broke_rule", "gated", "not_checked")
+
+
+class Entry(Struct):
+    """An objective, with the failures to show at once, those that can wait, and other remarks."""
+
+    result: ObjectiveResult
+    state: State
+    mark: str
+    first: list[Failure]
+    more: list[Failure]
+    remarks: list[str]
+
+
+class Outline(Struct):
+    """`common` are failures of a whole file, said once. Only `hinted` shows its hint."""
+
+    state: State
+    voice: str
+    common: list[Failure]
+    entries: list[Entry]
+    hinted: Failure | None
+
+
+def state_of(objective: ObjectiveResult) -> State:
+    if objective.met:
+        return "met"
+    if objective.failures:
+        states = (_STATE_OF_OUTCOME.get(f.outcome, "failed") for f in objective.failures)
+        state = min(states, key=_RANKS.__getitem__)
+        return "fault" if state == "failed" and objective.score is None else state
+    return "by_hand" if objective.score is None else "failed"
+
+
+def outline(view: View) -> Outline:
+    entries = [_entry(objective) for objective in view.objectives]
+    entries.sort(key=lambda e: (e.state == "met", e.result.bonus, _RANKS[e.state]))
+    common = list(dict.fromkeys(f for e in entries for f in e.result.failures if _is_common(f)))
+    shown = common + [f for e in entries for f in e.first] + [f for e in entries for f in e.more]
+    # Beginners obey every hint, and a later one is often about the same mistake as the first.
+    hinted = next((failure for failure in shown if failure.hint), None)
+    return Outline(*_verdict(view, entries), common, entries, hinted)
+
+
+def _is_common(failure: Failure) -> bool:
+    return not failure.call and failure.outcome not in _ABOUT_ONE_OBJECTIVE
+
+
+def _entry(objective: ObjectiveResult) -> Entry:
+    state = state_of(objective)
+    own = [failure for failure in objective.failures if not _is_common(failure)]
+    calls = [failure for failure in own if failure.call]
+    first = calls[:1] + [failure for failure in own if not failure.call]
+    remarks = []
+    if len(own) < len(objective.failures):
+        if state == "failed":
+            remarks.append("I can check this once the problem above is mended.")
+    elif calls and objective.checked > 1:
+        remarks.append(f"{objective.passed} of {objective.checked} checks passed.")
+    if objective.hidden_failed and (own or not objective.failures):
+        cases = count(objective.hidden_checked, "hidden case")
+        remarks.append(f"{objective.hidden_failed} of {cases} failed.")
+        if not own:
+            remarks.append("I may not show hidden cases. Read the task again for what they try.")
+    elif objective.has_hidden and not objective.hidden_checked and state == "met":
+        remarks.append("More will be checked when you hand in.")
+    mark = f"{points(objective.score)}/{points(objective.max_score)}"
+    return Entry(objective, state, mark, first, calls[1:], remarks)
+
+
+def _verdict(view: View, entries: list[Entry]) -> tuple[State, str]:
+    """How things stand, and ARCHIE's few words on it."""
+    states = [entry.state for entry in entries if not entry.result.bonus]
+    states = states or [entry.state for entry in entries]
+    if view.faulted:
+        return "fault", (
+            "Something went wrong on my side, not in your work. "
+            "I have left the mark blank. Please tell your instructor."
+        )
+    if view.score is None and view.adjustments and "by_hand" not in states:
+        return "by_hand", "Your mark is blank. The note from staff below says why."
+    met, left = states.count("met"), sum(s in ("failed", "gated", "idle") for s in states)
+    if left and not met and "failed" not in states and "idle" in states:
+        return "idle", "I am standing by. Read the briefing, then try the first objective."
+    if left and "failed" not in states:
+        return "idle", f"I have found nothing wrong so far. {count(left, 'objective')} to go."
+    if left and not met:
+        if all(_is_common(f) for e in entries for f in e.result.failures) and any(
+            entry.result.failures for entry in entries
+        ):
+            return "failed", "I could not try your work yet. Here is what stopped me."
+        return "failed", "No objective is met yet. I suggest starting with the first one below."
+    if left:
+        start = "One to go: here is what I found." if left == 1 else "Start with the first below."
+        return "failed", f"I count {met} of {count(len(states), 'objective')} met. {start}"
+    if not met:
+        return "unchecked", "There is nothing that I can check here. Staff will mark your work."
+    if met < len(states) or any(o.has_hidden and not o.hidden_checked for o in view.objectives):
+        later = "Staff mark the rest." if "by_hand" in states else "More will be checked later."
+        return "met", f"Everything that I can check here is met. {later}"
+    if any(entry.state != "met" for entry in entries):
+        return "met", "I find every required objective met. The bonus is there if you want it."
+    return "met", "I find every objective met. All systems are nominal. Well done."

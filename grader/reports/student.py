@@ -1,0 +1,34 @@
+"""The mission page: one student's report, as one self-contained file."""
+
+from typing import Any
+
+from grader.model.results import Mission, View
+from grader.model.spec import EVERY_LANGUAGE, for_language
+from grader.reports.outline import outline
+from grader.reports.templating import environment
+
+
+def student_page(mission: Mission, view: View | None) -> str:
+    """Without a view it is the mission alone, with the task in every language."""
+    return environment().get_template("student.html").render(page_context(mission, view))
+
+
+def page_context(mission: Mission, view: View | None) -> dict[str, Any]:
+    """What `student.html` needs, and so any template that extends it."""
+
+    def chosen(texts: dict[str, str]) -> list[tuple[str, str]]:
+        """Each text to show, with the language to head it by if there are several."""
+        if view:
+            text = for_language(texts, view.language, "")
+            return [("", text)] if text else []
+        return [("" if name == EVERY_LANGUAGE else name, t) for name, t in texts.items() if t]
+
+    return {
+        "mission": mission,
+        "view": view,
+        "plan": view and outline(view),
+        "task": chosen(mission.task),
+        "hint": chosen(mission.hint),
+        "tasks": {aim.id: chosen(aim.task) for aim in mission.objectives if aim.task},
+        "hints": {aim.id: chosen(aim.hint) for aim in mission.objectives if aim.hint},
+    }

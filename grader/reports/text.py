@@ -1,0 +1,38 @@
+"""Text and numbers, made fit to show."""
+
+import re
+
+from grader.model.results import Excerpt, Score
+
+# Controls but for tab and newline, what reorders or hides text, and what UTF-8 cannot hold.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069"
+    "\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+
+
+def escaped(character: str) -> str:
+    return character.encode("unicode_escape").decode()
+
+
+def safe(text: str) -> str:
+    """`text` with control characters, escape sequences and bidi overrides made visible."""
+    return text if text.isprintable() else _UNSAFE.sub(lambda found: escaped(found[0]), text)
+
+
+def points(score: Score | None) -> str:
+    """Two decimals at most, unless that would make a part of a mark look whole."""
+    if score is None:
+        return "–"
+    if score == int(score):
+        return str(int(score))
+    return f"{score:.10g}" if round(score, 2) == round(score) else f"{round(score, 2):.10g}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def place(source: Excerpt) -> str:
+    cell = f", cell {source.cell}" if source.cell else ""
+    return f"{source.file}{cell}, line {source.line}"
