@@ -9,8 +9,8 @@ from grader.model.results import Failure
 from grader.reports.text import count, escaped, safe
 
 Pieces: TypeAlias = tuple[tuple[str, bool], ...]
-"""Runs of text, each marked or not. An empty marked run is where the other side has more."""
-Row: TypeAlias = tuple[Literal["expected", "actual", "both", ""], Pieces]
+"""Runs of text, each marked or not."""
+Row: TypeAlias = tuple[Literal["expected", "actual", "same", ""], Pieces]
 
 LEGEND = "· is a space, → a tab and ↵ the end of a line."
 _TOKEN = re.compile(r"-?\d+(?:\.\d+)?|\w+|.", re.S)
@@ -44,7 +44,7 @@ def _values(expected: str, actual: str, spaces: bool = False) -> tuple[Row, ...]
         def around(tokens: list[str]) -> Pieces:
             stop = len(tokens) - end
             runs = ((tokens[:start], False), (tokens[start:stop], True), (tokens[stop:], False))
-            return tuple(_piece("".join(run), marked, spaces) for run, marked in runs)
+            return tuple(_piece("".join(run), marked, spaces) for run, marked in runs if run)
 
         return ("expected", around(left)), ("actual", around(right))
 
@@ -74,7 +74,7 @@ def _outputs(expected: str, actual: str) -> tuple[Row, ...]:
         None, left, right
     ).get_opcodes():
         if kind == "equal":
-            same: list[Row] = [("both", (_piece(line, False, True),)) for line in left[start:stop]]
+            same: list[Row] = [("same", (_piece(line, False, True),)) for line in left[start:stop]]
             if (skipped := len(same) - 2 * _CONTEXT_LINES) > 1:
                 same[_CONTEXT_LINES:-_CONTEXT_LINES] = [_remark(count(skipped, "matching line"))]
             rows += same

@@ -3,6 +3,7 @@
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.model.results import Failure, ObjectiveResult, View
 from grader.reports.text import count, points
@@ -41,13 +42,12 @@ class Entry(Struct):
 
 
 class Outline(Struct):
-    """`common` are failures of a whole file, said once. Only `hinted` shows its hint."""
+    """`common` are failures of a whole file, said once."""
 
     state: State
     voice: str
     common: list[Failure]
     entries: list[Entry]
-    hinted: Failure | None
 
 
 def state_of(objective: ObjectiveResult) -> State:
@@ -64,10 +64,12 @@ def outline(view: View) -> Outline:
     entries = [_entry(objective) for objective in view.objectives]
     entries.sort(key=lambda e: (e.state == "met", e.result.bonus, _RANKS[e.state]))
     common = list(dict.fromkeys(f for e in entries for f in e.result.failures if _is_common(f)))
-    shown = common + [f for e in entries for f in e.first] + [f for e in entries for f in e.more]
     # Beginners obey every hint, and a later one is often about the same mistake as the first.
-    hinted = next((failure for failure in shown if failure.hint), None)
-    return Outline(*_verdict(view, entries), common, entries, hinted)
+    lists = [common, *(e.first for e in entries), *(e.more for e in entries)]
+    hinted = [(failures, n) for failures in lists for n, f in enumerate(failures) if f.hint]
+    for failures, n in hinted[1:]:
+        failures[n] = replace(failures[n], hint="")
+    return Outline(*_verdict(view, entries), common, entries)
 
 
 def _is_common(failure: Failure) -> bool:

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from grader.model.storage import cache_folder, write_atomically
 from grader.reports.difference import LEGEND, compare
 from grader.reports.outline import STATES
-from grader.reports.text import count, place, points, safe
+from grader.reports.text import count, place, pointed, points, safe
 from grader.version import __version__
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -50,7 +50,8 @@ def environment() -> Environment:
         auto_reload=False,
         bytecode_cache=_Bytecode(),
     )
-    made.filters.update(points=points, place=place, prose=prose, counted=count, compare=compare)
+    made.filters.update(points=points, place=place, pointed=pointed, counted=count)
+    made.filters.update(prose=prose, compare=compare)
     made.globals.update(asset=asset, STATES=STATES, LEGEND=LEGEND)
     return made
 

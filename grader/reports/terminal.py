@@ -6,7 +6,7 @@ from grader.model.results import Excerpt, Failure, Mission, Note, View
 from grader.model.spec import for_language
 from grader.reports.difference import LEGEND, compare
 from grader.reports.outline import STATES, outline
-from grader.reports.text import count, place, points, safe
+from grader.reports.text import count, place, pointed, points, safe
 
 __all__ = ["failure_text", "safe", "terminal_report"]
 
@@ -21,14 +21,14 @@ def terminal_report(mission: Mission, view: View, *, colour: bool, hints: bool =
     blocks = [_paint(safe(mission.title), "strong", colour)]
     blocks += [_note("Note", note) for note in view.notes]
     blocks += [_note("Warning", note) for note in view.warnings]
-    blocks += [_failure(failure, colour, failure is plan.hinted) for failure in plan.common]
+    blocks += [_failure(failure, colour) for failure in plan.common]
     unasked = False
     listing = ""
     for entry in plan.entries:
         result, (sign, word) = entry.result, STATES[entry.state]
-        lines = [_failure(failure, colour, failure is plan.hinted) for failure in entry.first]
+        lines = [_failure(failure, colour) for failure in entry.first]
         for failure in entry.more:
-            lines.append("Also: " + _failure(failure, colour, failure is plan.hinted, brief=True))
+            lines.append("Also: " + _failure(failure, colour, brief=True))
         if entry.remarks:
             lines.append(" ".join(entry.remarks))
         if result.comment:
@@ -61,10 +61,10 @@ def terminal_report(mission: Mission, view: View, *, colour: bool, hints: bool =
 
 def failure_text(failure: Failure, *, colour: bool = False) -> str:
     """One failure in full, with no newline at its end."""
-    return _failure(failure, colour, hint=True)
+    return _failure(failure, colour)
 
 
-def _failure(failure: Failure, colour: bool, hint: bool, brief: bool = False) -> str:
+def _failure(failure: Failure, colour: bool, brief: bool = False) -> str:
     """When `brief`, leave out a call and values that the sentence already holds."""
     lines = []
     if failure.call and not (brief and failure.call in failure.message):
@@ -72,19 +72,22 @@ def _failure(failure: Failure, colour: bool, hint: bool, brief: bool = False) ->
     if failure.stdin:
         lines.append(_labelled("input", safe(failure.stdin)))
     told = all(text in failure.message for text in (failure.expected, failure.actual) if text)
-    for label, pieces in () if brief and told else compare(failure):
+    rows = () if brief and told else compare(failure)
+    # One line of carets is enough where it sits beneath both values.
+    paired = len(rows) == 2 and any(marked for _, marked in rows[1][1])
+    for label, pieces in rows:
         text = "".join(_paint(run, label, colour and marked) for run, marked in pieces)
         lines.append(_labelled(label, text))
-        if label == "actual" or failure.outcome == "wrong_output":
-            under = "".join(("^" * (_width(r) or 1) if m else " " * _width(r)) for r, m in pieces)
+        if label == "actual" or not paired:
+            under = "".join(("^" if marked else " ") * _width(run) for run, marked in pieces)
             lines += [_labelled("", under.rstrip())] * ("^" in under)
-    if failure.outcome == "wrong_output" and not (brief and told):
+    if failure.outcome == "wrong_output" and rows:
         lines.append(_labelled("", f"({LEGEND})"))
     if failure.printed:
         lines.append(_labelled("printed", safe(failure.printed)))
     lines += _evidence(failure.source, failure.error)
     text = "\n".join([safe(failure.message), *(_labelled("", line, 2) for line in lines)])
-    if hint and failure.hint:
+    if failure.hint:
         text += "\n" + _paint(f"Hint: {safe(failure.hint)}", "voice", colour)
     return text
 
@@ -97,10 +100,9 @@ def _note(kind: str, note: Note) -> str:
 def _evidence(source: Excerpt | None, error: str) -> list[str]:
     lines = []
     if source:
-        lines.append(_labelled("at", f"{safe(place(source))}\n{safe(source.text).strip()}"))
-        if 0 < source.column <= len(source.text) + 1:
-            before = safe(source.text[: source.column - 1]).lstrip()
-            lines.append(_labelled("", " " * _width(before) + "^"))
+        before, word, after = pointed(source)
+        lines.append(_labelled("at", f"{safe(place(source))}\n{before}{word}{after}"))
+        lines += [_labelled("", " " * _width(before) + "^" * _width(word))] * bool(word)
     return lines + [_labelled("error", safe(error))] * bool(error)
 
 

@@ -36,3 +36,12 @@ def count(number: int, noun: str) -> str:
 def place(source: Excerpt) -> str:
     cell = f", cell {source.cell}" if source.cell else ""
     return f"{source.file}{cell}, line {source.line}"
+
+
+def pointed(source: Excerpt) -> tuple[str, str, str]:
+    """A line of code without its indent: before the word at its column, the word, and after."""
+    text = source.text.replace("\t", " ").rstrip()
+    if not 0 < source.column <= len(text) + 1:
+        return safe(text.lstrip()), "", ""
+    _, word, after = re.split(r"(\w+|.)", text[source.column - 1 :] or " ", maxsplit=1, flags=re.S)
+    return safe(text[: source.column - 1].lstrip()), safe(word), safe(after)

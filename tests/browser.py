@@ -1,0 +1,60 @@
+"""Real Chromium for tests of pages: set `pytest_plugins = ["browser"]`, and ask for `page`."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+# Without these, Chromium calls home at every start.
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """Not for the whole session: while Playwright runs, no other test can start an event loop."""
+    from playwright.sync_api import sync_playwright
+
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    executable = next(found, None)
+    if not executable:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=executable, args=FLAGS)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def new_page(browser, **options):
+    """A page in a context of its own. A script error or a breach of its policy fails the test."""
+    errors = []
+    with browser.new_context(**options) as context:
+        context.set_default_timeout(20_000)
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: errors.append(str(error)))
+        tab.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
+        yield tab
+    assert errors == []
+
+
+@pytest.fixture
+def page(chromium):
+    with new_page(chromium) as tab:
+        yield tab
+
+
+def accessibility_faults(tab):
+    """What axe-core finds against WCAG 2.2 AA, as (rule, element) pairs."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    found = Axe().run(tab, options={"runOnly": WCAG_AA, "resultTypes": ["violations"]}).response
+    return [(rule["id"], node["html"]) for rule in found["violations"] for node in rule["nodes"]]
