@@ -1,0 +1,135 @@
+"""A class's hand-ins as one row for each student or group, whatever system they came from."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.intake.entries import NOTEBOOK, Entry, Unreadable, on_disk
+from grader.intake.files import listing, take
+from grader.intake.layouts import recognise
+from grader.intake.systems import Claim
+from grader.model.errors import InputError
+from grader.model.submissions import Student, Submission
+
+
+class _Row(Struct, frozen=True):
+    id: str
+    student: Student
+    entries: tuple[Entry, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Download:
+    """Files are read only as each submission is asked for.
+
+    `unplaced` lists what is nobody's, and whom the roster could not place.
+    """
+
+    def __init__(
+        self, system: str, rows: list[_Row], unplaced: list[str], stack: ExitStack
+    ) -> None:
+        self.system = system
+        self.unplaced = tuple(unplaced)
+        self._rows = rows
+        self._stack = stack
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __iter__(self) -> Iterator[Submission]:
+        for row in self._rows:
+            entries = (
+                each
+                for entry in row.entries
+                for each in (entry.children() if entry.kind == "folder" else [entry])
+            )
+            yield take(row.id, entries, row.student, row.notes)
+
+    def __del__(self) -> None:
+        self._stack.close()
+
+
+def open_download(path: Path, *, wanted: Collection[str], roster: Path | None = None) -> Download:
+    """`wanted` holds the spec's file names, with their suffixes. It is empty without a spec."""
+    if not (path.is_dir() or path.is_file()):
+        raise InputError(f"{path}: there is no such folder or zip")
+    root = on_disk(str(path), os.path.basename(os.path.abspath(path)), folder=path.is_dir())
+    with ExitStack() as stack:
+        try:
+            if root.kind == "file":
+                from grader.intake.zips import open_zip
+
+                root = open_zip(root, stack, whole_class=True)
+            system, claims, unplaced = recognise(root, wanted)
+        except Unreadable as reason:
+            help = "give the folder or the zip that holds the whole class"
+            raise InputError(f"{path}: it {reason}\n  help: {help}") from None
+        except OSError as error:
+            raise InputError(f"{error.filename or path}: {error.strerror}") from None
+        by_key: dict[str, list[Claim]] = {}
+        for claim in claims:
+            by_key.setdefault(claim.key, []).append(claim)
+        suffixes = {NOTEBOOK, ".zip", *(os.path.splitext(name)[1] for name in wanted)}
+        rows = [_latest(claims, suffixes if wanted else None) for claims in by_key.values()]
+        if not rows:
+            found = f", only {listing(unplaced)}" if unplaced else ""
+            help = "give a folder or zip with a folder, a zip or a program for each student"
+            raise InputError(f"{path}: there are no hand-ins here{found}\n  help: {help}")
+        if roster:
+            rows = _enrol(rows, roster, unplaced)
+        return Download(system, _unique(rows), unplaced, stack.pop_all())
+
+
+def _latest(claims: list[Claim], suffixes: set[str] | None) -> _Row:
+    """The last attempt that has a program: a comment or a report sent later replaces nothing."""
+    attempts: dict[datetime | None, list[Claim]] = {}
+    for claim in claims:
+        attempts.setdefault(claim.student.submitted_at, []).append(claim)
+    notes = []
+    if len(attempts) > 1:
+
+        def contents(time: datetime | None) -> list[Entry]:
+            tops = [claim.entry for claim in attempts[time] if claim.entry]
+            return [e for top in tops for e in (top.children() if top.kind == "folder" else [top])]
+
+        def programs(time: datetime | None) -> set[str]:
+            return {
+                entry.name
+                for entry in contents(time)
+                if not suffixes or entry.kind != "file" or entry.suffix in suffixes
+            }
+
+        times = sorted(filter(None, attempts), reverse=True)
+        time = next(filter(programs, times), times[0])
+        claims = attempts[time]
+        which = "the latest" if time == times[0] else "the latest that holds a program"
+        notes.append(f"Of your {len(attempts)} attempts I graded {which}, {time:%Y-%m-%d %H:%M}.")
+        if dropped := set().union(*map(programs, times)) - programs(time):
+            notes.append(f"Only an earlier attempt holds {listing(sorted(dropped))}.")
+    ids = {kind: id for claim in claims for kind, id in claim.student.ids.items()}
+    name = max((claim.student.name for claim in claims), key=bool)
+    student = replace(claims[0].student, name=name, ids=ids)
+    return _Row(claims[0].id, student, tuple(c.entry for c in claims if c.entry), tuple(notes))
+
+
+def _enrol(rows: list[_Row], roster: Path, unplaced: list[str]) -> list[_Row]:
+    raise InputError(f"{roster}: rosters are not read yet")
+
+
+def _unique(rows: list[_Row]) -> list[_Row]:
+    """In the order of their ids. Of two rows with one id, the later gets a number."""
+    ids = {row.id for row in rows}
+    unique: dict[str, _Row] = {}
+    numbers: dict[str, int] = {}
+    for row in rows:
+        id = row.id
+        while id in unique or (id != row.id and id in ids):
+            numbers[row.id] = numbers.get(row.id, 1) + 1
+            id = f"{row.id}-{numbers[row.id]}"
+        unique[id] = replace(row, id=id)
+    return [unique[id] for id in sorted(unique)]

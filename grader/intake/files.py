@@ -1,0 +1,170 @@
+"""Reading one hand-in: what is taken, what is left out, and what is refused."""
+
+import os
+from collections import deque
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+from grader import languages
+from grader.intake.entries import DOCUMENTS, NOTEBOOK, Entry, Unreadable, is_litter, on_disk
+from grader.model.errors import InputError
+from grader.model.spec import Files
+from grader.model.submissions import Student, Submission
+
+MB = 2**20
+TAKEN_BYTES = 8 * MB
+TAKEN_FILES = 500
+OPENED_FOLDERS = 500
+OPENED_ZIPS = 10
+UNPACKED_BYTES = 100 * MB
+"""All that a student's zips unpack to, documents and junk aside."""
+ZIP_BYTES = 1000 * MB
+_NAME_BYTES, _PATH_BYTES = 255, 600
+
+_BUILT = frozenset({"target", "compiled", "node_modules", "site-packages"})
+_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+_OTHER_ARCHIVES = frozenset({".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz"})
+
+
+class _Refused(Exception):
+    pass
+
+
+def read_submission(path: Path) -> Submission:
+    """One student's folder, file or zip."""
+    if not (path.is_dir() or path.is_file()):
+        raise InputError(f"{path}: there is no such file or folder")
+    entry = on_disk(str(path), os.path.basename(os.path.abspath(path)), folder=path.is_dir())
+    try:
+        if path.is_dir():
+            return take(entry.name, entry.children())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    return take(os.path.splitext(entry.name)[0], [entry])
+
+
+def take(
+    id: str, entries: Iterable[Entry], student: Student | None = None, notes: Iterable[str] = ()
+) -> Submission:
+    """The submission that these files and folders make."""
+    student = student or Student()
+    with ExitStack() as stack:
+        reader = _Reader(stack, list(notes))
+        try:
+            reader.explore(entries)
+            files = reader.read()
+        except _Refused as refusal:
+            return Submission(id, {}, student, tuple(notes), str(refusal))
+        except OSError as error:
+            # The student did not choose our permissions, so this must not become their zero.
+            place = error.filename or id
+            raise InputError(f"{place}: {error.strerror}; mend that and run again") from None
+    return Submission(id, files, student, tuple(reader.notes))
+
+
+def is_program(path: str) -> bool:
+    suffixes = (languages.get(name).suffix for name in languages.names())
+    return path.lower().endswith((NOTEBOOK, *suffixes))
+
+
+def listing(names: Iterable[str], most: int = 5) -> str:
+    """Names for a sentence: "a, b and c"."""
+    names = list(names)
+    if len(names) > most + 1:
+        names[most:] = [f"{len(names) - most} more"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+class _Reader:
+    def __init__(self, stack: ExitStack, notes: list[str]) -> None:
+        self.stack = stack
+        self.notes = notes
+        self.found: dict[str, Entry] = {}
+        self.unopened: list[str] = []
+        self.documents: list[str] = []
+        self.folders_left = OPENED_FOLDERS
+        self.zips_left = OPENED_ZIPS
+
+    def explore(self, entries: Iterable[Entry]) -> None:
+        """Breadth first, so that a limit only ever cuts off what lies deepest."""
+        waiting = deque((entry.name, entry) for entry in entries)
+        links, skipped = [], []
+        while waiting:
+            path, entry = waiting.popleft()
+            if entry.kind == "unsafe":
+                raise _Refused(f"I did not open your zip, as it holds {entry.danger}: {path}.")
+            if is_litter(entry) or (entry.kind == "folder" and entry.name in _BUILT):
+                continue
+            if entry.kind == "link":
+                links.append(path)
+            elif len(entry.name.encode()) > _NAME_BYTES or len(path.encode()) > _PATH_BYTES:
+                skipped.append(f"{path[:60]}…")
+            elif entry.kind == "folder" or entry.suffix == ".zip":
+                if not self.folders_left:
+                    skipped.append(path)
+                    continue
+                self.folders_left -= 1
+                children = self._open(path, entry)
+                if not any(child.name in _ENVIRONMENT_MARKS for child in children):
+                    waiting += ((f"{path}/{child.name}", child) for child in children)
+            elif entry.suffix in _OTHER_ARCHIVES:
+                self.unopened.append(f"I cannot open {path}. Hand in plain files, or a zip.")
+            elif entry.suffix in DOCUMENTS:
+                self.documents.append(path)
+            else:
+                while path in self.found:  # A student's folder and zip may hold the same name.
+                    path = f"again/{path}"
+                self.found[path] = entry
+        if links:
+            self.notes.append(f"I do not follow links, so I left out {listing(links)}.")
+        if skipped:
+            self.notes.append(f"There is too much here, so I did not open {listing(skipped)}.")
+
+    def _open(self, path: str, entry: Entry) -> list[Entry]:
+        if entry.kind == "folder":
+            return entry.children()
+        from grader.intake.zips import open_zip
+
+        try:
+            self.zips_left -= 1
+            if self.zips_left < 0:
+                raise Unreadable(f"comes after {OPENED_ZIPS} other zips")
+            if entry.size_bytes() > ZIP_BYTES:
+                raise Unreadable(f"is larger than {ZIP_BYTES // MB} MB")
+            return open_zip(entry, self.stack).children()
+        except Unreadable as reason:
+            self.unopened.append(f"I could not open {path}: it {reason}.")
+            return []
+
+    def read(self) -> Files:
+        found = self.found
+        if sum(entry.size_bytes() for entry in found.values() if entry.zipped) > UNPACKED_BYTES:
+            limit = f"more than {UNPACKED_BYTES // MB} MB"
+            self.unopened.append(f"I did not open your zip, as it unpacks to {limit}.")
+            found = {path: entry for path, entry in found.items() if not entry.zipped}
+        if self.unopened and not any(map(is_program, found)):
+            raise _Refused(self.unopened[0])
+        self.notes += self.unopened[:5]
+        if self.documents and not found:
+            self.notes.append(f"I cannot run {listing(self.documents)}.")
+
+        paths = list(found)
+        if len(paths) > TAKEN_FILES or sum(e.size_bytes() for e in found.values()) > TAKEN_BYTES:
+            paths.sort(key=lambda path: not is_program(path))
+        files: Files = {}
+        left_out = []
+        room_bytes = TAKEN_BYTES
+        for path in paths:
+            if len(files) == TAKEN_FILES or found[path].size_bytes() > room_bytes:
+                left_out.append(path)
+                continue
+            try:
+                files[path] = found[path].read()
+            except Unreadable as reason:
+                raise _Refused(f"I could not read {path}: its zip {reason}.") from None
+            room_bytes -= len(files[path])
+        if left_out:
+            limit = f"{TAKEN_FILES} files and {TAKEN_BYTES // MB} MB"
+            self.notes.append(f"I take {limit} at most, so I left out {listing(left_out)}.")
+        return dict(sorted(files.items()))

@@ -1,0 +1,97 @@
+"""Whose each folder of a Gradescope export is, which only its index says."""
+
+import re
+from datetime import datetime, timezone
+from typing import Any
+
+import yaml
+
+from grader.intake.entries import Entry, tidy
+from grader.intake.systems import Claim
+from grader.model.errors import InputError
+from grader.model.storage import decode_text
+from grader.model.submissions import Student
+
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:\.\d+)? ?(?:Z|([-+]\d\d):?(\d\d))?")
+# The index holds every earlier result too, so it can be far larger than all the programs.
+_KEPT_KEYS = (":submitters", ":created_at")
+
+
+def claims_in(index: Entry, entries: list[Entry]) -> list[Claim | None]:
+    try:
+        records = _read(decode_text(index.read()))
+    except (yaml.YAMLError, RecursionError, StopIteration) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{index.name}:{mark.line + 1}" if mark else index.name
+        raise InputError(f"{place}: this is damaged; download the submissions again") from None
+    return [
+        _claim(entry, records.get(entry.name, {})) if entry.kind == "folder" else None
+        for entry in entries
+    ]
+
+
+def _read(text: str) -> dict[str, Any]:
+    """From the parser's events: all stays text, so that ids keep their leading zeros."""
+    events = iter(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+    anchors: dict[str | None, Any] = {}
+
+    def node(event: yaml.Event, depth: int) -> Any:
+        value: Any
+        if isinstance(event, yaml.AliasEvent):
+            return anchors.get(event.anchor)
+        if isinstance(event, yaml.ScalarEvent):
+            value = event.value
+        elif isinstance(event, yaml.CollectionStartEvent):
+            value = []
+            while not isinstance(inner := next(events), yaml.CollectionEndEvent):
+                value.append(node(inner, depth + 1))
+            if isinstance(event, yaml.MappingStartEvent):
+                pairs = zip(value[::2], value[1::2], strict=True)
+                value = {
+                    k: v for k, v in pairs if isinstance(k, str) and (depth != 1 or k in _KEPT_KEYS)
+                }
+        else:
+            return None if isinstance(event, yaml.StreamEndEvent) else node(next(events), depth)
+        anchors[event.anchor] = value
+        return value
+
+    records = node(next(events), 0)
+    if not isinstance(records, dict):
+        raise yaml.YAMLError
+    return {name: record for name, record in records.items() if isinstance(record, dict)}
+
+
+def _text(record: dict[str, Any], key: str) -> str:
+    value = record.get(key)
+    return tidy(value.strip()) if isinstance(value, str) and value not in ("~", "null") else ""
+
+
+def _claim(folder: Entry, record: dict[str, Any]) -> Claim:
+    people = []
+    submitters = record.get(":submitters")
+    for person in submitters if isinstance(submitters, list) else ():
+        if isinstance(person, dict):
+            ids = {"student_id": _text(person, ":sid"), "email": _text(person, ":email")}
+            people.append(Student(_text(person, ":name"), {k: v for k, v in ids.items() if v}))
+    time = _time(_text(record, ":created_at"))
+    ids = {"gradescope": folder.name.removeprefix("submission_")}
+    if len(people) == 1:
+        student = Student(people[0].name, people[0].ids | ids, time)
+    else:
+        student = Student(", ".join(p.name for p in people), ids, time, members=tuple(people))
+    # A folder's number changes with each resubmission, while a row should keep its id.
+    labels = sorted(p.ids.get("student_id") or p.ids.get("email", "") for p in people)
+    if not (time and labels and all(labels)):
+        return Claim(folder.name, folder.name, student, folder)
+    key = repr(sorted((p.name, sorted(p.ids.items())) for p in people))
+    return Claim(key, "+".join(labels), student, folder)
+
+
+def _time(text: str) -> datetime | None:
+    if not (match := _TIME.fullmatch(text)):
+        return None
+    offset = f"{match[3] or '+00'}:{match[4] or '00'}"
+    try:
+        return datetime.fromisoformat(f"{match[1]}T{match[2]}{offset}").astimezone(timezone.utc)
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,187 @@
+"""Telling from its names alone what kind of download a folder is, and whose each entry is."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from grader.intake import systems
+from grader.intake.entries import DOCUMENTS, NOTEBOOK, Entry, Unreadable, is_litter
+from grader.intake.names import Likeness, likeness
+from grader.intake.systems import Claim
+from grader.model.storage import decode_text
+from grader.model.submissions import Student
+
+_GRADESCOPE_INDEX = "submission_metadata.yml"
+_WRAPPERS = 4
+_RECEIPT_BYTES = 2**20
+
+
+def recognise(root: Entry, wanted: Collection[str]) -> tuple[str, list[Claim], list[str]]:
+    """The system's name, the claims, and the names of the entries that are nobody's."""
+    strays: list[str] = []
+    entries = _contents(root)
+    for _ in range(_WRAPPERS):
+        folders = [entry for entry in entries if entry.kind == "folder"]
+        others = [entry for entry in entries if entry.kind != "folder"]
+        if len(folders) != 1 or _by_name(entries) or not _wraps(folders[0], root, wanted):
+            break
+        if any(_is_hand_in(other, wanted) or other.name == _GRADESCOPE_INDEX for other in others):
+            break
+        strays += (other.name for other in others)
+        root, entries = folders[0], _contents(folders[0])
+
+    # A link in the instructor's own folder is not the student's doing, so it earns no zero.
+    strays += (f"{e.name} (a link, not followed)" for e in entries if e.kind == "link")
+    strays += (f"{e.name} ({e.danger})" for e in entries if "/" in e.name or e.name == "..")
+    entries = [e for e in entries if e.kind != "link" and "/" not in e.name and e.name != ".."]
+    if index := next((entry for entry in entries if entry.name == _GRADESCOPE_INDEX), None):
+        from grader.intake.gradescope import claims_in
+
+        entries.remove(index)
+        system, claims = "gradescope", claims_in(index, entries)
+    elif named := _by_name(entries):
+        system, claims = named
+        if system == "blackboard":
+            claims = _with_usernames(entries, claims)
+    else:
+        system, claims = _plain(root, entries, wanted)
+    strays += (
+        entry.name
+        for entry, claim in zip(entries, claims, strict=True)
+        if not claim and (system, entry.name) != ("brightspace", "index.html")
+    )
+    return system, [claim for claim in claims if claim], strays
+
+
+def _contents(folder: Entry) -> list[Entry]:
+    return [entry for entry in folder.children() if not is_litter(entry)]
+
+
+def _by_name(entries: list[Entry]) -> tuple[str, list[Claim | None]] | None:
+    for system, claim in systems.BY_NAME.items():
+        claims = [claim(entry) for entry in entries]
+        found = list(filter(None, claims))
+        if found and len(found) * 2 >= len(entries) and (system != "canvas" or _is_canvas(found)):
+            return system, claims
+    return None
+
+
+def _is_canvas(claims: list[Claim]) -> bool:
+    """Other people write `word_1_2_file` too, but in Canvas an id has one owner."""
+    owners: dict[tuple[str, str], str] = {}
+    return all(
+        owners.setdefault(id, claim.id) == claim.id
+        for claim in claims
+        for id in claim.student.ids.items()
+    )
+
+
+def _is_hand_in(entry: Entry, wanted: Collection[str]) -> bool:
+    if entry.kind == "folder" or entry.suffix in (".zip", NOTEBOOK):
+        return True
+    if not wanted:
+        return entry.suffix not in DOCUMENTS
+    return any(name.endswith(entry.suffix or "/") for name in wanted)
+
+
+def _is_wanted(entry: Entry, wanted: Collection[str]) -> bool:
+    return any(likeness(entry.name, name) <= Likeness.COPY for name in wanted)
+
+
+def _wraps(folder: Entry, parent: Entry, wanted: Collection[str]) -> bool:
+    """Whether the only folder holds the class, and is not the one student in it."""
+    entries = _contents(folder)
+    if _by_name(entries) or any(entry.name == _GRADESCOPE_INDEX for entry in entries):
+        return True
+    hand_ins = [entry for entry in entries if _is_hand_in(entry, wanted)]
+    has_folders = sum(entry.kind == "folder" for entry in hand_ins) > 2
+    if any(e.name == "src" or (_is_wanted(e, wanted) and not has_folders) for e in entries):
+        return False
+    if len(hand_ins) == 1 and hand_ins[0].kind == "folder":
+        return parent.name == f"{folder.name}.zip" or _shallow_class(hand_ins[0], wanted)
+    return len(hand_ins) > 1 or parent.name == f"{folder.name}.zip"
+
+
+def _shallow_class(folder: Entry, wanted: Collection[str]) -> bool:
+    entries = _contents(folder)
+    many = sum(_is_hand_in(entry, wanted) for entry in entries) > 2
+    own = any(entry.name == "src" or _is_wanted(entry, wanted) for entry in entries)
+    return bool(_by_name(entries)) or (many and not own)
+
+
+def _plain(
+    root: Entry, entries: list[Entry], wanted: Collection[str]
+) -> tuple[str, list[Claim | None]]:
+    """A folder, a zip or a program for each student, under their id."""
+    folders = [entry for entry in entries if entry.kind == "folder"]
+    # Beside students' folders, a file with the assignment's own name is the instructor's.
+    owned = [
+        _owner(entry, wanted)
+        if _is_hand_in(entry, wanted) and not (folders and entry.name in wanted)
+        else None
+        for entry in entries
+    ]
+    ids = {owner[0] for owner in owned if owner}
+    for index, entry in enumerate(entries):
+        if not owned[index] and (stem := os.path.splitext(entry.name)[0]) in ids:
+            owned[index] = stem, entry
+
+    system, prefix = "folders" if folders else "files", ""
+    clones = [f for f in folders[:5] if any(child.name == ".git" for child in f.children())]
+    if any(re.fullmatch(r"group_[0-9]{4,}", folder.name) for folder in folders):
+        system = "markus"
+    elif len(clones) * 2 > len(folders[:5]):
+        system, prefix = "git", _shared_start([folder.name for folder in folders], "-")
+        if prefix.startswith(slug := root.name.removesuffix(".zip").removesuffix("submissions")):
+            prefix = slug if slug.endswith("-") else prefix
+
+    def claim(id: str, entry: Entry) -> Claim:
+        ids = {"github": id.removeprefix(prefix)} if system == "git" else {}
+        return Claim(id, id, Student(ids=ids), entry)
+
+    return system, [claim(*owner) if owner else None for owner in owned]
+
+
+def _owner(entry: Entry, wanted: Collection[str]) -> tuple[str, Entry]:
+    """A flat file's name is its student's, so it gets the name that the spec asks for."""
+    if entry.kind == "folder":
+        return entry.name, entry
+    stem = os.path.splitext(entry.name)[0]
+    names = [os.path.basename(name) for name in wanted if name.endswith(entry.suffix or "/")]
+    if len(names) == 1:
+        return stem, replace(entry, name=names[0])
+    for name in names:
+        if match := re.fullmatch(rf"(.+?)[-_ .]+{re.escape(name)}", entry.name, re.IGNORECASE):
+            return match[1], replace(entry, name=name)
+    return stem, entry
+
+
+def _shared_start(names: list[str], separator: str) -> str:
+    shared = os.path.commonprefix(names)  # noqa: RUF071 (these are not paths)
+    return shared[: shared.rfind(separator) + 1]
+
+
+def _with_usernames(entries: list[Entry], claims: list[Claim | None]) -> list[Claim | None]:
+    """Blackboard joins title and username with `_`, which either may hold. Receipts tell."""
+    people: dict[str, tuple[str, str]] = {}
+    for entry, claim in zip(entries, claims, strict=True):
+        if claim and not claim.entry and entry.open and entry.size_bytes() < _RECEIPT_BYTES:
+            with suppress(Unreadable):
+                line = decode_text(entry.read()).partition("\n")[0].strip()[:300]
+                match = re.fullmatch(r"[^:]*: ?(.*) \((\S+)\)", line)
+                if match and claim.key.endswith(f"_{match[2]}"):
+                    people[claim.key] = match[1], match[2]
+    titles = Counter(key.removesuffix(username) for key, (_, username) in people.items())
+    owners = [claim.key for claim in claims if claim]
+    title = titles.most_common(1)[0][0] if titles else _shared_start(owners, "_")
+
+    def named(claim: Claim) -> Claim:
+        name, username = people.get(claim.key, ("", claim.key.removeprefix(title)))
+        student = replace(claim.student, name=name, ids={"username": username})
+        return replace(claim, id=username, student=student)
+
+    return [named(claim) if claim else None for claim in claims]

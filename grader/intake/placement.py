@@ -1,0 +1,218 @@
+"""Finding the files that a spec asks for among those that a student handed in.
+
+Each wanted file goes to the likeliest name. An edited file beats an untouched starter, and a
+file beats its namesakes in the folders below it. Whatever is still tied is named and not run.
+"""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from grader import languages
+from grader.intake.files import listing
+from grader.intake.names import Likeness, likeness, without_copy_marks
+from grader.languages.base import Language
+from grader.model.errors import InputError
+from grader.model.spec import Files, Spec
+from grader.model.storage import decode_text
+from grader.model.submissions import Solution, Submission
+
+
+class _Candidate(Struct, frozen=True):
+    path: str
+    likeness: Likeness
+    text: str
+    edited: bool
+
+
+class _Search(Struct, frozen=True):
+    """One language's candidates by wanted name: `best` has one each, none, or those that tie."""
+
+    language: Language
+    best: dict[str, list[_Candidate]]
+    passed_over: list[_Candidate]
+    untouched: tuple[str, ...]
+
+    @property
+    def edited(self) -> list[_Candidate]:
+        return [tied[0] for tied in self.best.values() if tied and tied[0].edited]
+
+    @property
+    def strength(self) -> tuple[int, ...]:
+        found = {c.path: max(c.likeness, Likeness.COPY) for c in self.edited}
+        counts = [list(found.values()).count(each) for each in Likeness]
+        return (*counts, sum(map(bool, self.best.values())))
+
+
+def place(
+    spec: Spec, submission: Submission, starters: Mapping[str, Files], language: str | None = None
+) -> Solution:
+    """The files to run. The solution's notes begin with the submission's own."""
+    if language and language not in spec.languages:
+        choices = " or ".join(spec.languages)
+        raise InputError(f"{spec.path} is not set in {language}; choose {choices}")
+    names = (language,) if language else spec.languages
+    searches = [_search(spec, submission.files, starters, name) for name in names]
+    search, *others = sorted(searches, key=lambda search: search.strength, reverse=True)
+    rivals = [other for other in others if other.edited]
+    if rivals and rivals[0].strength[:-1] == search.strength[:-1]:
+        found = listing(c.path for each in (search, *rivals) for c in each.edited)
+        reason = (
+            f"I found work in more than one language ({found}), and I will not guess which "
+            "to grade. Keep only one, or choose with --language."
+        )
+        absent = dict.fromkeys(search.best, reason)
+        return Solution(search.language.name, dict(spec.provided), absent, True, submission.notes)
+
+    chosen = {wanted: tied[0].path for wanted, tied in search.best.items() if len(tied) == 1}
+    notes = list(submission.notes)
+    for wanted, path in chosen.items():
+        if posixpath.basename(path) != posixpath.basename(wanted):
+            notes.append(f"I was looking for {wanted}, and took {path} to be it.")
+        elif path != wanted:
+            notes.append(f"I found {wanted} at {path}.")
+    set_aside = [c.path for c in search.passed_over + [c for r in rivals for c in r.edited]]
+    if set_aside:
+        notes.append(f"I did not grade {listing(set_aside)}.")
+    absent = {
+        wanted: submission.refusal or _why_absent(wanted, tied, submission.files, searches)
+        for wanted, tied in search.best.items()
+        if wanted not in chosen
+    }
+    return Solution(
+        search.language.name,
+        _lay_out(spec, submission.files, chosen, search),
+        absent,
+        any(search.best[wanted] for wanted in absent),
+        tuple(notes),
+        search.untouched,
+    )
+
+
+def _plain(source: bytes) -> str:
+    """What is left of a text whichever editor saved it."""
+    return "\n".join(line.rstrip() for line in decode_text(source).strip().split("\n"))
+
+
+def _search(spec: Spec, files: Files, starters: Mapping[str, Files], name: str) -> _Search:
+    language = languages.get(name)
+    named: dict[str, list[_Candidate]] = {s + language.suffix: [] for s in spec.stems(name)}
+    spare: list[_Candidate] = []
+    blank: dict[str, str] | None = None
+    for path, source in files.items():
+        like, wanted = min(((likeness(path, w), w) for w in named), default=(Likeness.NONE, ""))
+        if like == Likeness.NONE:
+            continue
+        text = _plain(source)
+        if like != Likeness.EXACT and _is_provided(spec, path, text, like):
+            continue
+        if blank is None:
+            blank = {file: _plain(data) for file, data in starters.get(name, {}).items()}
+        candidate = _Candidate(path, like, text, bool(text) and text not in blank.values())
+        (spare if like == Likeness.SUFFIX else named[wanted]).append(candidate)
+
+    best = {wanted: _best(candidates) for wanted, candidates in named.items()}
+    taken = [candidate for tied in best.values() for candidate in tied]
+    spare = _distinct([c for c in spare if c.edited and not _is_helper(c, taken)])
+    lacking = [wanted for wanted, tied in best.items() if not (tied and tied[0].edited)]
+    if len(lacking) == 1 and (len(spare) == 1 or not best[lacking[0]]):
+        best[lacking[0]] = spare
+    passed_over = [
+        candidate
+        for wanted, candidates in named.items()
+        for candidate in candidates
+        if candidate.edited and len(best[wanted]) == 1 and candidate.text != best[wanted][0].text
+    ]
+    untouched = [w for w, tied in best.items() if tied and tied[0].text == (blank or {}).get(w)]
+    return _Search(language, best, passed_over, tuple(untouched))
+
+
+def _is_provided(spec: Spec, path: str, text: str, like: Likeness) -> bool:
+    return any(
+        likeness(path, name) <= min(Likeness.COPY, like - 1)
+        or (likeness(path, name) < Likeness.NONE and text == _plain(data))
+        for name, data in spec.provided.items()
+    )
+
+
+def _is_helper(candidate: _Candidate, taken: list[_Candidate]) -> bool:
+    """Whether a file that is being graded speaks of this one, as an import would."""
+    stem = posixpath.splitext(posixpath.basename(without_copy_marks(candidate.path)))[0]
+    return any(c.edited and re.search(rf"\b{re.escape(stem)}\b", c.text) for c in taken)
+
+
+def _distinct(candidates: list[_Candidate]) -> list[_Candidate]:
+    """Copies of one text are no choice at all."""
+    by_text: dict[str, _Candidate] = {}
+    for candidate in sorted(candidates, key=lambda c: (c.likeness, c.path.count("/"))):
+        by_text.setdefault(candidate.text, candidate)
+    return list(by_text.values())
+
+
+def _best(candidates: list[_Candidate]) -> list[_Candidate]:
+    edited = _distinct([candidate for candidate in candidates if candidate.edited])
+    if not edited:
+        return _distinct(candidates)[:1]
+
+    def above(upper: _Candidate, lower: _Candidate) -> bool:
+        folder, below = upper.path[: upper.path.rfind("/") + 1], posixpath.dirname(lower.path)
+        return bool(below) and below.startswith(folder)
+
+    likeliest = [c for c in edited if c.likeness == edited[0].likeness]
+    tied = [c for c in likeliest if not any(above(other, c) for other in likeliest)]
+    # Of `hw1 (1).py` and `old/hw1.py`, one has the name and the other has the place.
+    rivals = [c for c in edited if c.likeness == Likeness.COPY and c not in likeliest]
+    return tied + [rival for rival in rivals if any(above(rival, c) for c in tied)]
+
+
+def _why_absent(wanted: str, tied: list[_Candidate], files: Files, searches: list[_Search]) -> str:
+    if tied:
+        found = listing(candidate.path for candidate in tied)
+        return (
+            f"{found} could each be {wanted}, and I will not guess. "
+            f"Name the right one {wanted}, and remove any other of that name."
+        )
+    used = {c.path for search in searches for each in search.best.values() for c in each}
+    if not used:  # Then nothing tells which language the student meant.
+        stem = posixpath.splitext(wanted)[0]
+        names = (name for s in searches for name in s.best if name == stem + s.language.suffix)
+        wanted = " or ".join(names)
+    if not files:
+        return f"I was looking for {wanted}, but no program was handed in."
+    others = listing(path for path in files if path not in used)
+    return f"I could not find {wanted}." + (f" I did find {others}." if others else "")
+
+
+def _lay_out(spec: Spec, files: Files, chosen: dict[str, str], search: _Search) -> Files:
+    """The chosen files, the provided ones, and what lay beside or below the chosen."""
+    language = search.language
+    laid = {wanted: language.clean(files[path]) for wanted, path in chosen.items()}
+    laid |= {name: data for name, data in spec.provided.items() if name not in chosen}
+    beside: Files = {}
+    for wanted, path in chosen.items():
+        home = path.removesuffix(wanted) if path.endswith(f"/{wanted}") else None
+        home = home or ("" if path == wanted else path[: path.rfind("/") + 1])
+        for other, data in files.items():
+            if other.startswith(home) and other not in chosen.values():
+                beside.setdefault(other.removeprefix(home), data)
+    # Canvas renames a helper that is handed in twice, but the program still asks for the old name.
+    renamed = [(without_copy_marks(name), data) for name, data in beside.items()]
+    mentions = b"\n".join(laid[wanted] for wanted in chosen).decode(errors="replace")
+    renamed = [item for item in renamed if posixpath.splitext(item[0])[0] in mentions]
+
+    # Some disks ignore letter case, and none holds a file and a folder of one name.
+    names = {name.casefold() for name in (*laid, *search.best)}
+    folders = {folder for name in names for folder in _folders(name)}
+    for name, data in (*beside.items(), *renamed):
+        key = name.casefold()
+        if key not in names and key not in folders and names.isdisjoint(_folders(key)):
+            laid[name] = language.clean(data) if name.endswith(language.suffix) else data
+            names.add(key)
+            folders.update(_folders(key))
+    return laid
+
+
+def _folders(path: str) -> list[str]:
+    return [path[:index] for index, character in enumerate(path) if character == "/"]

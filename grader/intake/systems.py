@@ -1,0 +1,111 @@
+"""How each course system names the files in its bulk download."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.intake.entries import Entry
+from grader.model.submissions import Student
+
+
+class Claim(Struct, frozen=True):
+    """An entry at the top of a download, and whose it is.
+
+    Claims with one `key` are one row, called `id`. `entry` has the student's own name for the
+    file. It is a folder whose contents are meant, or None for a receipt.
+    """
+
+    key: str
+    id: str
+    student: Student
+    entry: Entry | None
+
+
+_CANVAS = re.compile(
+    r"(?:(?P<name>\w*?)_)??(?P<late>LATE_)?(?:anon_(?P<anonymous>[A-Za-z0-9]{5})|(?P<user>[0-9]+))"
+    r"_(?:(?P<file>[0-9]+)_(?P<rest>.+)|(?:text|link)\.html)"
+)
+_MOODLE = re.compile(r"(?P<name>.*?)_(?P<n>[0-9]+)_assignsubmission_[a-z0-9]+(?:_(?P<rest>.*))?")
+_BRIGHTSPACE = re.compile(
+    r"(?P<user>[0-9]+)-[0-9]+ ?- (?P<name>.+?) ?- "
+    r"(?P<date>[^\W\d]{3,9}\.? [0-9]{1,2}|[0-9]{1,2} [^\W\d]{3,9}\.?),? (?P<year>[0-9]{4}) "
+    r"(?P<hour>[0-9]{1,2})[_.]?(?P<minute>[0-9]{2})(?:\s?(?P<half>[AP])\.?M\.?)?"
+    r"(?: ?- (?P<rest>.+)|(?P<again> ?\([0-9]+\)))?",
+    re.IGNORECASE,
+)
+_BLACKBOARD = re.compile(
+    r"(?P<owner>.+?_.+?)_attempt_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?P<rest>.+)|\.txt)"
+)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+def _own(entry: Entry, name: str | None) -> Entry:
+    return replace(entry, name=name) if name else entry
+
+
+def canvas(entry: Entry) -> Claim | None:
+    match = _CANVAS.fullmatch(entry.name)
+    if not match or entry.kind == "folder" or not (match["name"] or match["anonymous"]):
+        return None
+    if match["anonymous"]:
+        key = id = f"anon_{match['anonymous']}"
+        ids = {"canvas_anonymous": match["anonymous"]}
+    elif match["name"] == match["name"].lower():
+        key, id, ids = match["user"], f"{match['name']}_{match['user']}", {"canvas": match["user"]}
+    else:
+        return None
+    if match["file"]:
+        ids["canvas_file"] = match["file"]
+    student = Student(match["name"] or "", ids, late=bool(match["late"]))
+    return Claim(key, id, student, _own(entry, match["rest"]) if match["rest"] else None)
+
+
+def moodle(entry: Entry) -> Claim | None:
+    if not (match := _MOODLE.fullmatch(entry.name)):
+        return None
+    name, number = match["name"], match["n"]
+    student = Student(name, {"moodle": number, "moodle_name": name})
+    return Claim(number, f"{name}_{number}", student, _own(entry, match["rest"]))
+
+
+def brightspace(entry: Entry) -> Claim | None:
+    if not (match := _BRIGHTSPACE.fullmatch(entry.name)):
+        return None
+    day, month = sorted(match["date"].lower().split())
+    hour = int(match["hour"])
+    if match["half"]:
+        hour = hour % 12 + 12 * (match["half"].upper() == "P")
+    try:
+        number = _MONTHS.index(month[:3]) + 1
+        time = datetime(int(match["year"]), number, int(day), hour, int(match["minute"]))
+    except ValueError:
+        return None
+    name, ids = match["name"].strip(), {"brightspace": match["user"]}
+    # A username has a digit or a dot inside it, or stands before a dash of its own.
+    if both := re.fullmatch(r"(\S+) - (.+)|([a-z0-9._-]*[0-9._][a-z0-9]+|[a-z]+[0-9]) (.+)", name):
+        ids["username"], name = both[1] or both[3], both[2] or both[4]
+    student = Student(name, ids, time)
+    return Claim(match["user"], f"{name}_{match['user']}", student, _own(entry, match["rest"]))
+
+
+def blackboard(entry: Entry) -> Claim | None:
+    """The id still has the assignment's title before it: only the whole class shows its end."""
+    if not (match := _BLACKBOARD.fullmatch(entry.name)):
+        return None
+    try:
+        time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
+    except ValueError:
+        return None
+    own = _own(entry, match["rest"]) if match["rest"] else None
+    return Claim(match["owner"], match["owner"], Student(submitted_at=time), own)
+
+
+BY_NAME: dict[str, Callable[[Entry], Claim | None]] = {
+    "moodle": moodle,
+    "blackboard": blackboard,
+    "brightspace": brightspace,
+    "canvas": canvas,
+}
