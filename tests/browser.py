@@ -1,4 +1,7 @@
-"""Real Chromium for tests of pages: set `pytest_plugins = ["browser"]`, and ask for `page`."""
+"""Real Chromium for tests of pages: set `pytest_plugins = ["browser"]`, and ask for `page`.
+
+PYTEST_DONT_REWRITE, since tests import this before pytest takes it as a plugin.
+"""
 
 import os
 import shutil
@@ -43,7 +46,7 @@ def new_page(browser, **options):
         tab.on("pageerror", lambda error: errors.append(str(error)))
         tab.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
         yield tab
-    assert errors == []
+    assert not errors, errors
 
 
 @pytest.fixture

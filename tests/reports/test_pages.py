@@ -1,0 +1,203 @@
+"""The two pages, opened as files in Chromium."""
+
+import pytest
+from browser import accessibility_faults, new_page
+from made_results import MISSION, OUTPUT, RAISED, WRONG, objective, result, results
+from msgspec.structs import replace
+
+from grader.model.results import Excerpt, Failure, Flag, Note, Staff
+from grader.reports import page_name
+from grader.reports.classroom import PAGE_ROWS, class_page
+from grader.reports.student import student_page
+
+pytest_plugins = ["browser"]
+
+PHONE = {"width": 320, "height": 640}
+OPEN_ALL = "document.querySelectorAll('details').forEach(d => d.open = true)"
+SOURCE = {"lab.py": "# Docks.\ndef dock(n):\n    return 'a#b' * 3\n"}
+BUSY = result(
+    objective(0, RAISED, WRONG, comment="See me.", checked=3, passed=1),
+    objective(1, OUTPUT, replace(WRONG, actual="9" * 300)),
+    warnings=(Note("Line 9 stopped.", Excerpt("lab.py", 9, "input()", 1)),),
+    advice=(Note("Name this 60."),),
+    adjustments=("One day late.",),
+)
+UNMARKED = result(
+    objective(0, Failure("grader_fault", "The disk is full."), score=None),
+    objective(1, Failure("not_started", "Nothing yet.")),
+    objective(2, Failure("gated", "This waits.")),
+    id="blank",
+    staff=Staff(flags=(Flag("grader_fault", "The disk is full."),)),
+)
+ROUNDS = Staff(behaviour="r", fault="rounds_up", sources=SOURCE)
+SECRET = Staff(behaviour="h", hidden_failures={"third": (replace(WRONG, call="dock(4711)"),)})
+CLASS = results(
+    result(objective(2, met=False, score=0, hidden_failed=1), id="s10", staff=SECRET),
+    result(objective(0, WRONG), objective(1, RAISED), id="s9", staff=ROUNDS),
+    result(objective(0, WRONG), objective(1, RAISED), id="s2", staff=ROUNDS),
+    result(id="Zoë #1 50%", name="Zoë Quill"),
+    UNMARKED,
+    unplaced=("stray.txt",),
+)
+
+
+@pytest.fixture
+def show(tmp_path):
+    def show(tab, html):
+        (tmp_path / "index.html").write_text(html, "utf-8")
+        tab.goto((tmp_path / "index.html").as_uri())
+        return tab
+
+    return show
+
+
+def listed(tab):
+    return tab.locator("tbody a").all_text_contents()
+
+
+@pytest.mark.parametrize(
+    "render",
+    [
+        pytest.param(lambda: student_page(MISSION, BUSY.view()), id="failing"),
+        pytest.param(lambda: student_page(MISSION, UNMARKED.view()), id="unmarked"),
+        pytest.param(lambda: student_page(MISSION, result().view()), id="met"),
+        pytest.param(lambda: student_page(MISSION, None), id="mission"),
+        pytest.param(lambda: class_page(CLASS), id="class"),
+    ],
+)
+def test_a_page_meets_wcag_aa_and_fits_a_phone(page, show, render):
+    show(page, render()).evaluate(OPEN_ALL)
+    assert accessibility_faults(page) == []
+    page.set_viewport_size(PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert accessibility_faults(page) == []
+    page.emulate_media(media="print")
+    assert accessibility_faults(page) == []
+
+
+def test_the_accessibility_check_sees_faint_text(page, show):
+    show(page, student_page(MISSION, BUSY.view()).replace("--dim: #a3b1cd", "--dim: #445"))
+    page.set_viewport_size(PHONE)
+    assert {rule for rule, _ in accessibility_faults(page)} == {"color-contrast"}
+
+
+def test_a_hint_must_be_asked_for_and_the_keyboard_can_ask(page, show):
+    show(page, student_page(MISSION, result(objective(0, WRONG)).view()))
+    assert not page.get_by_text("Mind the gap.").is_visible()
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    assert page.get_by_text("Mind the gap.").is_visible()
+
+
+def test_a_difference_is_marked_without_colour(page, show):
+    marks = show(page, student_page(MISSION, result(objective(0, WRONG)).view())).locator("mark")
+    assert marks.all_text_contents() == ["66", "67"]
+    assert marks.last.evaluate("m => getComputedStyle(m).textDecorationLine") == "underline"
+
+
+def test_print_unfolds_failures_but_not_hints(page, show):
+    show(page, student_page(MISSION, BUSY.view()))
+    seen = "text => document.body.innerText.includes(text)"
+    assert not page.evaluate(seen, WRONG.message)
+    page.emulate_media(media="print")
+    assert page.evaluate(seen, WRONG.message)
+    assert not page.evaluate(seen, "Mind the gap.")
+
+
+def test_text_stays_text_and_nothing_is_fetched(page, show):
+    text = '</script></pre><u id="x">&amp;\0\u202e\udcff'
+    shown = '</script></pre><u id="x">&amp;\\x00\\u202e\\udcff'
+    source = Excerpt(text, 1, text, 2)
+    failure = Failure("wrong_value", text, text, text, text + "!", text, text, text, source, text)
+    staff = Staff(
+        hidden_failures={"first": (failure,)},
+        flags=(Flag("files", text),),
+        sources={text: text},
+        behaviour="b",
+        fault=text,
+    )
+    student = result(objective(0, failure, comment=text), id=text, name=text, staff=staff)
+    mission = replace(MISSION, title=text, briefing=f"{text} ![chart](chart.png) [a](javascript:b)")
+    requests = []
+    page.on("request", lambda request: requests.append(request.url.rpartition("/")[2]))
+
+    show(page, student_page(mission, student.view()))
+    assert page.locator("h1").inner_text() == page.locator(".call").first.inner_text() == shown
+    assert page.locator("u, img, script, [href^=javascript]").count() == 0
+    show(page, class_page(results(student, mission=mission, unplaced=(text,))))
+    page.locator("tbody button").click()
+    assert page.locator("dialog .source").inner_text() == listed(page)[0] == shown
+    assert page.locator("u").count() == 0
+    assert requests == ["index.html"] * 2
+
+
+def test_the_class_page_tells_what_to_teach(page, show):
+    show(page, class_page(CLASS))
+    assert page.locator(".group h3").all_inner_texts() == [
+        "2 students rounds_up",
+        "1 student Group 2",
+    ]
+    assert "dock(4711)" in page.inner_text("#group-2")
+    assert page.locator("#rates li > b").all_inner_texts() == ["50% 2/4", "40% 2/5", "60% 3/5"]
+    assert "".join(page.locator("#distribution b").all_inner_texts()) == "00020010001"
+    assert page.locator("#figures b").all_inner_texts() == ["5", "1", "1.5", "1.75", "1"]
+    assert "blank: The disk is full." in page.inner_text("#humans")
+    assert "stray.txt" in page.inner_text("#humans")
+    assert "landlock" in page.inner_text("header")
+
+
+def test_the_table_sorts_searches_and_filters(page, show):
+    show(page, class_page(CLASS))
+    page.get_by_role("button", name="Student", exact=True).press("Enter")
+    assert listed(page) == ["blank", "s2", "s9", "s10", "Zoë #1 50%"]
+    page.get_by_role("button", name="Score").dblclick()
+    assert listed(page) == ["Zoë #1 50%", "s10", "s9", "s2", "blank"]
+    page.fill("#search", "quill ZOE")
+    assert listed(page) == ["Zoë #1 50%"]
+    page.click("#group-1 button")
+    assert listed(page) == ["s9", "s2"]
+    page.select_option("#filter", label="Not met: Third aim")
+    assert listed(page) == ["s10", "blank"]
+    page.select_option("#filter", label="Needs a human")
+    assert listed(page) == ["blank"]
+
+
+def test_staff_can_inspect_source_and_hidden_failures(page, show):
+    show(page, class_page(CLASS)).get_by_label("Inspect s9").click()
+    assert page.inner_text("dialog .comment") == "# Docks."
+    assert page.inner_text("dialog .string") == "'a#b'"
+    assert page.locator("dialog .keyword").all_inner_texts() == ["def", "return"]
+    assert accessibility_faults(page) == []
+    page.keyboard.press("Escape")
+    page.get_by_label("Inspect s10").click()
+    assert "dock(4711)" in page.inner_text("dialog")
+
+
+def test_without_javascript_the_table_is_whole_and_its_links_work(chromium, show, tmp_path):
+    student = CLASS.submissions[3]
+    (tmp_path / "students").mkdir()
+    report = student_page(MISSION, student.view())
+    (tmp_path / "students" / page_name(student.id)).write_text(report, "utf-8")
+    with new_page(chromium, java_script_enabled=False) as tab:
+        show(tab, class_page(CLASS))
+        assert listed(tab) == [each.id for each in CLASS.submissions]
+        assert tab.locator("button:visible").count() == 0
+        tab.get_by_role("link", name=student.id).click()
+        assert tab.title() == "Docking · Zoë Quill · ARCHIE"
+
+
+def test_an_empty_class_has_a_page(page, show):
+    assert show(page, class_page(results())).inner_text("#shown") == "Nobody matches"
+
+
+def test_ten_thousand_students_come_a_page_at_a_time(page, show):
+    students = (
+        result(id=f"s{n}", staff=Staff(sources={"lab.py": f"number = {n}"})) for n in range(10_000)
+    )
+    show(page, class_page(results(*students)))
+    assert len(listed(page)) == PAGE_ROWS
+    page.click("#next")
+    assert listed(page)[0] == f"s{PAGE_ROWS}"
+    page.fill("#search", "s9876")
+    page.click("tbody button")
+    assert page.inner_text("dialog .source") == "number = 9876"
