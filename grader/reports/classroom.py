@@ -1,6 +1,6 @@
 """The class page, for staff only: what to teach next, who needs a person, and every mark.
 
-Rows past the first page wait in a <template>, which a browser parses but does not lay out. Each
+Rows past `PLAIN_ROWS` wait in a <template>, which a browser parses but does not lay out. Each
 student's source and hidden failures wait as JSON, and are highlighted only when asked for.
 """
 
@@ -26,7 +26,7 @@ from grader.reports.templating import asset, environment
 from grader.reports.terminal import failure_text
 from grader.reports.text import points, safe
 
-PAGE_ROWS = 500
+PLAIN_ROWS = 500
 _BATCH_STUDENTS = 50
 _MOST_GROUPS = 30
 
@@ -52,7 +52,7 @@ def class_page(results: Results) -> str:
     flagged.sort(key=lambda pair: all(f.kind != "grader_fault" for f in pair[1].staff.flags))
     script_hash = base64.b64encode(hashlib.sha256(asset("class.js").encode()).digest()).decode()
     template = environment().get_template("class.html")
-    return template.render(
+    parts = template.generate(
         results=results,
         mission=results.mission,
         marked=len(marked),
@@ -69,9 +69,12 @@ def class_page(results: Results) -> str:
         script_hash=f"sha256-{script_hash}",
         comment=_comment,
         link=_link,
-        PAGE_ROWS=PAGE_ROWS,
+        PLAIN_ROWS=PLAIN_ROWS,
         BATCH_STUDENTS=_BATCH_STUDENTS,
     )
+    # One emoji would have Python hold the whole page at four bytes a character. Styles and
+    # scripts cannot hold character references, so ours are written in ASCII.
+    return "".join(part.encode("ascii", "xmlcharrefreplace").decode() for part in parts)
 
 
 def _tenth(student: Result) -> int:
@@ -147,7 +150,7 @@ def _batches(students: Sequence[Result]) -> Iterator[Markup]:
     for start in range(0, len(students), _BATCH_STUDENTS):
         files = [_file(student, describe) for student in students[start : start + _BATCH_STUDENTS]]
         text = json.dumps(files, separators=(",", ":"))
-        if len(students) > PAGE_ROWS:
+        if len(students) > PLAIN_ROWS:
             yield Markup(base64.b64encode(zlib.compress(text.encode(), 1)).decode())
         else:
             yield Markup(text.replace("<", "\\u003c"))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.model.results import Excerpt, Failure, Flag, Note, Staff
 from grader.reports import page_name
-from grader.reports.classroom import PAGE_ROWS, class_page
+from grader.reports.classroom import class_page
 from grader.reports.student import student_page
 
 pytest_plugins = ["browser"]
@@ -195,9 +195,9 @@ def test_ten_thousand_students_come_a_page_at_a_time(page, show):
         result(id=f"s{n}", staff=Staff(sources={"lab.py": f"number = {n}"})) for n in range(10_000)
     )
     show(page, class_page(results(*students)))
-    assert len(listed(page)) == PAGE_ROWS
+    assert len(listed(page)) == 100
     page.click("#next")
-    assert listed(page)[0] == f"s{PAGE_ROWS}"
+    assert listed(page)[0] == "s100"
     page.fill("#search", "s9876")
     page.click("tbody button")
     assert page.inner_text("dialog .source") == "number = 9876"

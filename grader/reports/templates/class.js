@@ -1,8 +1,9 @@
 "use strict";
 const byId = (id) => document.getElementById(id);
 const table = document.querySelector("table");
-const pageRows = Number(table.dataset.pageRows);
 const everyone = [...table.tBodies[0].rows, ...byId("later-rows").content.children];
+// A small class is listed whole. A large one needs short pages to stay quick.
+const pageRows = everyone.length > table.tBodies[0].rows.length ? 100 : everyone.length;
 let ordered = everyone;
 let page = 0;
 
@@ -33,7 +34,7 @@ function draw(wantedPage = 0) {
   }
   table.tBodies[0].replaceChildren(...rows);
   table.parentNode.scrollTop = 0;
-  byId("shown").textContent = rows.length ? `${start + 1}–${start + rows.length} of ${chosen.length}` : "Nobody matches";
+  byId("shown").textContent = rows.length ? `${start + 1} to ${start + rows.length} of ${chosen.length}` : "Nobody matches";
   byId("previous").disabled = page === 0;
   byId("next").disabled = start + pageRows >= chosen.length;
   byId("previous").hidden = byId("next").hidden = chosen.length <= pageRows;
@@ -84,7 +85,7 @@ async function inspect(place) {
     text = await new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).text();
   }
   const file = JSON.parse(text)[place % size];
-  const link = Object.assign(element("a", "The student’s report"), { href: everyone[place].querySelector("a").getAttribute("href") });
+  const link = Object.assign(element("a", "The student's report"), { href: everyone[place].querySelector("a").getAttribute("href") });
   byId("file-title").textContent = everyone[place].cells[0].textContent;
   byId("file-body").replaceChildren(
     link,
