@@ -13,6 +13,10 @@ from grader.model.values import Value
 from grader.sandbox.base import Runtime
 
 
+class Inexpressible(Exception):
+    """Why a language cannot run an example."""
+
+
 class Notation(Protocol):
     """How a language writes things, for one file of one student."""
 
@@ -23,7 +27,7 @@ class Notation(Protocol):
         """One line of source for any value, even a malformed one from a worker."""
 
     def steps(self, steps: Steps) -> list[str]:
-        """Source to paste, a line or so for each step. The last is the bare call."""
+        """Lines of source to paste, from the bank's own steps. The last is the bare call."""
 
 
 class Finished(Struct, frozen=True):
@@ -72,13 +76,13 @@ class Language(Protocol):
     def explain(self, crash: Crashed) -> Event:
         """What a worker's death meant, where the runtime's last words say."""
 
-    def notation(self, interface: Interface, source: bytes) -> Notation: ...
+    def notation(self, interface: Interface, file: str, source: bytes) -> Notation: ...
 
     def lower(self, value: Value) -> Value:
         """One part of a value, as this language holds it: Python has no symbols, say."""
 
-    def refusal(self, steps: Steps) -> str | None:
-        """Why these steps cannot be run in this language, if they cannot."""
+    def adapt(self, steps: Steps, interface: Interface) -> Steps:
+        """The steps as its worker wants them, one for one. Raises Inexpressible."""
 
     def starter(self, interface: Interface) -> str:
         """A file that loads, and declares all of `interface` with nothing written yet."""

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.model.cases import Case
+from grader.model.errors import Problem
 
 BANK_FORMAT = 1
 
@@ -32,3 +33,5 @@ class Bank(Struct, frozen=True):
     hash: str
     sections: dict[str, Section]
     """By the id of the objective."""
+    doubts: tuple[Problem, ...] = ()
+    """Written examples that the oracle itself fails."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.model.errors import Place
 from grader.model.interface import Requirement
@@ -100,7 +101,9 @@ class Raises(Node, frozen=True):
 
 
 class Prints(Node, frozen=True):
-    text: str
+    """A `text` of None is what the oracle prints. No bank holds one."""
+
+    text: str | None
     ignore_case: bool = False
     ignore_trailing_space: bool = False
 
@@ -125,7 +128,7 @@ class Case(Struct, frozen=True, array_like=True):
     expectations: tuple[Expectation, ...]
 
 
-class Example(Struct, frozen=True):
+class Example(Struct, frozen=True, tag=True):
     """A case as the spec gives it. Under `explore` it may have holes and requirements."""
 
     case: Case
@@ -161,28 +164,25 @@ def expressions(steps: Iterable[Step]) -> Iterator[Expression]:
         yield from walk(step.expression)
 
 
-def substitute(expression: Expression, known: dict[str, Expression]) -> Expression:
-    """Put the known expressions in place of their variables."""
+def transform(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """Apply `change` to every part of an expression, innermost first."""
 
     def each(items: Iterable[Expression]) -> tuple[Expression, ...]:
-        return tuple(substitute(item, known) for item in items)
+        return tuple(transform(item, change) for item in items)
 
-    def named(pairs: Iterable[tuple[str, Expression]]) -> tuple[tuple[str, Expression], ...]:
-        return tuple((name, substitute(value, known)) for name, value in pairs)
-
+    if isinstance(expression, Method | Attribute | Index | Builtin):
+        expression = replace(expression, target=transform(expression.target, change))
     match expression:
-        case Variable(name):
-            return known.get(name, expression)
-        case Call(name, arguments, keywords, written):
-            return Call(name, each(arguments), named(keywords), written)
-        case Method(target, name, arguments, keywords):
-            return Method(substitute(target, known), name, each(arguments), named(keywords))
-        case Attribute(target, name, record):
-            return Attribute(substitute(target, known), name, record)
-        case Index(target, index):
-            return Index(substitute(target, known), substitute(index, known))
+        case Call(_, arguments, keywords) | Method(_, _, arguments, keywords):
+            named = tuple((name, transform(value, change)) for name, value in keywords)
+            expression = replace(expression, arguments=each(arguments), keywords=named)
+        case Index(_, index):
+            expression = replace(expression, index=transform(index, change))
         case Collection(kind, items):
-            return Collection(kind, each(items))
-        case Builtin(name, target):
-            return Builtin(name, substitute(target, known))
-    return expression
+            expression = Collection(kind, each(items))
+    return change(expression)
+
+
+def substitute(expression: Expression, known: Mapping[str, Expression]) -> Expression:
+    """Put the known expressions in place of their variables."""
+    return transform(expression, lambda e: known.get(e.name, e) if isinstance(e, Variable) else e)

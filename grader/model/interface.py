@@ -50,7 +50,8 @@ class Requirement(Struct, frozen=True):
 class Parameter(Struct, frozen=True):
     name: str
     type: Type
-    default: str | None = None  # as written, in Python notation
+    optional: bool = False
+    default: Value = None
 
 
 class Signature(Struct, frozen=True):

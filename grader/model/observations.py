@@ -64,6 +64,10 @@ class Busy(Node, frozen=True):
     trace: tuple[Frame, ...]
 
 
+class Sending(Node, frozen=True):
+    """The call is over, and writing out its large value is not charged to it. Optional."""
+
+
 class Loaded(Node, frozen=True):
     pass
 
@@ -146,7 +150,7 @@ class Crashed(Node, frozen=True):
 
 
 Reported: TypeAlias = Returned | Raised | Missing | CannotHold | OutOfMemory | Blocked | DoesNotLoad
-Reply: TypeAlias = Ready | Entering | Busy | Loaded | Reported
+Reply: TypeAlias = Ready | Entering | Busy | Sending | Loaded | Reported
 Event: TypeAlias = Reported | TimedOut | TooMuchOutput | Crashed
 
 

@@ -39,7 +39,7 @@ class Hook(Struct, frozen=True):
     place: Place
 
 
-class Subject(Struct, frozen=True):
+class Subject(Struct, frozen=True, tag=True):
     """An `explore` item that names a function or a class."""
 
     name: str

@@ -12,6 +12,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 MAX_DEPTH = 100
 MAX_INTEGER_BITS = 13_000  # Python refuses to convert much longer integers to decimal.
@@ -26,7 +27,10 @@ class List(Node, frozen=True):
 
 
 class Tuple(Node, frozen=True):
+    """A named tuple has a `name`, and counts both as a tuple and as that record."""
+
     items: tuple[Value, ...]
+    name: str = ""
 
 
 class Set(Node, frozen=True):
@@ -126,10 +130,8 @@ def children(value: Value) -> tuple[Value, ...]:
 def rewrite(value: Value, change: Callable[[Value], Value]) -> Value:
     """Apply `change` to every part of a value, innermost first."""
     match value:
-        case List(items) | Tuple(items) | Set(items):
-            value = type(value)(tuple(rewrite(item, change) for item in items))
-        case Record(name, items, fields):
-            value = Record(name, tuple(rewrite(item, change) for item in items), fields)
+        case List(items) | Tuple(items) | Set(items) | Record(_, items):
+            value = replace(value, items=tuple(rewrite(item, change) for item in items))
         case Dict(pairs):
             value = Dict(tuple((rewrite(k, change), rewrite(v, change)) for k, v in pairs))
     return change(value)

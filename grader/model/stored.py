@@ -1,0 +1,35 @@
+"""Opening what an earlier run or release stored."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from grader.model.errors import InputError
+from grader.model.results import RESULTS_FORMAT, Results
+
+T = TypeVar("T")
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def read_stored(path: Path, kind: type[T], newest_format: int, way_out: str) -> T:
+    """Read a JSON file whose `format` is its version."""
+    try:
+        data = path.read_bytes()
+        found = msgspec.json.decode(data, type=_Versioned).format
+        if found > newest_format:
+            raise InputError(f"{path}: a newer ARCHIE wrote this (format {found}); upgrade ARCHIE")
+        return msgspec.json.decode(data, type=kind)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; {way_out}") from None
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise InputError(f"{path}: this file is damaged ({error}); {way_out}") from None
+
+
+def read_results(folder: Path) -> Results:
+    """Read the `results.json` in a folder, or that file itself."""
+    path = folder if folder.is_file() else folder / "results.json"
+    return read_stored(path, Results, RESULTS_FORMAT, "`archie grade` writes it, in its --out")

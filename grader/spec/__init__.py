@@ -1,0 +1,1 @@
+"""Reading a spec. `load.load_spec` is the way in."""

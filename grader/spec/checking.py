@@ -1,0 +1,175 @@
+"""Holding a written example to the interface: its names, arguments, types and `requires`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.model.cases import (
+    AsReference,
+    Call,
+    Case,
+    Constant,
+    Equals,
+    Example,
+    Expectation,
+    Expression,
+    Method,
+    Program,
+    Step,
+    Variable,
+    expressions,
+    transform,
+)
+from grader.model.conformance import Misfit, bind, conform, scopes, signature_of, type_of
+from grader.model.errors import Place, SpecError, spec_error
+from grader.model.interface import NOTHING, Interface, Requirement, Signature, Type
+from grader.model.native import holds, surroundings, to_native
+from grader.model.values import Record, Value, children
+from grader.spec.fields import choose_from
+from grader.spec.interface import unknown_names
+
+
+def check_example(example: Example, interface: Interface, *, all_declared: bool) -> Example:
+    """The example with its values as the interface types them. A bare call to what is declared
+    to return nothing, or to return an object, expects nothing."""
+    checker = _Checker(interface, example.place, all_declared)
+    for requirement in example.requires:
+        if problems := unknown_names(requirement, set(example.holes), interface):
+            raise SpecError(problems)
+    steps, expectations = [], []
+    typed = scopes(example.case.steps, interface)
+    for (step, checker.variables), expectation in zip(
+        typed, example.case.expectations, strict=True
+    ):
+        steps.append(checker.step(step))
+        expectations.append(checker.expectation(step.expression, expectation))
+    calls = any(isinstance(e, Call | Method | Program) for e in expressions(steps))
+    builds = any(
+        isinstance(e, Constant) and isinstance(e.value, Record) for e in expressions(steps)
+    )
+    if not any(expectations) or not (calls or builds):
+        raise checks_nothing(example.place)
+    return replace(example, case=Case(tuple(steps), tuple(expectations)))
+
+
+def checks_nothing(place: Place) -> SpecError:
+    help = "end it with a call that returns something, a `== value` or a `== prints(...)`"
+    return spec_error(place, "this example checks nothing", help)
+
+
+class _Checker:
+    def __init__(self, interface: Interface, place: Place, all_declared: bool) -> None:
+        self.interface = interface
+        self.place = place
+        self.all_declared = all_declared
+        self.variables: dict[str, Type] = {}
+        self.known: dict[str, Value] = {}
+        """Variables that still hold the constant that they were given."""
+
+    def step(self, step: Step) -> Step:
+        expression = transform(step.expression, self.part)
+        for part in expressions([step]):
+            if isinstance(part, Variable) and children(self.known.get(part.name)):
+                del self.known[part.name]
+        self.known.pop(step.binds, None)
+        if step.binds and isinstance(expression, Constant):
+            self.known[step.binds] = expression.value
+        return replace(step, expression=expression)
+
+    def part(self, expression: Expression) -> Expression:
+        if isinstance(expression, Constant):
+            self.records([expression.value])
+        if not isinstance(expression, Call | Method):
+            return expression
+        signature = signature_of(expression, self.variables, self.interface)
+        if signature:
+            try:
+                return self.call(expression, signature)
+            except Misfit as misfit:
+                raise spec_error(self.place, str(misfit), _mend(signature)) from None
+        known = [*self.interface.functions, *self.interface.records, *self.interface.classes]
+        if isinstance(expression, Method):
+            owner = type_of(expression.target, self.variables, self.interface).name
+            if owner not in self.interface.classes or expression.name.startswith("__"):
+                return expression
+            known = list(self.interface.classes[owner].methods)
+        if self.all_declared:
+            help = choose_from(expression.name, known, "name") or "declare it under `interface`"
+            raise spec_error(self.place, f"the interface has no `{expression.name}`", help)
+        return expression
+
+    def call(self, call: Call | Method, signature: Signature) -> Expression:
+        arguments = bind(call, signature)
+        values: dict[str, Value] = {}
+        for parameter in signature.parameters:
+            match arguments[parameter.name]:
+                case Constant(value):
+                    pass
+                case Variable(name) if name in self.known:
+                    value = self.known[name]
+                case _:
+                    continue
+            if parameter.optional and value == parameter.default:
+                values[parameter.name] = value
+                continue
+            try:
+                values[parameter.name] = conform(value, parameter.type, self.interface)
+            except Misfit as misfit:
+                raise Misfit(f"`{parameter.name}` of `{call.name}` is wrong: {misfit}") from None
+        self.require(signature.requires, values, signature)
+
+        def fitted(name: str, argument: Expression) -> Expression:
+            return Constant(values[name]) if isinstance(argument, Constant) else argument
+
+        return replace(
+            call,
+            arguments=tuple(map(fitted, arguments, call.arguments)),
+            keywords=tuple((name, fitted(name, value)) for name, value in call.keywords),
+        )
+
+    def records(self, values: Iterable[Value]) -> None:
+        for value in values if self.interface.records else ():
+            self.records(children(value))
+            if isinstance(value, Record) and (record := self.interface.records.get(value.name)):
+                fields = dict(zip(value.fields, value.items, strict=False))
+                self.require(record.requires, fields, record)
+
+    def require(
+        self, requires: tuple[Requirement, ...], values: Mapping[str, Value], owner: Signature
+    ) -> None:
+        if not requires:
+            return
+        names: dict[str, Any] = surroundings(self.interface)
+        names |= {name: to_native(value) for name, value in values.items()}
+        for requirement in requires:
+            try:
+                if holds(requirement, names):
+                    continue
+                message = f"this example breaks `requires({requirement.text})`"
+            except NameError:
+                continue  # An argument is known only once the example runs.
+            except Exception as error:
+                message = f"`requires({requirement.text})` fails on this example: {error!r}"
+            raise spec_error(self.place, message, _mend(owner))
+
+    def expectation(self, expression: Expression, expectation: Expectation) -> Expectation:
+        declared = type_of(expression, self.variables, self.interface)
+        match expectation:
+            case AsReference(None) if (
+                declared == NOTHING or declared.name in self.interface.classes
+            ):
+                return None
+            case Equals(value) if declared != NOTHING:
+                try:
+                    return replace(
+                        expectation, value=conform(value, declared, self.interface, answer=True)
+                    )
+                except Misfit as misfit:
+                    help = "mend the example, or the type that the interface declares"
+                    raise spec_error(self.place, f"the answer is wrong: {misfit}", help) from None
+        return expectation
+
+
+def _mend(signature: Signature) -> str:
+    return f"mend the example, or `{signature.name}` on line {signature.place.line}"

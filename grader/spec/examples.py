@@ -1,0 +1,129 @@
+"""Splitting a list or a block into examples, and giving each to its notation."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import takewhile
+from typing import TypeAlias
+
+from grader.model.cases import Example, Expression
+from grader.model.errors import Place, spec_error
+from grader.model.interface import Interface
+from grader.model.spec import Subject
+from grader.spec import check_expect, python_notation
+from grader.spec.document import Items, Keys, Node, Text
+from grader.spec.draft import Draft
+from grader.spec.fields import Problems, scalar
+from grader.spec.folding import Unfoldable
+
+Piece: TypeAlias = tuple[Place, str, Callable[[Draft], None]]
+"""Where an example is, its text, and how to read it."""
+
+
+class ExampleReader:
+    def __init__(self, interface: Interface, problems: Problems) -> None:
+        self.interface = interface
+        self.problems = problems
+        self.constants: dict[str, Expression] = {}
+
+    def read_constants(self, node: Node) -> None:
+        if isinstance(node, Keys) and not node.line.count("="):
+            raise spec_error(
+                node.place, "constants are a block", "write `name = value` under a `|`"
+            )
+        for place, _, read in _pieces(node):
+            with self.problems.caught(), _placed(place):
+                draft = Draft(self.interface, self.constants)
+                read(draft)
+                for step in draft.steps:
+                    if not step.binds:
+                        help = "write `name = value` or `(define name value)`"
+                        raise spec_error(place, "this is not a constant", help)
+                    draft.used |= draft.variables & self.constants.keys()
+                    draft.variables -= self.constants.keys()
+                    draft.define(step.binds, step.expression)
+
+    def examples(self, node: Node) -> tuple[Example, ...]:
+        return tuple(item for item in self._read(node, holes=False) if isinstance(item, Example))
+
+    def explore(self, node: Node) -> tuple[Example | Subject, ...]:
+        return tuple(self._read(node, holes=True))
+
+    def _read(self, node: Node, *, holes: bool) -> Iterator[Example | Subject]:
+        if isinstance(node, Items) and not node.items:
+            raise spec_error(node.place, "this list is empty", "add an example, or remove the key")
+        for place, source, read in _pieces(node):
+            with self.problems.caught(), _placed(place):
+                names = source.split("#")[0].split()
+                if (
+                    holes
+                    and names
+                    and all(re.fullmatch(r"[^\W\d][\w?!>-]*", name) for name in names)
+                ):
+                    yield from (Subject(check_expect.interface_name(name), place) for name in names)
+                    continue
+                draft = Draft(self.interface, self.constants, holes=holes)
+                read(draft)
+                yield draft.finish(place)
+
+
+@contextmanager
+def _placed(place: Place) -> Iterator[None]:
+    try:
+        yield
+    except Unfoldable as reason:
+        raise spec_error(place, str(reason), "write it another way") from None
+    except RecursionError:
+        raise spec_error(place, "this is nested too deeply", "split it into steps") from None
+
+
+def _as_meant(node: Node) -> Text:
+    """Undo what YAML does to an unquoted example: a `: ` makes a mapping, a ` #` a comment."""
+    if isinstance(node, Keys) and node.line and node.line[0] not in "{'\"":
+        return Text(node.line, node.place)
+    text = scalar(node)
+    if not text.style and text.rest.lstrip().startswith("#"):
+        return Text(text.text + text.rest, text.place)
+    return text
+
+
+def _pieces(node: Node) -> Iterator[Piece]:
+    if not isinstance(node, Items):
+        yield from _block(_as_meant(node))
+        return
+    for item in node.items:
+        yield item.place, getattr(item, "text", "?"), partial(_read_item, item)
+
+
+def _read_item(item: Node, draft: Draft) -> None:
+    text = _as_meant(item)
+    if text.text.startswith("(", check_expect.skip_space(text.text, 0)):
+        for form in check_expect.forms_of(text):
+            check_expect.Reader(text, draft).statement(form)
+    else:
+        python_notation.read_steps(text, list(python_notation.lines_of(text.text)), draft)
+
+
+def _block(text: Text) -> Iterator[Piece]:
+    source, position = text.text, 0
+    while (start := check_expect.skip_space(source, position)) < len(source):
+        if source[start] == "(":
+            form = check_expect.form_at(text, start)
+            position = form.end
+            yield text.place_at(start), "(", partial(_read_form, text, form)
+            continue
+        lines = [python_notation.line_at(source, start)]
+        position = lines[0].end
+        if not lines[0].spans:
+            continue
+        if source[slice(*lines[0].spans[-1])].rstrip().endswith(":"):
+            # The indented steps of a loop belong to the example that opens it.
+            lines += takewhile(lambda line: line.indent, python_notation.lines_of(source, position))
+            position = lines[-1].end
+        read = partial(python_notation.read_steps, text, lines)
+        yield text.place_at(start), source[start:position], read
+
+
+def _read_form(text: Text, form: check_expect.Form, draft: Draft) -> None:
+    check_expect.Reader(text, draft).statement(form)

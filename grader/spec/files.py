@@ -1,0 +1,122 @@
+"""The files that a spec points to: references, named faults, provided files and hooks."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, takewhile
+from pathlib import Path
+
+from grader import languages
+from grader.model.errors import Place, spec_error
+from grader.model.spec import Fault, Files, Hook
+from grader.model.storage import decode_text
+from grader.spec.document import Node, Text
+from grader.spec.fields import entries, scalar
+
+MAX_BYTES = 50_000_000
+_SKIPPED = {"faults", "__pycache__", "target", "compiled"}
+
+
+def located(folder: Path, name: Text) -> Path:
+    path = folder / name.text.strip().replace("\\", "/")
+    if not os.path.exists(path):
+        help = "give a path from the folder that holds the spec"
+        raise spec_error(name.place, f"there is no `{name.text.strip()}`", help)
+    return path
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(n for n in folders if n not in _SKIPPED and not n.startswith("."))
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+
+
+def _read(paths: dict[str, Path], place: Place) -> Files:
+    try:
+        if sum(path.stat().st_size for path in paths.values()) > MAX_BYTES:
+            help = "point to a smaller file, or to a folder of its own"
+            raise spec_error(place, f"this holds over {MAX_BYTES // 10**6} MB", help)
+        return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+    except OSError as error:
+        message = f"{error.filename} cannot be read: {error.strerror}"
+        raise spec_error(place, message, "mend it or remove it") from None
+
+
+def read_files(folder: Path, node: Node) -> Files:
+    """Each file under its bare name, and each folder under its own with all that it holds."""
+    paths: dict[str, Path] = {}
+    for name in entries(node):
+        path = located(folder, name)
+        inner = _walk(path) if path.is_dir() else [path]
+        paths |= {found.relative_to(path.parent).as_posix(): found for found in inner}
+    return _read(paths, node.place)
+
+
+def read_starter(folder: Path, node: Node, language: str, stems: Sequence[str]) -> Files:
+    found: Files = {}
+    for name in entries(node):
+        found |= _sources(located(folder, name), language, name.place)
+    return _under_wanted_names(found, language, stems)
+
+
+def _sources(path: Path, language: str, place: Place) -> Files:
+    """What a file or folder holds, less the other languages' sources."""
+    ours = languages.get(language)
+    foreign = {languages.get(name).suffix for name in languages.names()} - {ours.suffix}
+    if path.is_dir():
+        paths = {found.relative_to(path).as_posix(): found for found in _walk(path)}
+    else:
+        paths = {path.name: path}
+    files = _read({name: p for name, p in paths.items() if p.suffix not in foreign}, place)
+    return {n: ours.clean(data) if n.endswith(ours.suffix) else data for n, data in files.items()}
+
+
+def _under_wanted_names(files: Files, language: str, stems: Sequence[str]) -> Files:
+    suffix = languages.get(language).suffix
+    sources = [name for name in files if name.endswith(suffix)]
+    if len(sources) == len(stems) == 1:
+        files[stems[0] + suffix] = files.pop(sources[0])
+    return files if any(stem + suffix in files for stem in stems) else {}
+
+
+def read_reference(path: Path, language: str, stems: Sequence[str], place: Place) -> Files:
+    """Empty if there is none in this language."""
+    files = _under_wanted_names(_sources(path, language, place), language, stems)
+    for name in (stem + languages.get(language).suffix for stem in stems if files):
+        if name not in files:
+            raise spec_error(place, f"the reference has no {name}", f"add it to {path}")
+    return files
+
+
+def read_faults(path: Path, language: str, stems: Sequence[str], place: Place) -> Iterator[Fault]:
+    ours = languages.get(language)
+    folder = (path if path.is_dir() else path.parent) / "faults"
+    for name, source in _sources(folder, language, place).items() if folder.is_dir() else ():
+        if not name.endswith(ours.suffix):
+            continue
+        mistake, _, file = name.partition("/")
+        if file.removesuffix(ours.suffix) not in stems and (file or len(stems) > 1):
+            help = f"save it as faults/<mistake>/{stems[0]}{ours.suffix}, or another wanted name"
+            raise spec_error(place, f"the fault {folder / name} replaces no file", help)
+        comment = _first_comment(source.decode(errors="replace"), ours.comment)
+        description, _, hint = comment.partition("Hint:")
+        mistake, file = mistake.removesuffix(ours.suffix), file or stems[0] + ours.suffix
+        yield Fault(mistake, language, file, source, description.strip(), hint.strip())
+
+
+def _first_comment(source: str, opener: str) -> str:
+    lines = [line.strip() for line in source.split("\n")]
+    # DrRacket's header is two lines of comment and one that names the reader.
+    if len(lines) > 2 and lines[2].startswith("#reader"):
+        lines = lines[3:]
+    start = dropwhile(lambda line: not line.startswith(opener), lines)
+    comment = takewhile(lambda line: line.startswith(opener), start)
+    return " ".join(line.lstrip(opener + "!").strip() for line in comment)
+
+
+def read_hook(folder: Path, node: Node) -> Hook:
+    written = scalar(node)
+    file, _, name = written.text.strip().rpartition(":")
+    if not file or not name.isidentifier():
+        raise spec_error(node.place, "this does not name a function", "write `file.py:name`")
+    source = _read({file: located(folder, Text(file, node.place))}, node.place).get(file, b"")
+    return Hook(file, name, decode_text(source), node.place)

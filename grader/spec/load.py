@@ -1,0 +1,139 @@
+"""From a YAML file to a Spec, or to a SpecError with all that is wrong with it."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader import languages
+from grader.languages.base import Inexpressible
+from grader.model.cases import Example
+from grader.model.errors import InputError, Place, Problem, SpecError, spec_error
+from grader.model.interface import Interface
+from grader.model.spec import Fault, Files, Limits, Spec, for_language
+from grader.model.storage import decode_text
+from grader.spec import fields as read
+from grader.spec import files
+from grader.spec.document import MAX_BYTES, Node, read_document
+from grader.spec.examples import ExampleReader
+from grader.spec.fields import Fields, Problems
+from grader.spec.interface import read_interface
+from grader.spec.objectives import Setting, read_limits, read_objectives, read_stem
+
+KEYS = (
+    "title", "format", "dateline", "briefing", "task", "hint", "debrief", "languages", "file",
+    "reference", "limits", "seed", "interface", "constants", "provided", "packages", "starter",
+    "objectives",
+)  # fmt: skip
+SPEC_FORMAT = 1
+
+
+def load_spec(path: Path) -> Spec:
+    problems = Problems()
+    fields = Fields(read_document(_source(path), str(path)), KEYS, problems)
+    fields.require("title", "title: The name of the assignment")
+    fields.require("objectives", "objectives:")
+    fields.get("format", read.whole(1, SPEC_FORMAT), SPEC_FORMAT)
+    folder = path.parent
+    ours = fields.get("languages", read.among(languages.names(), "language"), ())
+    ours = ours or (languages.DEFAULT,)
+    reference = fields.get("reference", lambda node: files.located(folder, read.scalar(node)), None)
+    if "reference" not in fields and os.path.isdir(usual := folder / "../reference" / path.stem):
+        reference = usual
+    interface = fields.get(
+        "interface", lambda node: read_interface(read.scalar(node), problems), Interface()
+    )
+    examples = ExampleReader(interface, problems)
+    fields.get("constants", examples.read_constants, None)
+    setting = Setting(
+        folder,
+        fields.get("file", read_stem, path.stem),
+        ours,
+        fields.get("limits", partial(read_limits, base=Limits(), problems=problems), Limits()),
+        examples,
+        reference is not None,
+        problems,
+    )
+    spec = Spec(
+        path=str(path),
+        name=path.stem,
+        title=fields.get("title", read.text, ""),
+        objectives=fields.get("objectives", partial(read_objectives, setting=setting), ()),
+        languages=ours,
+        dateline=fields.get("dateline", read.text, ""),
+        briefing=fields.get("briefing", read.text, ""),
+        debrief=fields.get("debrief", read.text, ""),
+        task=fields.by_language("task", read.text, ours),
+        hint=fields.by_language("hint", read.text, ours),
+        seed=fields.get("seed", read.whole(-(2**63), 2**63 - 1), 0),
+        interface=interface,
+        packages=fields.get("packages", lambda node: tuple(w.text for w in read.words(node)), ()),
+        provided=fields.get("provided", partial(files.read_files, folder), {}),
+    )
+    if not problems:
+        _check_languages(spec, fields)
+    spec = replace(spec, starter=_starters(spec, folder, fields))
+    if reference and spec.objectives:
+        with problems.caught():
+            spec = _with_reference(spec, reference, fields)
+    if problems:
+        raise SpecError(problems)
+    return spec
+
+
+def _source(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; give the path of a spec's YAML file") from None
+    if len(data) > MAX_BYTES:
+        help = "use `explore` in place of very many examples, and `provided` for data"
+        raise spec_error(Place(str(path), 1, 1), "a spec cannot be over 1 MB", help)
+    return decode_text(data)
+
+
+def _check_languages(spec: Spec, fields: Fields) -> None:
+    for name in spec.languages:
+        language = languages.get(name)
+        if not spec.stems(name):
+            message = f"no objective applies to {language.title}"
+            fields.problems.append(Problem(fields.places["languages"], message, "remove it here"))
+        for objective in spec.objectives_in(name):
+            for example in (*objective.examples, *objective.hidden, *objective.explore):
+                try:
+                    if isinstance(example, Example):
+                        language.adapt(example.case.steps, spec.interface)
+                except Inexpressible as reason:
+                    help = "write it another way, or narrow the objective's `languages`"
+                    message = f"this example cannot run in {language.title}: {reason}"
+                    fields.problems.append(Problem(example.place, message, help))
+
+
+def _starters(spec: Spec, folder: Path, fields: Fields) -> dict[str, Files]:
+    nodes: dict[str, Node] = fields.by_language("starter", lambda node: node, spec.languages)
+    starters = {}
+    for name in spec.languages:
+        if node := for_language(nodes, name, None):
+            with fields.problems.caught():
+                starters[name] = files.read_starter(folder, node, name, spec.stems(name))
+    if starters and spec.objectives and not any(starters.values()):
+        help = "name them as `file` says, with their language's suffix"
+        message = "none of the starter files is one that students hand in"
+        fields.problems.append(Problem(fields.places["starter"], message, help))
+    return starters
+
+
+def _with_reference(spec: Spec, path: Path, fields: Fields) -> Spec:
+    place = fields.places.get("reference", fields.place)
+    references: dict[str, Files] = {}
+    faults: list[Fault] = []
+    for name in sorted(spec.languages, key=lambda name: name != languages.DEFAULT):
+        if found := files.read_reference(path, name, spec.stems(name), place):
+            references[name] = found
+            faults += files.read_faults(path, name, spec.stems(name), place)
+    if "reference" in fields and not references:
+        wanted = spec.objectives[0].file + languages.get(spec.languages[0]).suffix
+        raise spec_error(place, f"{path} holds no solution", f"save one there as {wanted}")
+    return replace(spec, references=references, faults=tuple(faults))

@@ -1,0 +1,150 @@
+"""Reading the objectives of a spec."""
+
+import re
+import unicodedata
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader import languages
+from grader.model.cases import Example
+from grader.model.errors import Problem, spec_error
+from grader.model.spec import Limits, Objective, Subject
+from grader.spec import fields as read
+from grader.spec.checking import check_example
+from grader.spec.document import Items, Node
+from grader.spec.examples import ExampleReader
+from grader.spec.fields import Fields, Problems
+from grader.spec.files import read_hook
+from grader.spec.rules import REVIEW_KEYS, read_review
+
+_CHECKS = ("examples", "hidden", "explore", "manual", *REVIEW_KEYS)
+KEYS = (
+    "title", "id", "points", "task", "hint", "file", "languages", "limits", "partial", "bonus",
+    "needs", "within", "numbers", "inputs", "check", *_CHECKS,
+)  # fmt: skip
+
+
+class Setting(Struct, frozen=True):
+    """What objectives take from the top of their spec."""
+
+    folder: Path
+    file: str
+    languages: tuple[str, ...]
+    limits: Limits
+    examples: ExampleReader
+    has_reference: bool
+    problems: Problems
+
+
+def read_limits(node: Node, base: Limits, problems: Problems) -> Limits:
+    fields = Fields(node, ("seconds", "memory_mb"), problems)
+    return Limits(
+        fields.get("seconds", read.number(0.01, 3600), base.seconds),
+        fields.get("memory_mb", read.whole(8, 1_000_000), base.memory_mb),
+    )
+
+
+def read_stem(node: Node) -> str:
+    name = read.text(node)
+    for language in languages.names():
+        name = name.removesuffix(languages.get(language).suffix)
+    if not re.fullmatch(r"\w[\w .-]{0,100}", name):
+        raise spec_error(node.place, f"`{name}` is not a file's name", "give one with no folder")
+    return name
+
+
+def slug(title: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title).lower()))
+
+
+def read_objectives(node: Node, setting: Setting) -> tuple[Objective, ...]:
+    if not isinstance(node, Items) or not node.items:
+        help = "write one `- title: ...` with its `examples` for each"
+        raise spec_error(node.place, "`objectives` is a list of at least one", help)
+    problems = setting.problems
+    found: dict[str, tuple[Fields, Objective]] = {}
+    for number, item in enumerate(node.items, 1):
+        with problems.caught():
+            fields = Fields(item, KEYS, problems)
+            objective = _objective(fields, number, setting)
+            if objective.id in found:
+                line = found[objective.id][0].place.line
+                message = f"the objective on line {line} has the id `{objective.id}` too"
+                raise spec_error(fields.place, message, "give one of them another `id`")
+            found[objective.id] = fields, objective
+    objectives = {
+        id: replace(objective, needs=fields.get("needs", read.among(found, "id"), ()))
+        for id, (fields, objective) in found.items()
+    }
+    try:
+        TopologicalSorter({id: objective.needs for id, objective in objectives.items()}).prepare()
+    except CycleError as error:
+        circle = error.args[1]
+        message = f"these objectives need one another: {', '.join(circle[1:])}"
+        problems.append(Problem(found[circle[0]][0].places["needs"], message, "remove a `needs`"))
+    return tuple(objectives.values())
+
+
+def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
+    problems = setting.problems
+    given_id = fields.get("id", _read_id, "")
+    if not given_id:
+        fields.require("title", "title: What it should do")
+    title = fields.get("title", read.text, given_id)
+    if not any(key in fields.places for key in _CHECKS):
+        help = "add `examples`, or `manual: true` to mark it by hand"
+        problems.append(Problem(fields.place, "this objective checks nothing", help))
+    ours = fields.get("languages", read.among(setting.languages, "language"), setting.languages)
+    interface = setting.examples.interface
+    declares = bool(interface.functions or interface.classes)
+    # Without a reference to run, only the interface can catch a misspelt name.
+    all_declared = declares and not setting.has_reference
+    all_declared |= any(languages.get(name).needs_interface for name in ours)
+
+    def checked(example: Example) -> Example:
+        with problems.caught():
+            return check_example(example, interface, all_declared=all_declared)
+        return example
+
+    def written(key: str) -> tuple[Example, ...]:
+        return tuple(map(checked, fields.get(key, setting.examples.examples, ())))
+
+    explore = fields.get("explore", setting.examples.explore, ())
+    hook = partial(read_hook, setting.folder)
+    limits = partial(read_limits, base=setting.limits, problems=problems)
+    return Objective(
+        id=given_id or slug(title) or f"objective_{number}",
+        title=title,
+        place=fields.place,
+        file=fields.get("file", read_stem, setting.file),
+        languages=ours,
+        limits=fields.get("limits", limits, setting.limits),
+        points=fields.get("points", read.number(0, 1_000_000), 1),
+        task=fields.by_language("task", read.text, setting.languages),
+        hint=fields.by_language("hint", read.text, setting.languages),
+        examples=written("examples"),
+        hidden=written("hidden"),
+        explore=tuple(item if isinstance(item, Subject) else checked(item) for item in explore),
+        partial=fields.get("partial", read.flag, False),
+        bonus=fields.get("bonus", read.flag, False),
+        manual=fields.get("manual", read.flag, False),
+        within=fields.get("within", read.number(0, 1e300), None),
+        by_value=bool(fields.get("numbers", read.among(["by_value"], "choice"), ())),
+        inputs=fields.get("inputs", hook, None),
+        check=fields.get("check", hook, None),
+        review=read_review(fields),
+        has_hidden="hidden" in fields,
+    )
+
+
+def _read_id(node: Node) -> str:
+    found = read.text(node)
+    if not re.fullmatch(r"\w[\w.?!-]*", found):
+        raise spec_error(
+            node.place, f"`{found}` cannot be an id", f"write `{slug(found) or 'a_word'}`"
+        )
+    return found
