@@ -2,28 +2,47 @@
 
 import os
 
-from grader.model.errors import InputError
+from grader.model.errors import GraderFault, InputError
 from grader.sandbox.base import LEVELS, Cell, Level, Runtime
 
-SERVER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "server.py")
+SERVER = os.path.join(os.path.dirname(os.path.realpath(__file__)), "server.py")
 
 
 def open_cell(level: Level, runtime: Runtime) -> Cell:
     """Open a cell without waiting for it to be ready, so that other work overlaps its start."""
-    from grader.sandbox.spawned import SpawnedCell
+    if level == "limits":
+        from grader.sandbox.spawned import SpawnedCell
 
-    return SpawnedCell(runtime)
+        return SpawnedCell(runtime)
+    from grader.sandbox.host import means_of
+
+    if isinstance(means := means_of(level), str):
+        raise GraderFault(f"the {level} sandbox is not available. {means}")
+    from grader.sandbox.confined import ConfinedCell
+
+    return ConfinedCell(means, runtime)
 
 
 def strongest() -> Level:
     """The strongest level that this host allows, and that ARCHIE_SANDBOX does not rule out."""
-    _ceiling()
-    return "limits"
+    return next(level for level in LEVELS if not obstacle(level))
 
 
 def shortfall() -> str:
-    """Why there is no stronger level, and what to do about it. Empty at the strongest."""
-    return "Only the limits level is built so far."
+    """Why there is no stronger level, and what to do: a line for each. Empty at the strongest."""
+    stronger = LEVELS[: LEVELS.index(strongest())]
+    return "\n".join(f"No {level} sandbox: {obstacle(level)}" for level in stronger)
+
+
+def obstacle(level: Level) -> str:
+    """What stands in the way of a level, if anything does."""
+    if LEVELS.index(level) < LEVELS.index(ceiling := _ceiling()):
+        return f"ARCHIE_SANDBOX is set to {ceiling}. Unset it."
+    if level == "limits":
+        return ""
+    from grader.sandbox.host import means_of
+
+    return means if isinstance(means := means_of(level), str) else ""
 
 
 def _ceiling() -> Level:

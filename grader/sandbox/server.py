@@ -1,1 +1,103 @@
-"""The warm server for Python workers, and for commands in any language."""
+"""The warm server for Python workers, and for commands in any language.
+
+    python -s -S server.py [WORKER_FILE [ARGUMENT...]]
+
+It loads WORKER_FILE once, calls its `warm(arguments)`, and calls its `main()` in each child.
+
+Any language's server speaks this protocol. It starts in the scratch folder, already confined and
+already the parent of all orphans, with one socket as its descriptors 0, 1 and 2. Then:
+
+1. Read a line, `start`. At the end of input, exit.
+2. Fork. The child opens the FIFOs `stdin` (to read), `stdout` and `stderr` (to write), writes
+   `started\\n` to descriptor 1, moves the FIFOs onto descriptors 0, 1 and 2, changes to the folder
+   `work`, and is a worker from then on. It ends with `_exit`.
+3. The server calls `waitpid(-1)` until that gives the child. Then it calls `waitpid(-1, WNOHANG)`
+   until that gives 0 (LEFT is 1) or fails (LEFT is 0), and writes `ended STATUS LEFT\\n`, where
+   STATUS is the child's raw wait status.
+
+Other lines that it writes are kept as its last words. It must read nothing of any submission.
+A child should close what else it inherits, or one worker could leave data there for the next.
+Only this server is sent commands: their words follow `start`, in hexadecimal.
+"""
+
+import gc
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+def load(path: str, arguments: list[str]) -> "Callable[[], object]":
+    # These two are already in memory, which spares importing importlib.
+    machinery = sys.modules["_frozen_importlib_external"]
+    name = os.path.splitext(os.path.basename(path))[0]
+    spec = machinery.spec_from_file_location(name, path)
+    worker = sys.modules[name] = sys.modules["_frozen_importlib"].module_from_spec(spec)
+    if sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
+        sys.path[0] = os.path.dirname(path)
+    sys.argv = [path, *arguments]
+    spec.loader.exec_module(worker)
+    worker.warm(arguments)
+    main: Callable[[], object] = worker.main
+    return main
+
+
+def become(command: list[bytes], main: "Callable[[], object]") -> None:
+    pipes = [os.open("stdin", os.O_RDONLY)]
+    pipes += [os.open(name, os.O_WRONLY) for name in ("stdout", "stderr")]
+    os.chdir("work")
+    if command:
+        folders = [b""] if b"/" in command[0] else os.environb[b"PATH"].split(b":")
+        paths = [os.path.join(folder, command[0]) for folder in folders]
+        paths = [path for path in paths if os.access(path, os.X_OK)]
+        if not paths:
+            sys.exit(f"{os.fsdecode(command[0])} is missing or may not be run")
+    os.write(1, b"started\n")
+    for number, pipe in enumerate(pipes):
+        os.dup2(pipe, number)
+        os.close(pipe)
+    if command:
+        signals = sys.modules["_signal"]
+        signals.signal(signals.SIGPIPE, signals.SIG_DFL)
+        os.execv(paths[0], command)
+    main()
+
+
+def serve(main: "Callable[[], object]") -> None:
+    # A collection in a child would otherwise copy every page that holds an object.
+    gc.freeze()
+    while request := os.read(0, 65536):
+        while not request.endswith(b"\n"):
+            request += os.read(0, 65536) or sys.exit()
+        child = os.fork()
+        if child == 0:
+            status = 1
+            try:
+                become(
+                    [bytes.fromhex(word.decode()) for word in request[:-1].split(b" ")[1:]], main
+                )
+                status = 0
+            except SystemExit as leaving:
+                if isinstance(leaving.code, str):
+                    print(leaving.code, file=sys.stderr, flush=True)
+                else:
+                    status = leaving.code or 0
+            except BaseException:
+                sys.excepthook(*sys.exc_info())
+            finally:
+                os._exit(status)
+        while (ended := os.waitpid(-1, 0))[0] != child:
+            pass
+        try:
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+            left = 1
+        except ChildProcessError:
+            left = 0
+        os.write(1, b"ended %d %d\n" % (ended[1], left))
+
+
+if __name__ == "__main__":
+    serve(load(sys.argv[1], sys.argv[2:]) if sys.argv[1:] else lambda: None)

@@ -1,0 +1,111 @@
+"""What this host allows, found by starting a real cell. A success is kept until the host changes."""
+
+import functools
+import os
+import shutil
+import sys
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from grader.model.errors import GraderFault
+from grader.model.storage import cache_folder, write_atomically
+from grader.sandbox.base import Level, Runtime
+from grader.sandbox.plan import HERE, PYTHON, Means
+
+_PROBE_SECONDS = 30
+
+
+class _Record(msgspec.Struct):
+    circumstances: bytes
+    means: Means
+
+
+@functools.cache
+def means_of(level: Level) -> Means | str:
+    """How to confine at a level, or why it cannot be done and what would help."""
+    if sys.platform != "linux":
+        return "It needs Linux. Grade on Linux, in WSL 2 or in a virtual machine."
+    bubblewrap = ""
+    if level == "namespaces" and not (bubblewrap := shutil.which("bwrap") or ""):
+        return "bubblewrap is not installed. Install it, as in `sudo apt install bubblewrap`."
+    circumstances = _circumstances(bubblewrap)
+    # Hosts and containers may share a cache, and should not push out each other's record.
+    place = zlib.crc32(f"{os.uname().nodename} {os.geteuid()} {PYTHON}".encode(errors="replace"))
+    path = cache_folder() / "sandbox" / f"{level}-{place:08x}"
+    with suppress(OSError, msgspec.DecodeError):
+        record = msgspec.msgpack.decode(path.read_bytes(), type=_Record)
+        if record.circumstances == circumstances:
+            return record.means
+    means = _probe(bubblewrap)
+    if isinstance(means, Means):
+        with suppress(OSError):
+            write_atomically(path, msgspec.msgpack.encode(_Record(circumstances, means)))
+    return means
+
+
+def _circumstances(bubblewrap: str) -> bytes:
+    """All that a probe's result depends on. Our own source stands in for a format's version."""
+    facts: list[object] = [bubblewrap]
+    for name in (
+        "sys/kernel/random/boot_id",
+        "sys/kernel/unprivileged_userns_clone",
+        "sys/kernel/apparmor_restrict_unprivileged_userns",
+        "sys/user/max_user_namespaces",
+        "self/attr/current",
+        "self/uid_map",
+        "self/status",
+    ):
+        with suppress(OSError), open(f"/proc/{name}", "rb") as file:
+            wanted = (b"Cap", b"Seccomp", b"NoNewPrivs") if name == "self/status" else b""
+            facts += [line for line in file if line.startswith(wanted)]
+    sources = (f"{HERE}/{name}.py" for name in ("enter", "filters", "plan"))
+    for path in (bubblewrap, *sources):
+        with suppress(OSError):
+            facts.append(os.stat(path).st_ctime_ns)
+    with suppress(OSError):
+        facts += [os.readlink(f"/proc/self/ns/{kind}") for kind in ("user", "mnt")]
+    return repr(facts).encode()
+
+
+def _probe(bubblewrap: str) -> Means | str:
+    from grader.sandbox.confined import ConfinedCell
+
+    try:
+        from grader.sandbox import filters
+
+        compiled = filters.compile_filters(bool(bubblewrap))
+    except (ImportError, OSError, RuntimeError, AttributeError) as error:
+        return (
+            f"libseccomp is missing or too old ({error}). "
+            "Install it, as in `sudo apt install libseccomp2`."
+        )
+    if not bubblewrap and filters.landlock_version() < 1:
+        return (
+            "This kernel has no Landlock, or a container hides it. "
+            "It needs Linux 5.13 or later with `landlock` in the `lsm=` boot option."
+        )
+    try:
+        sized = bool(bubblewrap) and b"--size" in Path(bubblewrap).read_bytes()
+        means = Means(compiled, bubblewrap, sized)
+        cell = ConfinedCell(means, Runtime())
+        try:
+            process = cell.start({}, 2**28, [PYTHON, "-I", "-S", "-c", ""])
+            said = b""
+            while (heard := process.receive(_PROBE_SECONDS)) and any(heard):
+                said += heard[1]
+            if process.stop() != 0:
+                raise GraderFault(said.decode(errors="replace") or "a trial program failed")
+        finally:
+            cell.close()
+    except (GraderFault, OSError) as error:
+        reason = f"The host refused ({str(error).splitlines()[-1].strip()})."
+        if not bubblewrap:
+            return f"{reason} Try outside the container, if this is one."
+        return (
+            f"{reason} Containers usually do. On Ubuntu 23.10 or later, allow bubblewrap in "
+            "AppArmor; elsewhere, see that `sysctl user.max_user_namespaces` is above 0."
+        )
+    return means

@@ -1,0 +1,168 @@
+"""What a cell may see, as whom it runs, and the command that sets it up."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from grader.sandbox import scratch
+from grader.sandbox.base import Runtime
+
+HERE = os.path.dirname(os.path.realpath(__file__))
+PYTHON = os.path.realpath(sys.executable)
+INNER_SCRATCH = "/scratch"
+MOST_OPEN_FILES = 256
+
+# Not all of /usr, /usr/local or /etc: courses are kept in /usr/src, /usr/share and the like.
+_SYSTEM = """
+/bin /lib /lib32 /lib64 /usr/bin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share/zoneinfo
+/etc/alternatives /etc/ld.so.cache /nix/store
+"""
+_DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
+_LINKS = {
+    "/dev/fd": "/proc/self/fd",
+    "/dev/stdin": "/proc/self/fd/0",
+    "/dev/stdout": "/proc/self/fd/1",
+    "/dev/stderr": "/proc/self/fd/2",
+    "/dev/shm": f"{INNER_SCRATCH}/tmp",
+}
+
+
+class Filters(Struct, frozen=True):
+    """Compiled seccomp filters, and this processor's numbers for the calls that `enter` needs."""
+
+    allowed: bytes
+    refused: bytes
+    numbers: dict[str, int]
+    signalling: list[int]
+
+
+class Means(Struct, frozen=True):
+    """How this host confines: with `bubblewrap`, or else Landlock.
+
+    Before version 0.7, bubblewrap cannot give scratch a size, and is not `sized`.
+    """
+
+    filters: Filters
+    bubblewrap: str = ""
+    sized: bool = False
+
+
+def readable(runtime: Runtime) -> list[str]:
+    """All that a cell can read outside its scratch folder."""
+    library = os.path.dirname(os.__file__)
+    beside = os.path.dirname(library)
+    shared = [os.path.join(beside, name) for name in os.listdir(beside) if ".so" in name]
+    # A Python that is not the system's may bring its own shared libraries.
+    python = [PYTHON, library, HERE, *([] if beside.startswith("/usr/lib") else shared)]
+    return [path for path in (*_SYSTEM.split(), *python, *runtime.readable) if os.path.exists(path)]
+
+
+def spare_uid() -> int:
+    """A uid that owns nothing, for one cell. It is 0 where we cannot give one."""
+    if os.geteuid() != 0:
+        return 0
+    with open("/proc/self/uid_map") as ranges:
+        first, _, count = max((list(map(int, line.split())) for line in ranges), key=lambda r: r[2])
+    draw = int.from_bytes(os.urandom(4), "big")
+    # systemd's list of uid ranges leaves the first unused, and keeps the second for passing users.
+    for low, high in ((0x7000_0000, 0x7FFE_0000), (61184, 65520)):
+        if first <= low and high <= first + count:
+            return low + draw % (high - low)
+    return 0
+
+
+def instructions(
+    means: Means, runtime: Runtime, server: Iterable[str], folder: str, uid: int, disk_bytes: int
+) -> tuple[list[str], dict[str, object]]:
+    """The command that starts a cell, and the plan that `enter` is then sent."""
+    links, paths = _resolve(readable(runtime))
+    limits = {
+        "RLIMIT_NOFILE": MOST_OPEN_FILES,
+        "RLIMIT_FSIZE": disk_bytes,
+        "RLIMIT_CORE": 1,  # Unlike 0, this also stops a dump that is piped to a crash reporter.
+    }
+    command = [PYTHON, "-I", "-S", "-c", f"import sys; sys.path.append({HERE!r}); import enter"]
+    command[-1] += "; enter.main()"
+    if means.bubblewrap:
+        command = [*_bubblewrap(means, links, paths, uid, disk_bytes), "--", *command]
+        if uid or _counts_by_namespace():
+            limits["RLIMIT_NPROC"] = scratch.MOST_PROCESSES + (1 if uid else 2)
+        else:
+            with open("/proc/loadavg") as load:
+                running = int(load.read().split()[3].partition("/")[2])
+            limits["RLIMIT_NPROC"] = running + 16 * scratch.MOST_PROCESSES
+    return command, {
+        **{name: getattr(means.filters, name) for name in Filters.__struct_fields__},
+        "namespaces": bool(means.bubblewrap),
+        "server": list(server),
+        "environment": scratch.environment(runtime, folder),
+        "readable": paths,
+        "devices": _DEVICES,
+        "scratch": folder,
+        "uid": uid,
+        "limits": limits,
+        "most_processes": scratch.MOST_PROCESSES,
+    }
+
+
+def _counts_by_namespace() -> bool:
+    """Since Linux 5.14, RLIMIT_NPROC counts within a user namespace, not all of a user's tasks."""
+    major, minor = os.uname().release.replace("-", ".").split(".")[:2]
+    return (int(major), int(minor)) >= (5, 14)
+
+
+def _bubblewrap(
+    means: Means, links: dict[str, str], paths: list[str], uid: int, disk_bytes: int
+) -> list[str]:
+    words = [means.bubblewrap, "--as-pid-1", "--new-session", "--cap-drop", "ALL"]
+    words += ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-cgroup-try"]
+    words += ["--unshare-uts", "--hostname", "archie"]
+    if uid:
+        # `enter` needs these to give up being root, and keeps at most the last.
+        for capability in ("SETUID", "SETGID", "SETPCAP", "DAC_READ_SEARCH"):
+            words += ["--cap-add", f"CAP_{capability}"]
+    else:
+        words.append("--unshare-user")
+    places = [*paths, *_DEVICES, *links]
+    # Left to itself, bubblewrap would make these folders for root alone.
+    for folder in sorted({os.path.dirname(place) for place in places} - {"/"}):
+        words += ["--dir", folder]
+    for path in paths:
+        words += ["--ro-bind", path, path]
+    for device in _DEVICES:
+        words += ["--dev-bind", device, device]
+    for link, target in (links | _LINKS).items():
+        words += ["--symlink", target, link]
+    if means.sized:
+        words += ["--size", str(disk_bytes)]
+    words += ["--tmpfs", INNER_SCRATCH, "--proc", "/proc"]
+    return [*words, "--remount-ro", "/proc", "--remount-ro", "/", "--chdir", "/"]
+
+
+def _resolve(wanted: list[str]) -> tuple[dict[str, str], list[str]]:
+    """The links on the way to some paths, and the outermost of the places that they lead to."""
+    links: dict[str, str] = {}
+    paths: list[str] = []
+    for real in sorted({os.path.realpath(path) for path in wanted}):
+        if not within(real, paths):
+            paths.append(real)
+    for path in wanted:
+        links |= {link: target for link, target in _links(path) if not within(link, paths)}
+    return links, paths
+
+
+def _links(path: str) -> Iterator[tuple[str, str]]:
+    reached = "/"
+    for part in os.path.abspath(path).split("/"):
+        place = os.path.join(reached, part)
+        if os.path.islink(place):
+            yield place, (target := os.readlink(place))
+            yield from _links(os.path.join(reached, target))
+            place = os.path.realpath(place)
+        reached = place
+
+
+def within(path: str, folders: Iterable[str]) -> bool:
+    return any(f"{path}/".startswith(folder.rstrip("/") + "/") for folder in folders)
