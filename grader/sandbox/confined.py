@@ -123,9 +123,9 @@ class Server:
         with theirs:
             self._keeper: subprocess.Popen[bytes] | None = subprocess.Popen(
                 command,
-                stdin=theirs,
-                stdout=theirs,
-                stderr=theirs,
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=theirs.fileno(),
                 cwd="/",
                 env=scratch.environment(Runtime(), folder),
                 start_new_session=True,

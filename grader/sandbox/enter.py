@@ -83,8 +83,8 @@ def restrict_files(plan: "Plan") -> None:
     version = call("syscall", numbers["landlock_create_ruleset"], 0, 0, 1)
     everything = (1 << RIGHTS_BY_VERSION.get(version, 16)) - 1
     rules = call("syscall", numbers["landlock_create_ruleset"], struct.pack("Q", everything), 8)
-    grants = {path: EXECUTE | READ_FILE | READ_FOLDER for path in plan["readable"]}
-    grants |= {device: READ_FILE for device in plan["devices"]}
+    grants = dict.fromkeys(plan["readable"], EXECUTE | READ_FILE | READ_FOLDER)
+    grants |= dict.fromkeys(plan["devices"], READ_FILE)
     grants |= {"/dev/null": READ_FILE | WRITE_FILE, "/proc/self/statm": READ_FILE}
     grants[plan["scratch"]] = everything & ~MAKE_DEVICES
     for path, rights in grants.items():

@@ -1,4 +1,4 @@
-"""What this host allows, found by starting a real cell. A success is kept until the host changes."""
+"""What this host allows, found by starting a real cell. A success is kept until it changes."""
 
 import functools
 import os
