@@ -1,0 +1,1 @@
+"""Invented classes with known copies in them, for the similarity benchmark."""

@@ -1,0 +1,1 @@
+"""Finds submissions that are alike: tokens, then features, then ranked pairs, then a page."""
