@@ -118,7 +118,46 @@ def _latest(claims: list[Claim], suffixes: set[str] | None) -> _Row:
 
 
 def _enrol(rows: list[_Row], roster: Path, unplaced: list[str]) -> list[_Row]:
-    raise InputError(f"{roster}: rosters are not read yet")
+    """Give rows the roster's names and ids, and add one for each student who handed in nothing."""
+    from grader.intake import people
+    from grader.intake.tables import read_table
+
+    known = people.ID_TITLES | people.NAME_TITLES
+    needs = "a column such as Name, Username, Student ID or Email"
+    table = read_table(roster, lambda titles: not known.isdisjoint(titles), needs)
+    listed = [person for _, person in people.read_people(table)]
+    matches = people.match([(row.id, row.student) for row in rows], listed)
+    if not matches.hand_in_of and not matches.unsure:
+        examples = listing((row.id for row in rows), 3)
+        help = f"check that it is this class's, and has a column with ids or names like {examples}"
+        raise InputError(f"{roster}: no hand-in belongs to anyone here\n  help: {help}")
+    unplaced += (f"{doubt} ({roster.name})" for doubt in matches.doubts)
+
+    owners: dict[int, list[Student]] = {}
+    absent = []
+    for position, person in enumerate(listed):
+        person = replace(person, name=people.spoken(person.name))
+        if position in matches.hand_in_of:
+            owners.setdefault(matches.hand_in_of[position], []).append(person)
+        # Someone whose work may be among the doubts must not get a row that says 0.
+        elif position not in matches.unsure and person.name != "Test Student":
+            id = next((person.ids[k] for k in people.PUBLIC if k in person.ids), person.name)
+            absent.append(_Row(id or next(iter(person.ids.values())), person))
+    return [
+        replace(row, student=_joined(row.student, owners.get(position, [])))
+        for position, row in enumerate(rows)
+    ] + absent
+
+
+def _joined(student: Student, listed: list[Student]) -> Student:
+    if len(listed) == 1 and not student.members:
+        return replace(
+            student, name=listed[0].name or student.name, ids=listed[0].ids | student.ids
+        )
+    if not listed or len(listed) < len(student.members):
+        return student
+    name = ", ".join(filter(None, (person.name for person in listed))) or student.name
+    return replace(student, name=name, members=tuple(listed))
 
 
 def _unique(rows: list[_Row]) -> list[_Row]:

@@ -8,7 +8,7 @@ from grader.reports.difference import LEGEND, compare
 from grader.reports.outline import STATES, outline
 from grader.reports.text import count, place, pointed, points, safe
 
-__all__ = ["failure_text", "safe", "terminal_report"]
+__all__ = ["failure_text", "note_text", "safe", "terminal_report"]
 
 _STYLES = {"failed": "1;31", "fault": "1;33", "met": "32", "strong": "1", "voice": "36"}
 _STYLES |= {"expected": "1;4;32", "actual": "1;4;31"}
@@ -19,8 +19,8 @@ def terminal_report(mission: Mission, view: View, *, colour: bool, hints: bool =
     plan = outline(view)
     aims = {aim.id: aim for aim in mission.objectives}
     blocks = [_paint(safe(mission.title), "strong", colour)]
-    blocks += [_note("Note", note) for note in view.notes]
-    blocks += [_note("Warning", note) for note in view.warnings]
+    blocks += [note_text("Note", note) for note in view.notes]
+    blocks += [note_text("Warning", note) for note in view.warnings]
     blocks += [_failure(failure, colour) for failure in plan.common]
     unasked = False
     listing = ""
@@ -42,7 +42,7 @@ def terminal_report(mission: Mission, view: View, *, colour: bool, hints: bool =
         listing += "".join(_labelled("", text, 4) + "\n" for text in lines)
         listing += "\n" * bool(entry.first)
     blocks.append(listing.rstrip())
-    blocks += [_note("Advice (costs no marks)", note) for note in view.advice]
+    blocks += [note_text("Advice (costs no marks)", note) for note in view.advice]
     hint = "" if view.all_met else for_language(mission.hint, view.language, "")
     if hint and hints:
         blocks.append(_labelled("Instructor's hint:", safe(hint), 0))
@@ -92,7 +92,7 @@ def _failure(failure: Failure, colour: bool, brief: bool = False) -> str:
     return text
 
 
-def _note(kind: str, note: Note) -> str:
+def note_text(kind: str, note: Note) -> str:
     lines = (_labelled("", line, 2) for line in _evidence(note.source, note.error))
     return "\n".join([f"{kind}: {safe(note.message)}", *lines])
 

@@ -1,0 +1,47 @@
+"""Saved results in the forms that other systems take."""
+
+import importlib
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.model.errors import InputError
+from grader.model.results import Results
+
+GRADEBOOKS = ("canvas", "moodle", "brightspace", "blackboard", "markus", "csv")
+FORMATS = {
+    "reports": "feedback.reports_zip",
+    "gradescope": "hosted.gradescope",
+    "markus-tester": "hosted.markus_tester",
+    "prairielearn": "hosted.prairielearn",
+}
+"""Beside the gradebooks: the module and function, from Results to Export, of each format."""
+
+
+class Export(Struct, frozen=True):
+    """`notes` are for the instructor to read before uploading `data`."""
+
+    data: bytes
+    notes: tuple[str, ...] = ()
+
+
+def export(
+    results: Results,
+    to: str,
+    *,
+    gradebook: Path | None = None,
+    column: str | None = None,
+    out_of: float | None = None,
+) -> Export:
+    if to in GRADEBOOKS:
+        from grader.exports.gradebooks import write_gradebook
+
+        return write_gradebook(results, to, gradebook, column, out_of)
+    if to not in FORMATS:
+        known = ", ".join((*GRADEBOOKS, *FORMATS))
+        raise InputError(f"there is no format {to!r}\n  help: choose one of {known}")
+    if (gradebook, column, out_of) != (None, None, None):
+        raise InputError(f"{to} is not a gradebook, so it has no --gradebook, --column or --out-of")
+    module, _, function = FORMATS[to].partition(".")
+    made: Export = getattr(importlib.import_module(f"{__name__}.{module}"), function)(results)
+    return made

@@ -1,0 +1,26 @@
+"""What new and filled gradebooks share."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from msgspec import Struct
+
+from grader.model.submissions import Student
+
+
+class Mark(Struct, frozen=True):
+    """A submission's mark as a gradebook takes it. Where `text` is empty, nothing is written."""
+
+    id: str
+    student: Student
+    text: str
+
+
+def number(value: Fraction) -> str:
+    """To five decimals, which is as many as any gradebook keeps, and never with an exponent."""
+    return f"{float(value):.5f}".rstrip("0").rstrip(".")
+
+
+def named(heading: str, names: Sequence[str]) -> str:
+    """A note that leaves nobody out."""
+    return "\n  ".join([f"{heading}:", *names])
