@@ -81,6 +81,7 @@ class _Reader:
         self.stack = stack
         self.notes = notes
         self.found: dict[str, Entry] = {}
+        self.twins: list[tuple[str, Entry]] = []
         self.unopened: list[str] = []
         self.documents: list[str] = []
         self.folders_left = OPENED_FOLDERS
@@ -112,10 +113,8 @@ class _Reader:
                 self.unopened.append(f"I cannot open {path}. Hand in plain files, or a zip.")
             elif entry.suffix in DOCUMENTS:
                 self.documents.append(path)
-            else:
-                while path in self.found:  # A student's folder and zip may hold the same name.
-                    path = f"again/{path}"
-                self.found[path] = entry
+            elif self.found.setdefault(path, entry) is not entry:
+                self.twins.append((path, entry))
         if links:
             self.notes.append(f"I do not follow links, so I left out {listing(links)}.")
         if skipped:
@@ -159,12 +158,26 @@ class _Reader:
             if len(files) == TAKEN_FILES or found[path].size_bytes() > room_bytes:
                 left_out.append(path)
                 continue
-            try:
-                files[path] = found[path].read()
-            except Unreadable as reason:
-                raise _Refused(f"I could not read {path}: its zip {reason}.") from None
+            files[path] = _contents(path, found[path])
             room_bytes -= len(files[path])
+        # Two attempts within a minute, say, or a folder and a flat file of the same student.
+        for path, twin in self.twins:
+            if path in files and is_program(path):
+                same_size = twin.size_bytes() == len(files[path])
+                if not same_size or _contents(path, twin) != files[path]:
+                    raise _Refused(f"Two different files are called {path}, and I will not guess.")
+        if left_out and is_program(left_out[0]) and not any(map(is_program, files)):
+            raise _Refused(
+                f"I did not read {left_out[0]}: it is larger than {TAKEN_BYTES // MB} MB."
+            )
         if left_out:
             limit = f"{TAKEN_FILES} files and {TAKEN_BYTES // MB} MB"
             self.notes.append(f"I take {limit} at most, so I left out {listing(left_out)}.")
         return dict(sorted(files.items()))
+
+
+def _contents(path: str, entry: Entry) -> bytes:
+    try:
+        return entry.read()
+    except Unreadable as reason:
+        raise _Refused(f"I could not read {path}: its zip {reason}.") from None

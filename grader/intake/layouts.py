@@ -12,11 +12,13 @@ from grader.intake import systems
 from grader.intake.entries import DOCUMENTS, NOTEBOOK, Entry, Unreadable, is_litter
 from grader.intake.names import Likeness, likeness
 from grader.intake.systems import Claim
+from grader.model.errors import InputError
 from grader.model.storage import decode_text
 from grader.model.submissions import Student
 
 _GRADESCOPE_INDEX = "submission_metadata.yml"
 _WRAPPERS = 4
+_LONGEST_NAME = 500
 _RECEIPT_BYTES = 2**20
 
 
@@ -27,7 +29,7 @@ def recognise(root: Entry, wanted: Collection[str]) -> tuple[str, list[Claim], l
     for _ in range(_WRAPPERS):
         folders = [entry for entry in entries if entry.kind == "folder"]
         others = [entry for entry in entries if entry.kind != "folder"]
-        if len(folders) != 1 or _by_name(entries) or not _wraps(folders[0], root, wanted):
+        if len(folders) != 1 or _by_name(entries, wanted) or not _wraps(folders[0], root, wanted):
             break
         if any(_is_hand_in(other, wanted) or other.name == _GRADESCOPE_INDEX for other in others):
             break
@@ -43,7 +45,7 @@ def recognise(root: Entry, wanted: Collection[str]) -> tuple[str, list[Claim], l
 
         entries.remove(index)
         system, claims = "gradescope", claims_in(index, entries)
-    elif named := _by_name(entries):
+    elif named := _by_name(entries, wanted):
         system, claims = named
         if system == "blackboard":
             claims = _with_usernames(entries, claims)
@@ -61,23 +63,36 @@ def _contents(folder: Entry) -> list[Entry]:
     return [entry for entry in folder.children() if not is_litter(entry)]
 
 
-def _by_name(entries: list[Entry]) -> tuple[str, list[Claim | None]] | None:
+def _by_name(
+    entries: list[Entry], wanted: Collection[str]
+) -> tuple[str, list[Claim | None]] | None:
+    """The system that named at least half of the entries."""
     for system, claim in systems.BY_NAME.items():
-        claims = [claim(entry) for entry in entries]
+        claims = [claim(e) if len(e.name) <= _LONGEST_NAME else None for e in entries]
         found = list(filter(None, claims))
-        if found and len(found) * 2 >= len(entries) and (system != "canvas" or _is_canvas(found)):
+        is_most = found and len(found) * 2 >= len(entries)
+        if is_most and (system != "canvas" or _is_canvas(found, wanted)):
             return system, claims
+    names = (entry.name[:_LONGEST_NAME] for entry in entries)
+    undated = list(filter(systems.BRIGHTSPACE_IN_ANY_LANGUAGE.match, names))
+    if len(undated) * 2 > len(entries):
+        raise InputError(
+            f"the date in {undated[0]!r} cannot be read, so the latest attempt is not known\n"
+            "  help: set Brightspace's language to English, and download the files again"
+        )
     return None
 
 
-def _is_canvas(claims: list[Claim]) -> bool:
-    """Other people write `word_1_2_file` too, but in Canvas an id has one owner."""
+def _is_canvas(claims: list[Claim], wanted: Collection[str]) -> bool:
+    """People write `lab_1_2031_ada.py` too, and taking `1` for a user would merge a class."""
     owners: dict[tuple[str, str], str] = {}
-    return all(
-        owners.setdefault(id, claim.id) == claim.id
-        for claim in claims
-        for id in claim.student.ids.items()
-    )
+    if any(owners.setdefault(id, c.id) != c.id for c in claims for id in c.student.ids.items()):
+        return False
+    files = [(claim.key, claim.entry) for claim in claims if claim.entry]
+    if len(files) < 2 or len({claim.student.name or claim.id for claim in claims}) > 1:
+        return True
+    is_distinct = len({(key, entry.name) for key, entry in files}) == len(files)
+    return is_distinct and any(_is_wanted(entry, wanted) for _, entry in files)
 
 
 def _is_hand_in(entry: Entry, wanted: Collection[str]) -> bool:
@@ -95,7 +110,7 @@ def _is_wanted(entry: Entry, wanted: Collection[str]) -> bool:
 def _wraps(folder: Entry, parent: Entry, wanted: Collection[str]) -> bool:
     """Whether the only folder holds the class, and is not the one student in it."""
     entries = _contents(folder)
-    if _by_name(entries) or any(entry.name == _GRADESCOPE_INDEX for entry in entries):
+    if _by_name(entries, wanted) or any(entry.name == _GRADESCOPE_INDEX for entry in entries):
         return True
     hand_ins = [entry for entry in entries if _is_hand_in(entry, wanted)]
     has_folders = sum(entry.kind == "folder" for entry in hand_ins) > 2
@@ -110,7 +125,7 @@ def _shallow_class(folder: Entry, wanted: Collection[str]) -> bool:
     entries = _contents(folder)
     many = sum(_is_hand_in(entry, wanted) for entry in entries) > 2
     own = any(entry.name == "src" or _is_wanted(entry, wanted) for entry in entries)
-    return bool(_by_name(entries)) or (many and not own)
+    return bool(_by_name(entries, wanted)) or (many and not own)
 
 
 def _plain(

@@ -34,6 +34,8 @@ class _Search(Struct, frozen=True):
     best: dict[str, list[_Candidate]]
     passed_over: list[_Candidate]
     untouched: tuple[str, ...]
+    spare: list[_Candidate]
+    """Programs whose names say nothing of what they are."""
 
     @property
     def edited(self) -> list[_Candidate]:
@@ -81,11 +83,12 @@ def place(
         for wanted, tied in search.best.items()
         if wanted not in chosen
     }
+    unused = any(candidate.path not in chosen.values() for candidate in search.spare)
     return Solution(
         search.language.name,
         _lay_out(spec, submission.files, chosen, search),
         absent,
-        any(search.best[wanted] for wanted in absent),
+        any(search.best[wanted] or unused for wanted in absent),
         tuple(notes),
         search.untouched,
     )
@@ -126,7 +129,7 @@ def _search(spec: Spec, files: Files, starters: Mapping[str, Files], name: str) 
         if candidate.edited and len(best[wanted]) == 1 and candidate.text != best[wanted][0].text
     ]
     untouched = [w for w, tied in best.items() if tied and tied[0].text == (blank or {}).get(w)]
-    return _Search(language, best, passed_over, tuple(untouched))
+    return _Search(language, best, passed_over, tuple(untouched), spare)
 
 
 def _is_provided(spec: Spec, path: str, text: str, like: Likeness) -> bool:
@@ -146,7 +149,7 @@ def _is_helper(candidate: _Candidate, taken: list[_Candidate]) -> bool:
 def _distinct(candidates: list[_Candidate]) -> list[_Candidate]:
     """Copies of one text are no choice at all."""
     by_text: dict[str, _Candidate] = {}
-    for candidate in sorted(candidates, key=lambda c: (c.likeness, c.path.count("/"))):
+    for candidate in sorted(candidates, key=lambda c: (c.likeness, c.path.count("/"), c.path)):
         by_text.setdefault(candidate.text, candidate)
     return list(by_text.values())
 
@@ -157,8 +160,7 @@ def _best(candidates: list[_Candidate]) -> list[_Candidate]:
         return _distinct(candidates)[:1]
 
     def above(upper: _Candidate, lower: _Candidate) -> bool:
-        folder, below = upper.path[: upper.path.rfind("/") + 1], posixpath.dirname(lower.path)
-        return bool(below) and below.startswith(folder)
+        return _home(upper.path) != _home(lower.path) and lower.path.startswith(_home(upper.path))
 
     likeliest = [c for c in edited if c.likeness == edited[0].likeness]
     tied = [c for c in likeliest if not any(above(other, c) for other in likeliest)]
@@ -192,8 +194,7 @@ def _lay_out(spec: Spec, files: Files, chosen: dict[str, str], search: _Search) 
     laid |= {name: data for name, data in spec.provided.items() if name not in chosen}
     beside: Files = {}
     for wanted, path in chosen.items():
-        home = path.removesuffix(wanted) if path.endswith(f"/{wanted}") else None
-        home = home or ("" if path == wanted else path[: path.rfind("/") + 1])
+        home = path.removesuffix(wanted) if f"/{path}".endswith(f"/{wanted}") else _home(path)
         for other, data in files.items():
             if other.startswith(home) and other not in chosen.values():
                 beside.setdefault(other.removeprefix(home), data)
@@ -212,6 +213,10 @@ def _lay_out(spec: Spec, files: Files, chosen: dict[str, str], search: _Search) 
             names.add(key)
             folders.update(_folders(key))
     return laid
+
+
+def _home(path: str) -> str:
+    return path[: path.rfind("/") + 1]
 
 
 def _folders(path: str) -> list[str]:

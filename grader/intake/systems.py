@@ -25,7 +25,8 @@ class Claim(Struct, frozen=True):
 
 
 _CANVAS = re.compile(
-    r"(?:(?P<name>\w*?)_)??(?P<late>LATE_)?(?:anon_(?P<anonymous>[A-Za-z0-9]{5})|(?P<user>[0-9]+))"
+    r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{5})"
+    r"|(?P<name>[^-. A-Z]*?)_(?:LATE_)?(?P<user>[0-9]+))"
     r"_(?:(?P<file>[0-9]+)_(?P<rest>.+)|(?:text|link)\.html)"
 )
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<n>[0-9]+)_assignsubmission_[a-z0-9]+(?:_(?P<rest>.*))?")
@@ -36,6 +37,7 @@ _BRIGHTSPACE = re.compile(
     r"(?: ?- (?P<rest>.+)|(?P<again> ?\([0-9]+\)))?",
     re.IGNORECASE,
 )
+BRIGHTSPACE_IN_ANY_LANGUAGE = re.compile(r"[0-9]+-[0-9]+ ?- .+- .*[0-9]{4}")
 _BLACKBOARD = re.compile(
     r"(?P<owner>.+?_.+?)_attempt_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?P<rest>.+)|\.txt)"
 )
@@ -43,23 +45,22 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 
 
 def _own(entry: Entry, name: str | None) -> Entry:
-    return replace(entry, name=name) if name else entry
+    return replace(entry, name=name) if name and name.strip(".") else entry
 
 
 def canvas(entry: Entry) -> Claim | None:
     match = _CANVAS.fullmatch(entry.name)
-    if not match or entry.kind == "folder" or not (match["name"] or match["anonymous"]):
+    if not match or entry.kind == "folder":
         return None
     if match["anonymous"]:
         key = id = f"anon_{match['anonymous']}"
         ids = {"canvas_anonymous": match["anonymous"]}
-    elif match["name"] == match["name"].lower():
-        key, id, ids = match["user"], f"{match['name']}_{match['user']}", {"canvas": match["user"]}
     else:
-        return None
+        key, id, ids = match["user"], f"{match['name']}_{match['user']}", {"canvas": match["user"]}
     if match["file"]:
         ids["canvas_file"] = match["file"]
-    student = Student(match["name"] or "", ids, late=bool(match["late"]))
+    late = "LATE_" in entry.name[: match.end("anonymous" if match["anonymous"] else "user")]
+    student = Student(match["name"] or "", ids, late=late)
     return Claim(key, id, student, _own(entry, match["rest"]) if match["rest"] else None)
 
 

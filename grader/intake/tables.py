@@ -37,7 +37,7 @@ class Row(Struct):
             text = text[1:-1].replace('""', '"')
         if len(text) > 2 and text.startswith('="') and text.endswith('"'):
             text = text[2:-1]
-        return unicodedata.normalize("NFC", text.strip())
+        return unicodedata.normalize("NFC", text.strip()).encode(errors="replace").decode()
 
     @property
     def cells(self) -> list[str]:
