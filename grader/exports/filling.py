@@ -139,7 +139,9 @@ def _column(
     wanted = [asked] if asked else ["Grade"] if worksheet else [mission.title, mission.name]
     for name in wanted:
         exactly = [at for at, header in enumerate(headers) if name in (header, titles.get(at))]
-        loosely = [at for at, h in enumerate(headers) if fold(name) == fold(titles.get(at, h))]
+        loosely = [
+            at for at, h in enumerate(headers) if fold(name) in (fold(h), fold(titles.get(at, h)))
+        ]
         found = exactly or (loosely if fold(name) else [])
         if len(found) == 1 and fold(headers[found[0]]) not in people.ID_TITLES | people.NAME_TITLES:
             return found[0]

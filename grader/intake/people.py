@@ -217,6 +217,7 @@ def _unpadded(id: str) -> str:
 
 
 def _could_be(name: str, label: str) -> bool:
-    """Whether a folder's label holds all of a name, in any order, as Moodle's do."""
-    letters = fold(label)
-    return all(fold(word) in letters for word in name.replace(",", " ").split())
+    """Whether a name shares a word with a folder's label, or is the label written without gaps."""
+    words = {fold(word) for word in name.split()}
+    shares = not words.isdisjoint(map(fold, label.split()))
+    return not name or shares or sorted(fold(name)) == sorted(fold(label))
