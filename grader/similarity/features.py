@@ -19,7 +19,7 @@ from msgspec import Struct
 
 from grader.similarity.rewrites import loosened
 from grader.similarity.sources import Source, lexer_for
-from grader.similarity.tokens import NAME, NUMBER, STRING, Token, read_tokens
+from grader.similarity.tokens import NAME, NUMBER, STRING, Token, definitions, read_tokens
 
 
 class Kind(IntEnum):
@@ -87,16 +87,17 @@ def count_features(sources: list[Source], deadline: float = inf) -> Counter[int]
     counts: Counter[int] = Counter()
     for source in sources:
         tokens, comments = read_tokens(source.text, lexer_for(source.language), deadline)
-        loose = loosened(tokens)
-        shapes = _shapes(loose)
+        for definition in definitions(tokens):
+            loose = loosened(definition)
+            shapes = _shapes(loose)
+            counts.update(_tagged(Kind.PAIR, _runs(shapes, 2)))
+            counts.update(_tagged(Kind.RUN, _runs(shapes, RUN_TOKENS)))
+            counts.update(_tagged(Kind.AS_WRITTEN, _runs(_shapes(definition), 4)))
+            counts.update(_tagged(Kind.FLOW, _flow(loose, shapes)))
         free = {token.text for token in tokens if token.shape in (NAME, NUMBER, STRING)}
         words = {(_number(word),) for word in _WORDS.findall(" ".join(free).lower())}
         remarks = [_number(word) for word in _WORDS.findall(" ".join(comments).lower())]
         lines = {(_number(line.strip()),) for line in source.text.split("\n") if line.strip()}
-        counts.update(_tagged(Kind.PAIR, _runs(shapes, 2)))
-        counts.update(_tagged(Kind.RUN, _runs(shapes, RUN_TOKENS)))
-        counts.update(_tagged(Kind.AS_WRITTEN, _runs(_shapes(tokens), 4)))
-        counts.update(_tagged(Kind.FLOW, _flow(loose, shapes)))
         counts.update(_tagged(Kind.WORD, words.union(_runs(remarks, 3))))
         counts.update(_tagged(Kind.LINE, lines))
     return counts

@@ -94,7 +94,8 @@ class Index:
             found = []
             for other in candidates(one):
                 if other != one and (shared := sum(structure[other](held))):
-                    extra = sum(wording[other](held))
+                    # Wording backs up a likeness of structure, and cannot make one.
+                    extra = min(sum(wording[other](held)), shared / 2)
                     owned = min(smaller[one] * larger[other], smaller[other] * larger[one])
                     found.append(((shared + extra) / (owned + extra + doubt), other))
             for score, other in sorted(found, reverse=True)[:top]:

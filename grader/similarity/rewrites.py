@@ -78,9 +78,8 @@ def loosened(tokens: list[Token]) -> list[Token]:
     signs = _COMPARISONS | {"=", "equal?"} if is_prefix else _COMPARISONS
     for at in reversed([at for at, token in enumerate(tokens) if token.text in signs]):
         _order_operands(tokens, at, is_prefix)
-    dropped = _DROPPED | {"[", "]"} if is_prefix else _DROPPED
     return [
         Token(_SYNONYMS[t.shape], t.text, t.start, t.role) if t.shape in _SYNONYMS else t
         for t in tokens
-        if t.shape not in dropped
+        if t.shape not in _DROPPED
     ]

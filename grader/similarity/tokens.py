@@ -1,6 +1,7 @@
 """Source text as tokens that renaming, comments and layout do not change."""
 
 from functools import cache
+from itertools import pairwise
 from math import inf
 from time import monotonic
 
@@ -19,6 +20,7 @@ _COMPOUND = UPDATES | frozenset(
 )
 _ACCESS = frozenset([".", "->", "::"])
 _DECLARES = frozenset(["def", "define", "fn", "fun", "func", "function", "sub"])
+_ROUND = {"[": "(", "]": ")"}
 _SKIP_FORM = "#;"
 _NAMES = (NAME, "built-in", "definition")
 _ROLES = (
@@ -73,6 +75,9 @@ def read_tokens(source: str, lexer: Lexer, deadline: float = inf) -> tuple[list[
                 tokens.append(last)
     for at in reversed([at for at, token in enumerate(tokens) if token.shape == _SKIP_FORM]):
         del tokens[at : form_end(tokens, at + 1)]
+    if is_prefix_notation(tokens):
+        for token in tokens:
+            token.shape = _ROUND.get(token.shape, token.shape)
     _hide_chosen_names(tokens)
     return tokens, comments
 
@@ -90,6 +95,22 @@ def form_end(tokens: list[Token], start: int, most: int = 1000) -> int:
         if depth <= 0 and tokens[at].text != "'":
             return at + 1 + depth
     return start
+
+
+def definitions(tokens: list[Token]) -> list[list[Token]]:
+    """The tokens, cut where a function or a top-level form begins, so that order cannot matter."""
+    starts, depth = [0], 0
+    is_prefix = is_prefix_notation(tokens)
+    for at, token in enumerate(tokens[:-1]):
+        if is_prefix:
+            begins = depth <= 0 and token.text in OPENERS
+            depth += (token.text in OPENERS) - (token.text in CLOSERS)
+        else:
+            is_head = token.role == "definition" and tokens[at + 1].text == "("
+            begins = is_head or token.text in _DECLARES
+        if begins and at > starts[-1] + 1:
+            starts.append(at)
+    return [tokens[start:end] for start, end in pairwise([*starts, len(tokens)])]
 
 
 def _hide_chosen_names(tokens: list[Token]) -> None:
