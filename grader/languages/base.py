@@ -22,6 +22,8 @@ class Notation(Protocol):
 
     returns: tuple[str, str]
     """The verb for giving a value, as in "should return" and "it returned"."""
+    names_errors: bool
+    """Whether errors have classes, such as ValueError, that an example can ask for."""
 
     def value(self, value: Value) -> str:
         """One line of source for any value, even a malformed one from a worker."""

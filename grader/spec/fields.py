@@ -11,6 +11,7 @@ from grader.model.spec import EVERY_LANGUAGE
 from grader.spec.document import Items, Keys, Node, Text
 
 T = TypeVar("T")
+D = TypeVar("D")
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -58,7 +59,7 @@ class Fields:
     def __contains__(self, key: str) -> bool:
         return key in self.nodes
 
-    def get(self, key: str, read: Callable[[Node], T], default: T) -> T:
+    def get(self, key: str, read: Callable[[Node], T], default: D) -> T | D:
         if key in self.nodes:
             with self.problems.caught():
                 return read(self.nodes[key])

@@ -86,7 +86,7 @@ def operate(symbol: str, left: Value, right: Value) -> Value:
     if a is not None and b is not None:
         if not isinstance(a, float) and not isinstance(b, float):
             bits = [max(n.numerator.bit_length(), n.denominator.bit_length()) for n in (a, b)]
-            if ((bits[0] - 1) * abs(b) if symbol == "**" else sum(bits)) > MAX_BITS:
+            if ((bits[0] - 1) * max(b, -b) if symbol == "**" else sum(bits)) > MAX_BITS:
                 raise Unfoldable("this number is too large")
         try:
             return from_native(OPERATORS[symbol](a, b))

@@ -112,7 +112,7 @@ def _check_languages(spec: Spec, fields: Fields) -> None:
 
 
 def _starters(spec: Spec, folder: Path, fields: Fields) -> dict[str, Files]:
-    nodes: dict[str, Node] = fields.by_language("starter", lambda node: node, spec.languages)
+    nodes: dict[str, Node | None] = fields.by_language("starter", lambda node: node, spec.languages)
     starters = {}
     for name in spec.languages:
         if node := for_language(nodes, name, None):

@@ -155,6 +155,7 @@ class Reader:
                 raise self.outside(node)
 
     def check(self, node: ast.expr, *, asserted: bool) -> None:
+        right: ast.expr | None
         match node:
             case ast.Compare(left, [ast.Eq()], [right]):
                 if isinstance(left, ast.Constant):

@@ -1,0 +1,67 @@
+"""The library under the `archie` command. Each function imports only what it needs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from grader.model.results import Diagnosis, Results
+
+Location: TypeAlias = "str | os.PathLike[str]"
+
+
+def diagnose(spec: Location, path: Location = ".", *, language: str | None = None) -> Diagnosis:
+    """Grade one submission (a folder, a file or a zip), and give its student's view."""
+    from grader.grading.diagnostics import Diagnostics
+
+    with Diagnostics(Path(spec)) as diagnostics:
+        return diagnostics.diagnose(Path(path), language)
+
+
+def verify(spec: Location) -> list[Diagnosis]:
+    """Grade each of a spec's references, with its hidden failures shown."""
+    from grader.grading.diagnostics import Diagnostics
+
+    with Diagnostics(Path(spec)) as diagnostics:
+        return diagnostics.verify()
+
+
+def grade(
+    spec: Location,
+    submissions: Location,
+    out: Location | None = None,
+    *,
+    jobs: int | None = None,
+    language: str | None = None,
+    roster: Location | None = None,
+    no_sandbox: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+    say: Callable[[str], None] | None = None,
+) -> Results:
+    """Grade a class, and write its marks and reports into `out` (default `reports/<spec name>`).
+
+    `progress` is given the number graded and the size of the class. `say` is given what the
+    command would print.
+    """
+    from grader.classroom.course import Options, grade_class
+
+    options = Options(
+        out=Path(out or Path("reports", Path(spec).stem)),
+        jobs=jobs,
+        language=language,
+        roster=Path(roster) if roster else None,
+        no_sandbox=no_sandbox,
+        progress=progress or (lambda *_: None),
+        say=say or (lambda _: None),
+    )
+    return grade_class(Path(spec), Path(submissions), options)
+
+
+def new(name: str, *, language: str | None = None, folder: Location = ".") -> list[Path]:
+    """Write a working assignment with a reference and sample students, and list its files."""
+    from grader.scaffold import scaffold
+
+    return scaffold(name, language, Path(folder))

@@ -1,0 +1,206 @@
+"""The reference solution, asked for answers. It runs in a worker, like any other program."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from grader import languages
+from grader.judge.events import account, own_words
+from grader.judge.focus import clip
+from grader.judge.verdict import Judge
+from grader.model import observations as said
+from grader.model.cases import AsReference, Case, Equals, Expectation, Prints, Raises, Step, Steps
+from grader.model.conformance import Misfit, conform, has_integers, scopes, signature_of, type_of
+from grader.model.errors import Place, SpecError, spec_error
+from grader.model.interface import Interface, Type
+from grader.model.native import load_hook
+from grader.model.observations import Observation
+from grader.model.spec import Objective, Spec
+from grader.model.values import Opaque, Value, children
+from grader.run.session import Session, Transcript, Unloadable, batch, budget_for
+from grader.run.workshop import Workshop
+
+
+def oracle_language(spec: Spec, objective: Objective) -> str | None:
+    return next((name for name in spec.references if name in objective.languages), None)
+
+
+def judge_for(spec: Spec, objective: Objective, language: str) -> Judge:
+    check = load_hook(objective.check, spec.interface) if objective.check else None
+    return Judge(spec.interface, languages.get(language).lower, check)
+
+
+def asks(expectation: Expectation) -> bool:
+    """Whether only the oracle knows the answer."""
+    return isinstance(expectation, AsReference) or getattr(expectation, "text", "") is None
+
+
+def question(case: Case) -> Steps:
+    """The steps to put to the oracle. An expected expression is a step after its own."""
+    steps: list[Step] = []
+    for step, expectation in zip(case.steps, case.expectations, strict=True):
+        steps.append(replace(step, observed=isinstance(expectation, AsReference)))
+        if isinstance(expectation, AsReference) and expectation.expression:
+            steps.append(Step(expectation.expression, observed=True))
+    return tuple(steps)
+
+
+def settle(case: Case, objective: Objective, interface: Interface) -> Case:
+    """A case as the bank holds it, with its objective's tolerance and the steps to observe."""
+    steps, expectations = [], []
+    for (step, variables), expectation in zip(
+        scopes(case.steps, interface), case.expectations, strict=True
+    ):
+        if isinstance(expectation, Equals):
+            declared = type_of(step.expression, variables, interface)
+            within = objective.within if expectation.within is None else expectation.within
+            integers = not objective.by_value and has_integers(declared, interface)
+            expectation = replace(expectation, within=within, integers=integers)
+        steps.append(replace(step, observed=isinstance(expectation, Equals | Raises)))
+        expectations.append(expectation)
+    return Case(tuple(steps), tuple(expectations))
+
+
+class Oracle:
+    """The reference for one objective."""
+
+    def __init__(self, spec: Spec, objective: Objective, session: Session) -> None:
+        self.spec = spec
+        self.objective = objective
+        self.session = session
+        self.judge = judge_for(spec, objective, session.language.name)
+        source = spec.references[session.language.name][session.file]
+        self.notation = session.language.notation(spec.interface, session.file, source)
+
+    def transcripts(self, cases: Sequence[Steps]) -> Iterator[Transcript]:
+        """One for each case, from one fresh load, or from a new one after an accident."""
+        session = self.session
+        session.forget()
+        while cases:
+            budget = budget_for(self.objective.limits, sum(map(len, cases)))
+            done = 0
+            try:
+                for transcript in session.run(
+                    batch(cases, session.language, session.interface), budget
+                ):
+                    done += 1
+                    yield transcript
+            except Unloadable as failure:
+                message = f"the reference does not load: it {self.account(failure.event)}"
+                raise spec_error(self.objective.place, message, f"mend {session.file}") from None
+            cases = cases[done:]
+
+    def account(self, event: said.Event) -> str:
+        if isinstance(event, said.Missing):
+            return f"has no `{event.wanted or event.name}`"
+        if isinstance(event, said.CannotHold):
+            return (
+                f"has a type, {event.holder}, that cannot hold {self.notation.value(event.value)}"
+            )
+        details = [
+            own_words(event),
+            *(f"{f.file}:{f.line}" for f in getattr(event, "trace", ())[-1:]),
+        ]
+        ending = account(event, self.objective.limits.memory_mb)[1]
+        return ending + "".join(f" ({detail})" for detail in details if detail)
+
+    def shown(self, steps: Steps) -> str:
+        return clip("; ".join(self.notation.steps(steps)))
+
+    def answered(self, case: Case, transcript: Transcript, place: Place) -> Case:
+        """The case with the answers in a transcript of its `question`."""
+        interface = self.spec.interface
+        observations = iter(transcript)
+        expectations: list[Expectation] = []
+        for index, (step, variables) in enumerate(scopes(case.steps, interface)):
+            expectation = case.expectations[index]
+            observation = next(observations, transcript[-1])
+            if isinstance(expectation, AsReference) and expectation.expression:
+                own, observation = observation, next(observations, transcript[-1])
+                observation = observation if isinstance(own.event, said.Returned) else own
+            event = observation.event
+            try:
+                if isinstance(event, said.Returned):
+                    declared = type_of(step.expression, variables, interface)
+                    expectation = self._answer(expectation, event.value, observation, declared)
+                elif not isinstance(expectation, Raises):
+                    signature = signature_of(step.expression, variables, interface)
+                    expectation = self._error(event, signature.raises if signature else ())
+                    if step.binds:
+                        return Case(case.steps[: index + 1], (*expectations, expectation))
+            except _Unanswered as reason:
+                message = f"on {self.shown(case.steps[: index + 1])} the reference {reason.args[0]}"
+                raise spec_error(place, message, reason.args[1]) from None
+            expectations.append(expectation)
+        return Case(case.steps, tuple(expectations))
+
+    def _answer(
+        self, expectation: Expectation, value: Value, observation: Observation, declared: Type
+    ) -> Expectation:
+        if isinstance(expectation, Prints) and expectation.text is None:
+            return replace(expectation, text=observation.printed)
+        if not isinstance(expectation, AsReference):
+            return expectation
+        if _has_opaque(value):
+            help = "check something plain about it, such as `list(...)` or `str(...)` of it"
+            raise _Unanswered(
+                f"gives {clip(self.notation.value(value))}, which I cannot compare", help
+            )
+        try:
+            value = conform(value, declared, self.spec.interface, answer=True)
+        except Misfit as misfit:
+            reason = f"gives {clip(self.notation.value(value))}, and {misfit}"
+            raise _Unanswered(reason, "mend the reference, or the declared type") from None
+        return Equals(value, expectation.within, expectation.relative, expectation.unordered)
+
+    def _error(self, event: said.Event, declared: tuple[str, ...]) -> Raises:
+        help = "mend the reference, or rule such input out with a `requires(...)` in the interface"
+        if isinstance(event, said.Raised) and not event.cause:
+            for kind in declared:
+                if kind in event.ancestors or not event.ancestors:
+                    return Raises(kind if event.ancestors or len(declared) == 1 else "")
+            help += f"; if it should raise, declare `raises({event.kind * bool(event.ancestors)})`"
+        elif isinstance(event, said.Missing):
+            help = "mend the name here or in the reference"
+        raise _Unanswered(self.account(event), help)
+
+
+class _Unanswered(Exception):
+    """What the reference did instead of answering, and the way out."""
+
+
+def _has_opaque(value: Value) -> bool:
+    return isinstance(value, Opaque) or any(map(_has_opaque, children(value)))
+
+
+class Oracles:
+    """The reference's files, each built once and loaded one at a time."""
+
+    def __init__(self, spec: Spec, workshop: Workshop) -> None:
+        self.spec = spec
+        self.workshop = workshop
+        self._sessions: dict[str, Session] = {}
+
+    def of(self, objective: Objective) -> Oracle | None:
+        spec = self.spec
+        language = oracle_language(spec, objective)
+        if language is None:
+            return None
+        file = objective.file + languages.get(language).suffix
+        self.close(but=file)
+        if file not in self._sessions:
+            files = (
+                spec.references[language] | spec.provided | {file: spec.references[language][file]}
+            )
+            self._sessions[file] = self.workshop.session(language, files, file, spec.interface)
+        return Oracle(spec, objective, self._sessions[file])
+
+    def close(self, but: str = "") -> None:
+        for file, session in self._sessions.items():
+            if file != but:
+                session.close()
+
+
+def needs_reference(spec: Spec, place: Place, why: str) -> SpecError:
+    help = f"give the answer with `==`, or put a solution in ../reference/{spec.name}/"
+    return spec_error(place, f"{why}, and there is no reference", help)

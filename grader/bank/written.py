@@ -1,0 +1,127 @@
+"""The written examples of a spec, with the answers that they leave to the reference."""
+
+from msgspec import Struct
+
+from grader.bank.oracle import Oracle, Oracles, asks, needs_reference, question, settle
+from grader.model.bank import Item, Section
+from grader.model.cases import AsReference, Call, Case, Equals, Example, Expression, Method
+from grader.model.conformance import scopes, type_of
+from grader.model.errors import Problem, spec_error
+from grader.model.interface import ANY
+from grader.model.spec import Objective, Spec
+from grader.spec.checking import checks_nothing
+from grader.spec.fields import Problems
+
+
+class _Answered(Struct):
+    example: Example
+    case: Case
+    hidden: bool
+
+
+def _callee(expression: Expression) -> str:
+    return expression.name if isinstance(expression, Call | Method) else ""
+
+
+def written_sections(
+    spec: Spec, oracles: Oracles, problems: Problems, doubts: list[Problem]
+) -> dict[str, Section]:
+    answered: dict[str, list[_Answered]] = {objective.id: [] for objective in spec.objectives}
+    for objective in spec.objectives:
+        for index, example in enumerate((*objective.examples, *objective.hidden)):
+            with problems.caught():
+                case = _answer(spec, objective, example, oracles)
+                answered[objective.id].append(
+                    _Answered(example, case, index >= len(objective.examples))
+                )
+    # With no interface to say so, a procedure is what never returns anything but None.
+    functions = {
+        _callee(step.expression)
+        for entries in answered.values()
+        for entry in entries
+        for step, expectation in zip(entry.case.steps, entry.case.expectations, strict=True)
+        if isinstance(expectation, Equals) and expectation.value is not None
+    }
+    sections = {}
+    for objective in spec.objectives:
+        entries, fresh = answered[objective.id], False
+        for entry in entries:
+            entry.case = settle(
+                _without_procedures(spec, entry, functions), objective, spec.interface
+            )
+            if not any(entry.case.expectations):
+                problems += checks_nothing(entry.example.place).problems
+        if entries and (oracle := oracles.of(objective)):
+            with problems.caught():
+                fresh = _try_out(oracle, entries, doubts)
+        items = (Item("hidden" if entry.hidden else "example", (entry.case,)) for entry in entries)
+        sections[objective.id] = Section(tuple(items), fresh)
+    return sections
+
+
+def _answer(spec: Spec, objective: Objective, example: Example, oracles: Oracles) -> Case:
+    case = example.case
+    if not any(map(asks, case.expectations)):
+        return case
+    if oracle := oracles.of(objective):
+        [transcript] = oracle.transcripts([question(case)])
+        return oracle.answered(case, transcript, example.place)
+    # A bare call that leads up to a check needs no answer.
+    *leading, last = case.expectations
+    expectations = (*(None if each == AsReference() else each for each in leading), last)
+    if any(map(asks, expectations)):
+        raise needs_reference(spec, example.place, "this example does not say what to expect")
+    return Case(case.steps, expectations)
+
+
+def _without_procedures(spec: Spec, entry: _Answered, functions: set[str]) -> Case:
+    expectations = list(entry.case.expectations)
+    for index, (step, variables) in enumerate(scopes(entry.case.steps, spec.interface)):
+        name = _callee(step.expression)
+        is_bare = entry.example.case.expectations[index] == AsReference()
+        undeclared = name and type_of(step.expression, variables, spec.interface) == ANY
+        if is_bare and undeclared and name not in functions and expectations[index] == Equals(None):
+            expectations[index] = None
+    return Case(entry.case.steps, tuple(expectations))
+
+
+def _try_out(oracle: Oracle, entries: list[_Answered], doubts: list[Problem]) -> bool:
+    """Run the finished cases on the reference. True if each needs a load of its own."""
+    judge, fresh = oracle.judge, False
+    for hidden in (False, True):
+        group = [entry for entry in entries if entry.hidden == hidden]
+        transcripts = list(oracle.transcripts([entry.case.steps for entry in group]))
+        for entry, transcript in zip(group, transcripts, strict=True):
+            case, place = entry.case, entry.example.place
+            try_check(oracle, case)
+            if judge.first_miss(case, transcript) is None:
+                continue
+            [alone] = oracle.transcripts([case.steps])
+            index = judge.first_miss(case, alone)
+            if index is None:
+                fresh = True
+                continue
+            shown = oracle.shown(case.steps[: index + 1])
+            if entry.example.case.expectations[index] == AsReference():
+                help = "make it depend on its arguments alone, or give the objective a `check`"
+                raise spec_error(place, f"the reference gives two answers to {shown}", help)
+            help = "students are held to the example; `archie verify` shows the difference"
+            doubts.append(Problem(place, f"the reference itself fails {shown}", help))
+    return fresh
+
+
+def try_check(oracle: Oracle, case: Case) -> None:
+    """A `check` that refuses the right answer would fail every student."""
+    hook = oracle.objective.check
+    for index, rule in enumerate(case.expectations):
+        if hook and isinstance(rule, Equals) and _callee(case.steps[index].expression):
+            try:
+                if oracle.judge.checked(case, index, rule.value, rule.value):
+                    continue
+                ending = "refuses the expected answer"
+            except Exception as error:
+                ending = f"raises {error!r}"
+            message = f"on {oracle.shown(case.steps[: index + 1])}, `{hook.name}` {ending}"
+            raise spec_error(
+                hook.place, message, "it takes (arguments, actual, expected), and gives a bool"
+            )

@@ -1,0 +1,1 @@
+"""Grading a class: its jobs, its `--out` folder, regrading and adjustments."""

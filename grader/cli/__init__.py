@@ -1,0 +1,70 @@
+"""The `archie` command: a thin shell over `grader.api`, with a module for each subcommand."""
+
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from grader.version import __version__
+
+_COMMANDS = (
+    "diagnose",
+    "grade",
+    "verify",
+    "new",
+    "audit",
+    "kit",
+    "export",
+    "gradescope",
+    "similarity",
+    "doctor",
+)
+
+
+class _Commands(click.Group):
+    """Imports only the subcommand that is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        here = os.path.dirname(__file__)
+        return [name for name in _COMMANDS if os.path.exists(f"{here}/{name}.py")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"grader.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="archie %(version)s")
+def archie() -> None:
+    """ARCHIE grades programs against one YAML spec, and reports what it found.
+
+    \b
+    Examples:
+      archie new lab
+      archie grade assignments/lab.yaml submissions/lab
+      archie diagnose assignments/lab.yaml submissions/lab/s02
+
+    Exit status 2 is a bad call or spec, and 3 is ARCHIE's own fault.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = archie.main(prog_name="archie", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        status = 2
+    except click.Abort:
+        status = 130
+    except Exception as error:
+        from grader.cli.output import report_error
+
+        status = report_error(error)
+    sys.exit(status or 0)

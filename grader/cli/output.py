@@ -1,0 +1,34 @@
+"""What the subcommands share in talking to a person."""
+
+import os
+import sys
+
+import click
+
+from grader.model.errors import ArchieError, InputError
+from grader.reports.text import safe
+
+
+def has_colour() -> bool:
+    return (
+        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
+
+
+def say(text: str, *, err: bool = False) -> None:
+    click.echo(safe(text), err=err)
+
+
+def report_error(error: Exception) -> int:
+    """Tell of an error without a traceback, and give the exit status."""
+    if os.environ.get("ARCHIE_DEBUG"):
+        raise error
+    if isinstance(error, InputError):
+        say(str(error), err=True)
+        return 2
+    if isinstance(error, ArchieError | OSError):
+        say(f"archie: {error}", err=True)
+    else:
+        say(f"archie: my own fault: {type(error).__name__}: {error}", err=True)
+        say("  help: please report it, with the traceback that ARCHIE_DEBUG=1 gives", err=True)
+    return 3

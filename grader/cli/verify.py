@@ -1,0 +1,46 @@
+"""`archie verify`."""
+
+from pathlib import Path
+
+import click
+
+from grader import api
+from grader.cli.output import has_colour, report_error, say
+from grader.model.errors import ArchieError
+from grader.model.results import Diagnosis
+from grader.reports.terminal import terminal_report
+from grader.reports.text import count
+
+
+@click.command("verify", short_help="Check that each reference meets every objective.")
+@click.argument(
+    "specs", metavar="SPEC...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+def command(specs: tuple[Path, ...]) -> int:
+    """Check that each reference of each SPEC meets every objective, and so that they agree.
+
+    \b
+    Example:
+      archie verify assignments/*.yaml
+
+    The exit status is 0 if they all do, and 1 if not.
+    """
+    status = 0
+    for spec in specs:
+        try:
+            status = max(status, *(_tell(spec, diagnosis) for diagnosis in api.verify(spec)))
+        except ArchieError as error:
+            status = max(status, report_error(error))
+    return status
+
+
+def _tell(spec: Path, diagnosis: Diagnosis) -> int:
+    [view] = diagnosis.submissions
+    if not any(objective.failures for objective in view.objectives):
+        met = count(sum(objective.met for objective in view.objectives), "objective")
+        say(f"{spec}: the {view.language} reference meets {met}, and fails none")
+        return 0
+    say(f"{spec}: the {view.language} reference does not meet every objective\n")
+    colour = has_colour()
+    click.echo(terminal_report(diagnosis.mission, view, colour=colour), color=colour)
+    return 3 if view.faulted else 1

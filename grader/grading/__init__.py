@@ -1,0 +1,1 @@
+"""Grading one submission: the unit of work that every command shares."""

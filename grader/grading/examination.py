@@ -1,0 +1,169 @@
+"""One solution's way through the objectives of its language.
+
+All that the student may see is settled first. Only then do hidden cases run, in a process of
+their own, so nothing that a program learns from them can reach its report.
+"""
+
+import hashlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from grader import languages
+from grader.grading.marks import Findings
+from grader.grading.trial import Miss, Tally, Trial
+from grader.judge.failures import Describer
+from grader.model.errors import GraderFault
+from grader.model.results import Failure, Flag, Note
+from grader.model.spec import Objective, Spec
+from grader.model.submissions import Solution
+from grader.run.session import Session, Unloadable, budget_for
+from grader.run.workshop import Workshop
+
+_WITHHELD = "I cannot check this one here. Staff will check it when you hand in."
+
+
+class Examination:
+    def __init__(
+        self, spec: Spec, solution: Solution, workshop: Workshop, wanted: Collection[str]
+    ) -> None:
+        self.spec = spec
+        self.solution = solution
+        self.workshop = workshop
+        self.wanted = wanted
+        self.language = languages.get(solution.language)
+        self.findings: dict[str, Findings] = {}
+        self.warnings: dict[Note, None] = {}
+        self.flags: dict[Flag, None] = {}
+        self._sessions: dict[str, Session] = {}
+
+    def run(self, trials: list[Trial]) -> None:
+        try:
+            for trial in trials:
+                found = Findings(trial.objective, len(trial.section.items))
+                found.verdict = self._without_running(trial.objective)
+                self.findings[trial.objective.id] = found
+                if not found.verdict and trial.section.items:
+                    self._visible(trial, found)
+            self.close()
+            for trial in trials:
+                found = self.findings[trial.objective.id]
+                if self._is_open(found) and trial.has(hidden=True) and not found.visible.ended:
+                    self._hidden(trial, found)
+        finally:
+            self.close()
+
+    def file(self, objective: Objective) -> str:
+        return objective.file + self.language.suffix
+
+    def _without_running(self, objective: Objective) -> Failure | None:
+        file = self.file(objective)
+        if objective.withheld:
+            return Failure("not_checked", _WITHHELD)
+        if objective.manual:
+            return None
+        if file in self.solution.absent:
+            return Failure("missing", self.solution.absent[file])
+        if file in self.solution.untouched:
+            return Failure("not_started", f"{file} is still as it was given to you.")
+        return None
+
+    def _is_open(self, found: Findings) -> bool:
+        """Whether running its cases could change an objective's mark."""
+        gates = [self.findings[id] for id in found.objective.needs if id in self.findings]
+        return not found.verdict and not any(gate.has_failed for gate in gates)
+
+    def _visible(self, trial: Trial, found: Findings) -> None:
+        objective = trial.objective
+        with self._guarded(found):
+            session = self.session(objective)
+            if self._is_open(found) and trial.has(hidden=False):
+                found.visible = trial.run(session, hidden=False)
+            else:
+                # A file that does not load is told of, whatever else is withheld.
+                session.load(budget_for(objective.limits), only_compile=True)
+            found.failures += [self._describe(trial, miss) for miss in found.visible.misses]
+            self._flag(objective, found.visible)
+            self._take_warnings(objective, session)
+
+    def _hidden(self, trial: Trial, found: Findings) -> None:
+        objective = trial.objective
+        with self._guarded(found):
+            try:
+                found.hidden = trial.run(self.session(objective), hidden=True)
+            except Unloadable as failure:
+                # How a load fails now could tell of the hidden cases that came before.
+                found.hidden = Tally(found.weight - found.visible.checked)
+                found.hidden_failures.append(self.describer(objective).unloadable(failure.event))
+            found.hidden_failures += [self._describe(trial, miss) for miss in found.hidden.misses]
+            self._flag(objective, found.hidden)
+
+    @contextmanager
+    def _guarded(self, found: Findings) -> Iterator[None]:
+        try:
+            yield
+        except Unloadable as failure:
+            found.verdict = self.describer(found.objective).unloadable(failure.event)
+        except GraderFault as fault:
+            found.verdict = Failure("grader_fault", f"I could not run your program: {fault}")
+            self.flags[Flag("grader_fault", str(fault))] = None
+
+    def session(self, objective: Objective) -> Session:
+        file = self.file(objective)
+        self.close(but=file)
+        if file not in self._sessions:
+            self._sessions[file] = self.workshop.session(
+                self.language.name, self.solution.files, file, self.spec.interface
+            )
+        return self._sessions[file]
+
+    def close(self, but: str = "") -> None:
+        for file, session in self._sessions.items():
+            if file != but:
+                session.close()
+
+    def describer(self, objective: Objective) -> Describer:
+        file, files = self.file(objective), self.solution.files
+        notation = self.language.notation(self.spec.interface, file, files.get(file, b""))
+        return Describer(notation, files, file, self.wanted, objective.limits)
+
+    def _describe(self, trial: Trial, miss: Miss) -> Failure:
+        earlier = [case.steps for case in miss.earlier]
+        describer = self.describer(trial.objective)
+        failure = describer.failure(miss.case, miss.index, miss.observation, trial.judge, earlier)
+        again = " When I tried it again it worked, so your program is not the same every time."
+        message = failure.message + again * (not miss.steady)
+        return msgspec.structs.replace(failure, message=message, explored=miss.explored)
+
+    def _take_warnings(self, objective: Objective, session: Session) -> None:
+        if session.warnings:
+            notes = map(self.describer(objective).warning, session.warnings)
+            seen = {note.source for note in self.warnings}
+            self.warnings |= {note: None for note in notes if note.source not in seen}
+
+    def _flag(self, objective: Objective, tally: Tally) -> None:
+        if tally.close_to and (tally.passed == tally.checked or objective.partial) and tally.passed:
+            limits = " and ".join(sorted(tally.close_to))
+            self.flags[Flag("near_limit", f"`{objective.id}` came close to its {limits} limit")] = (
+                None
+            )
+        if not all(miss.steady for miss in tally.misses):
+            self.flags[
+                Flag("unsteady", f"`{objective.id}` failed once, and not when tried again")
+            ] = None
+
+    def behaviour(self) -> str:
+        """The same for programs that fail the same cases in the same way. Empty if none failed."""
+        ways = [
+            (id, [(f.outcome, f.call, f.actual, f.error.partition(":")[0]) for f in failures])
+            for id, found in self.findings.items()
+            if (
+                failures := [
+                    *filter(None, [found.verdict]),
+                    *found.failures,
+                    *found.hidden_failures,
+                ]
+            )
+        ]
+        return hashlib.sha256(msgspec.json.encode(ways)).hexdigest()[:12] if ways else ""

@@ -1,0 +1,1 @@
+"""Verdicts and their sentences: pure functions of cases and observations."""

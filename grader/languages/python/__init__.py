@@ -1,0 +1,63 @@
+"""Python, run by the same interpreter as ARCHIE itself."""
+
+import re
+from contextlib import suppress
+
+from grader.languages.base import Built, Language, Tools
+from grader.languages.python import starter, toolchain
+from grader.languages.python.notation import PythonNotation
+from grader.model.cases import Steps
+from grader.model.interface import Interface
+from grader.model.observations import Crashed, Event
+from grader.model.spec import Files
+from grader.model.storage import decode_text, encoding_of
+from grader.model.values import Char, Symbol, Value
+from grader.sandbox.base import Runtime
+
+_CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+
+
+class Python:
+    name = "python"
+    title = "Python"
+    suffix = ".py"
+    comment = "#"
+    reloads = True
+    needs_interface = False
+
+    def runtime(self, packages: tuple[str, ...]) -> Runtime:
+        return toolchain.runtime(packages)
+
+    def clean(self, source: bytes) -> bytes:
+        if encoding_of(source) == "cp1252" and (declared := _CODING.match(source)):
+            with suppress(LookupError, ValueError):
+                source = source.decode(declared[1].decode()).encode()
+        return decode_text(source).encode()
+
+    def build(self, files: Files, file: str, interface: Interface, tools: Tools) -> Built:
+        return Built(files)
+
+    def explain(self, crash: Crashed) -> Event:
+        return crash
+
+    def notation(self, interface: Interface, file: str, source: bytes) -> PythonNotation:
+        return PythonNotation(file, seeded=bool(re.search(rb"(import|from) +random\b", source)))
+
+    def lower(self, value: Value) -> Value:
+        return value.text if isinstance(value, Symbol | Char) else value
+
+    def adapt(self, steps: Steps, interface: Interface) -> Steps:
+        return steps
+
+    def starter(self, interface: Interface) -> str:
+        return starter.write(interface)
+
+    def sample(self) -> dict[str, str]:
+        right = (
+            "def count_above(items: list[int], limit: int) -> int:\n"
+            "    return len([item for item in items if item > limit])\n"
+        )
+        return {"right": right, "wrong": right.replace("item > limit", "item >= limit")}
+
+
+LANGUAGE: Language = Python()

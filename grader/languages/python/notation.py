@@ -1,0 +1,101 @@
+"""Values and steps as Python source."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from grader.languages.writing import fold_repeats, shell_command
+from grader.model import cases, values
+from grader.model.cases import Constant, Expression, Method, Step, Steps
+from grader.model.values import Value
+
+
+class PythonNotation:
+    returns = ("return", "returned")
+    names_errors = True
+
+    def __init__(self, file: str, *, seeded: bool) -> None:
+        self.file = file
+        self.seeded = seeded
+
+    def value(self, value: Value) -> str:
+        match value:
+            case None | bool() | int() | float() | str():
+                return repr(value)
+            case values.List(items):
+                return _collection("list", map(self.value, items))
+            case values.Tuple(items, ""):
+                return _collection("tuple", map(self.value, items))
+            case values.Set(items):
+                return _collection("set", map(self.value, items))
+            case values.Dict():
+                return _collection("dict", map(self.value, values.children(value)))
+            case values.Record(name, items) | values.Tuple(items, name):
+                return f"{name}({', '.join(map(self.value, items))})"
+            case values.Symbol(text) | values.Char(text):
+                return repr(text)
+            case values.Bytes(digits):
+                with suppress(ValueError):
+                    return repr(bytes.fromhex(digits))
+            case values.Ratio(numerator, denominator):
+                return f"{numerator} / {denominator}"
+            case values.Inexact(text):
+                return f"float({text!r})" if text in ("nan", "inf", "-inf") else text
+            case values.Huge(digits):
+                return f"-0x{digits[1:]}" if digits.startswith("-") else f"0x{digits}"
+            case values.Opaque(description):
+                return description
+        return "<unreadable>"
+
+    def steps(self, steps: Steps) -> list[str]:
+        lines = fold_repeats([self._step(step) for step in steps], _loop)
+        seeds = self.seeded and not isinstance(steps[-1].expression, cases.Program)
+        return ["import random; random.seed(0)"] * seeds + lines
+
+    def _step(self, step: Step) -> str:
+        source = self._expression
+        match step.expression:
+            case cases.Program():
+                return shell_command(f"python3 {self.file}", step.stdin)
+            case Method(target, "__setattr__", (Constant(name), value)):
+                return f"{source(target)}.{name} = {source(value)}"
+            case Method(target, "__setitem__", (index, value)):
+                return f"{source(target)}[{source(index)}] = {source(value)}"
+        return f"{step.binds} = " * bool(step.binds) + source(step.expression)
+
+    def _expression(self, expression: Expression) -> str:
+        source = self._expression
+        match expression:
+            case Constant(value):
+                return self.value(value)
+            case cases.Variable(name):
+                return name
+            case cases.Call(name, arguments, keywords) | Method(_, name, arguments, keywords):
+                given = [*map(source, arguments), *(f"{k}={source(v)}" for k, v in keywords)]
+                owner = f"{source(expression.target)}." if isinstance(expression, Method) else ""
+                return f"{owner}{name}({', '.join(given)})"
+            case cases.Attribute(target, name):
+                return f"{source(target)}.{name}"
+            case cases.Index(target, index):
+                return f"{source(target)}[{source(index)}]"
+            case cases.Collection(kind, items):
+                return _collection(kind, map(source, items))
+            case cases.Builtin(name, target):
+                return f"{name}({source(target)})"
+        return "program()"
+
+
+def _collection(kind: str, written: Iterable[str]) -> str:
+    items = list(written)
+    if kind == "dict":
+        items = [f"{key}: {value}" for key, value in zip(items[::2], items[1::2], strict=True)]
+    inside = ", ".join(items)
+    if kind == "list":
+        return f"[{inside}]"
+    if kind == "tuple":
+        return f"({inside},)" if len(items) == 1 else f"({inside})"
+    return f"{{{inside}}}" if items or kind == "dict" else "set()"
+
+
+def _loop(count: int, body: Sequence[str]) -> str:
+    # An interactive interpreter needs the blank line to end the loop.
+    return f"for _ in range({count}):\n" + "".join(f"    {line}\n" for line in body)

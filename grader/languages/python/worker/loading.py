@@ -1,0 +1,157 @@
+"""Loading a file one top-level statement at a time, so that a bad one costs only itself."""
+
+from __future__ import annotations
+import __future__
+
+import _ast
+import json
+import os
+import sys
+
+from . import errors
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+    from importlib.machinery import ModuleSpec
+    from types import CodeType, ModuleType
+    from typing import Any
+
+_machinery: Any = sys.modules["_frozen_importlib_external"]
+_DECLARATIONS = (_ast.FunctionDef, _ast.ClassDef, _ast.Import, _ast.ImportFrom)
+
+
+def _walk(node: object) -> Iterator[_ast.AST]:
+    if isinstance(node, _ast.AST):
+        yield node
+        node = [getattr(node, field, None) for field in node._fields]
+    for child in node if isinstance(node, list) else ():
+        yield from _walk(child)
+
+
+class Program:
+    """A file, compiled once and run as often as it is loaded afresh."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        with open(os.path.join(errors.folder, file), encoding="utf-8", errors="replace") as text:
+            self.source = text.read()
+        tree: Any = compile(self.source, file, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        self.statements: list[tuple[_ast.stmt, CodeType]] = []
+        flags = 0
+        for node in tree.body:
+            code = compile(_ast.Module([node], []), file, "exec", flags, dont_inherit=True)
+            flags |= code.co_flags & __future__.annotations.compiler_flag
+            self.statements.append((node, code))
+        self.names: dict[str, Any] = {}
+        _Finder.uses_random |= "random" in self.source
+
+    def seed(self) -> None:
+        if _Finder.uses_random:
+            for module in (__import__("random"), sys.modules.get("numpy.random")):
+                if hasattr(module, "seed"):
+                    module.seed(0)  # type: ignore[union-attr]
+
+    def fresh_module(self, name: str) -> dict[str, Any]:
+        os.chdir(errors.folder)
+        while _Finder.imported:
+            sys.modules.pop(_Finder.imported.pop(), None)
+        module = sys.modules[name] = type(sys)(name)
+        module.__file__ = os.path.join(errors.folder, self.file)
+        sys.argv = [self.file]
+        self.seed()
+        return vars(module)
+
+    def load(self, skip: list[int], only_definitions: bool, reply: Callable[[str], None]) -> None:
+        self.names.clear()
+        name = self.file.removesuffix(".py")
+        # A file called `random.py` or `queue.py` should not hide that module from the library.
+        self.names = self.fresh_module(name + "_" * (name in sys.stdlib_module_names))
+        _Finder.reply = reply
+        for position, (node, code) in enumerate(self.statements):
+            if position in skip or (only_definitions and not self.defines(node)):
+                continue
+            if not isinstance(node, _ast.FunctionDef) or node.decorator_list or node.args.defaults:
+                reply(json.dumps(["entering", position, [self.file, node.lineno]]))
+            _attempt(code, self.names, reply)
+        _Finder.reply = None
+
+    def defines(self, node: _ast.stmt) -> bool:
+        """Whether a statement names something without calling the file's own functions."""
+        if not isinstance(node, _ast.Assign | _ast.AnnAssign):
+            return isinstance(node, _DECLARATIONS)
+        own = {other.name for other, _ in self.statements if isinstance(other, _ast.FunctionDef)}
+        return not any(getattr(part, "id", None) in own for part in _walk(node))
+
+    def run_as_main(self) -> None:
+        names = self.fresh_module("__main__")
+        try:
+            for _, code in self.statements:
+                exec(code, names)
+        except SystemExit as leaving:
+            if leaving.code not in (None, 0):
+                raise
+
+
+def _attempt(code: CodeType, names: dict[str, Any], reply: Callable[[str], None]) -> None:
+    try:
+        exec(code, names)
+    except BaseException as error:
+        reply(errors.reply_for(error))
+
+
+class _Finder:
+    """Imports the student's other files as tolerantly as the first, and the allowed packages."""
+
+    packages: list[str] = []
+    folders: list[str] = []
+    imported: list[str] = []
+    programs: dict[str, Program] = {}
+    reply: Callable[[str], None] | None = None
+    uses_random = False
+
+    @classmethod
+    def find_spec(
+        cls, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        if path is not None or name in sys.stdlib_module_names:
+            return None
+        spec: ModuleSpec | None = None
+        if errors.folder and os.path.isfile(own := os.path.join(errors.folder, f"{name}.py")):
+            spec = _machinery.spec_from_file_location(name, own, loader=cls)
+        elif name in cls.packages or not errors.is_students(_importer()):
+            spec = _machinery.PathFinder.find_spec(name, cls.folders)
+        return spec
+
+    @staticmethod
+    def create_module(spec: ModuleSpec) -> None:
+        return None
+
+    @classmethod
+    def exec_module(cls, module: ModuleType) -> None:
+        name = module.__name__
+        cls.imported.append(name)
+        if name not in cls.programs:
+            seeded = cls.uses_random
+            cls.programs[name] = Program(f"{name}.py")
+            if not seeded:
+                cls.programs[name].seed()
+        for _, code in cls.programs[name].statements:
+            if cls.reply:
+                _attempt(code, vars(module), cls.reply)
+            else:
+                exec(code, vars(module))
+
+
+def _importer() -> str:
+    frame = sys._getframe(2)
+    while frame.f_back and "importlib" in frame.f_code.co_filename:
+        frame = frame.f_back
+    return frame.f_code.co_filename
+
+
+def install(packages: list[str], folders: list[str]) -> None:
+    _Finder.packages, _Finder.folders = packages, folders
+    sys.meta_path.insert(len(sys.meta_path) - 1, _Finder)
+    for name in packages:
+        __import__(name)

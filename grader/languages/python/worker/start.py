@@ -1,0 +1,37 @@
+"""The worker's way in: `start.py MODULES [FOLDER...]`, alone or under the warm server.
+
+The worker's modules get a package name of their own, so that no student's file collides with one.
+"""
+
+import os
+import sys
+
+_here = os.path.dirname(os.path.realpath(__file__))
+sys.path[:] = [folder for folder in sys.path if os.path.realpath(folder) != _here]
+_package = sys.modules["archie_worker"] = type(sys)("archie_worker")
+_package.__path__ = [_here]
+_serving = __import__("archie_worker.serving", fromlist=["main"])
+main = _serving.main
+
+# A fork inherits these for nothing, where each student would otherwise pay to import them.
+_COMMON = (
+    "collections",
+    "copy",
+    "dataclasses",
+    "functools",
+    "itertools",
+    "math",
+    "random",
+    "typing",
+)
+
+
+def warm(arguments: list[str]) -> None:
+    for name in _COMMON:
+        __import__(name)
+    _serving.prepare(arguments)
+
+
+if __name__ == "__main__":
+    _serving.prepare(sys.argv[1:])
+    main()

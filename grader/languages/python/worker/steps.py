@@ -1,0 +1,88 @@
+"""Evaluating the tree of a step against a loaded program."""
+
+from __future__ import annotations
+
+from .errors import Missing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .loading import Program
+
+_KINDS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set}
+_BUILTINS: dict[str, Any] = {"len": len, "list": list, "str": str, "sorted": sorted}
+
+
+class Scope:
+    """One case's variables. Every value is built anew, since programs change their arguments."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.variables: dict[str, Any] = {}
+
+    def evaluate(self, expression: list[Any]) -> Any:
+        tag = expression[0]
+        if tag == "constant":
+            value = expression[1]
+            return self.build(value) if type(value) is list else value
+        if tag == "variable":
+            return self.variables[expression[1]]
+        if tag == "call":
+            return self.call(self.defined(expression[1]), expression[2], expression[3])
+        if tag == "method":
+            method = self.member(self.evaluate(expression[1]), expression[2])
+            return self.call(method, expression[3], expression[4])
+        if tag == "attribute":
+            return self.member(self.evaluate(expression[1]), expression[2])
+        if tag == "index":
+            return self.evaluate(expression[1])[self.evaluate(expression[2])]
+        if tag == "builtin":
+            return _BUILTINS[expression[1]](self.evaluate(expression[2]))
+        if tag == "collection":
+            items = [self.evaluate(item) for item in expression[2]]
+            if expression[1] == "dict":
+                return dict(zip(items[::2], items[1::2], strict=True))
+            return _KINDS[expression[1]](items)
+        return self.program.run_as_main()
+
+    def call(self, function: Any, arguments: list[Any], keywords: list[Any]) -> Any:
+        given = [self.evaluate(argument) for argument in arguments]
+        if not keywords:
+            return function(*given)
+        return function(*given, **{name: self.evaluate(value) for name, value in keywords})
+
+    def defined(self, name: str) -> Any:
+        names = self.program.names
+        if name not in names:
+            raise Missing(name, [other for other, thing in names.items() if callable(thing)])
+        return names[name]
+
+    def member(self, owner: Any, name: str) -> Any:
+        try:
+            return getattr(owner, name)
+        except AttributeError as error:
+            # A property that fails inside is the program's error, not a missing name.
+            if error.__traceback__ and error.__traceback__.tb_next:
+                raise
+            if type(owner).__module__ == "builtins":
+                raise
+        raise Missing(name, [other for other in dir(owner) if not other.startswith("__")])
+
+    def build(self, value: Any) -> Any:
+        if type(value) is not list:
+            return value
+        tag, content = value[0], value[1]
+        if tag in _KINDS:
+            return _KINDS[tag]([self.build(v) if type(v) is list else v for v in content])
+        if tag == "record":
+            return self.defined(content)(*[self.build(item) for item in value[2]])
+        if tag == "dict":
+            return {self.build(key): self.build(item) for key, item in content}
+        if tag == "ratio":
+            return content / value[2]
+        if tag == "inexact":
+            return float(content)
+        if tag == "huge":
+            return int(content, 16)
+        return bytes.fromhex(content) if tag == "bytes" else content

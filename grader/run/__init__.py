@@ -1,0 +1,1 @@
+"""Workers, their limits and their restarts. Nothing here knows an answer."""
