@@ -9,7 +9,7 @@ from grader.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from grader.api import diagnose, grade, new, verify
+    from grader.api import diagnose, export, grade, gradescope, new, verify
     from grader.model.errors import ArchieError, GraderFault, InputError, SpecError
     from grader.model.results import Diagnosis, Results
     from grader.model.stored import read_results
@@ -23,7 +23,9 @@ __all__ = [
     "SpecError",
     "__version__",
     "diagnose",
+    "export",
     "grade",
+    "gradescope",
     "new",
     "read_results",
     "verify",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
+    from grader.exports import Export
     from grader.model.results import Diagnosis, Results
 
 Location: TypeAlias = "str | os.PathLike[str]"
@@ -58,6 +59,29 @@ def grade(
         say=say or (lambda _: None),
     )
     return grade_class(Path(spec), Path(submissions), options)
+
+
+def export(
+    folder: Location,
+    to: str,
+    *,
+    gradebook: Location | None = None,
+    column: str | None = None,
+    out_of: float | None = None,
+) -> Export:
+    """The results in `folder` in another system's format: its `data`, and `notes` to read first."""
+    from grader import exports
+    from grader.model.stored import read_results
+
+    results, book = read_results(Path(folder)), Path(gradebook) if gradebook else None
+    return exports.export(results, to, gradebook=book, column=column, out_of=out_of)
+
+
+def gradescope(spec: Location) -> bytes:
+    """The zip to upload to Gradescope as a spec's autograder."""
+    from grader.exports.autograder import autograder_zip
+
+    return autograder_zip(Path(spec))
 
 
 def new(name: str, *, language: str | None = None, folder: Location = ".") -> list[Path]:

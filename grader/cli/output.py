@@ -2,10 +2,12 @@
 
 import os
 import sys
+from pathlib import Path
 
 import click
 
 from grader.model.errors import ArchieError, InputError
+from grader.model.storage import write_atomically
 from grader.reports.text import safe
 
 
@@ -17,6 +19,17 @@ def has_colour() -> bool:
 
 def say(text: str, *, err: bool = False) -> None:
     click.echo(safe(text), err=err)
+
+
+def save(path: Path, data: bytes) -> None:
+    """Write the file that `--out` names. A device or a pipe is written to, never replaced."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)
+        else:
+            write_atomically(path.resolve(), data)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; choose another --out") from None
 
 
 def report_error(error: Exception) -> int:
