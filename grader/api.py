@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 if TYPE_CHECKING:
     from grader.exports import Export
     from grader.model.results import Diagnosis, Results
+    from grader.similarity.compare import Comparison
 
 Location: TypeAlias = "str | os.PathLike[str]"
 
@@ -89,3 +90,24 @@ def new(name: str, *, language: str | None = None, folder: Location = ".") -> li
     from grader.scaffold import scaffold
 
     return scaffold(name, language, Path(folder))
+
+
+def similarity(
+    submissions: Location,
+    *,
+    top: int | None = None,
+    starter: Location | None = None,
+    html: Location | None = None,
+) -> Comparison:
+    """Find each submission's `top` closest. With `html`, write a page of them side by side."""
+    from grader.intake.download import open_download
+    from grader.intake.files import read_submission
+    from grader.similarity.compare import compare
+    from grader.similarity.report import write_page
+
+    given = read_submission(Path(starter)).files if starter else None
+    download = open_download(Path(submissions), wanted=())
+    comparison = compare(download, top=top, starter=given, unplaced=download.unplaced)
+    if html:
+        write_page(comparison, Path(html))
+    return comparison
