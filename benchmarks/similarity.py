@@ -29,8 +29,8 @@ from grader.model.storage import decode_text
 from grader.model.submissions import Submission
 from grader.similarity.compare import compare
 
-JAVA_CLASSES = 10
-PEER_NOISE_THRESHOLDS = (2, 3, 4, 6, 9, 13, 18, 25, 35)
+JAVA_CLASSES, PLANTINGS = 10, 3
+PEER_NOISE_THRESHOLDS = (1, 2, 3, 4, 6, 9, 13, 18, 25)
 
 
 def area(labelled, scores):
@@ -72,23 +72,18 @@ def accuracy(options):
     sets = {"Java, one original": [java_family(random) for _ in range(JAVA_CLASSES)]}
     for folder in options.folders:
         sources = [decode_text(path.read_bytes()) for path in sorted(folder.rglob("*.py"))]
-        sets[str(folder)] = [planted(sources, random)]
-    print("| Set | Programs | All pairs | Default --top | Copies listed | copydetect | Ratio |")
+        sets[str(folder)] = [planted(sources, random) for _ in range(PLANTINGS)]
+    print("| Set | Programs | Every pair | --top 100 | Default --top | copydetect | Shortfall |")
     print("|---|---|---|---|---|---|---|")
     for name, classes in sets.items():
-        whole = fmean(area(each, our_scores(each, len(each.programs))) for each in classes)
-        lists = [(each, our_scores(each, None)) for each in classes]
-        usual = fmean(area(each, scores) for each, scores in lists)
-        listed = fmean(pair in scores for each, scores in lists for pair in each.copied)
-        peer = "not installed |"
+        size = len(classes[0].programs)
+        ours = [fmean(area(c, our_scores(c, top)) for c in classes) for top in (size, 100, None)]
+        cells = [name, f"{size:,}", *(f"{each:.3f}" for each in ours)]
         if importlib.util.find_spec("copydetect"):
             areas = [peer_areas(each) for each in classes]
             best, setting = max((fmean(a[key] for a in areas), key) for key in areas[0])
-            peer = f"{best:.3f} ({setting}) | {(1 - whole) / max(1 - best, 1e-9):.2f}"
-        size = len(classes[0].programs)
-        print(
-            f"| {name} | {size} | {whole:.3f} | {usual:.3f} | {listed:.0%} | {peer} |", flush=True
-        )
+            cells += [f"{best:.3f} ({setting})", f"{(1 - ours[0]) / max(1 - best, 1e-9):.2f}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def measured(*arguments):

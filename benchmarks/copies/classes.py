@@ -24,7 +24,7 @@ def parses(source):
         return False
 
 
-def planted(sources, random, copies=120, samples=6000):
+def planted(sources, random, copies=120, samples=4000):
     """Copies of programs drawn at random, common ones too, hidden among all the sources."""
     # Ids say nothing of who copied, so that no tie is broken in a copy's favour.
     ids = [f"s{number:05}" for number in range(len(sources) + copies)]

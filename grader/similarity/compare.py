@@ -1,5 +1,6 @@
 """From a class's files to its closest pairs, each with a caution where the match means little."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Literal
@@ -21,11 +22,11 @@ CAUTIONS = {
 }
 # Unless told otherwise, a small class lists every pair, and a large one about this many.
 _USUAL_PAIRS, _LEAST_TOP = 20_000, 10
-_SHORT_TOKENS = 50
+_SHORT_TOKENS = 70
 # A larger class keeps a sample of its features, which bounds memory.
 _UNSAMPLED_CHARACTERS = 4_000_000
-# Less than this is read before other processes would have started.
-_PARALLEL_CHARACTERS = 150_000
+# Less than this is read before another process would have started.
+_CHARACTERS_PER_JOB, _MOST_JOBS = 150_000, 8
 
 
 class Pair(Struct, frozen=True, omit_defaults=True):
@@ -69,7 +70,6 @@ def compare(
     top: int | None = None,
     starter: Files | None = None,
     unplaced: Sequence[str] = (),
-    jobs: int = 1,
 ) -> Comparison:
     handed_in = list(submissions)
     reader = Reader([submission.files for submission in handed_in])
@@ -89,7 +89,7 @@ def compare(
 
     characters = sum(len(source.text) for found in sources.values() for source in found)
     stride = 1 + characters // _UNSAMPLED_CHARACTERS
-    jobs = jobs if characters > _PARALLEL_CHARACTERS else 1
+    jobs = min(os.cpu_count() or 1, 1 + characters // _CHARACTERS_PER_JOB, _MOST_JOBS)
     read = partial(fingerprint, starter=count_features(given), stride=stride)
     prints = dict(zip(sources, _read_all(read, list(sources.values()), jobs), strict=True))
     left_out += (f"{id}: {own.why_empty}" for id, own in prints.items() if not own.tokens)
@@ -114,7 +114,9 @@ def _read_all(
 ) -> list[Fingerprint]:
     if jobs == 1:
         return list(map(read, everyone))
-    from concurrent.futures import ProcessPoolExecutor
+    import multiprocessing
+    import signal
 
-    with ProcessPoolExecutor(jobs) as pool:
-        return list(pool.map(read, everyone, chunksize=1 + min(len(everyone) // (8 * jobs), 50)))
+    # Only the parent answers Ctrl-C, and it ends the others.
+    with multiprocessing.Pool(jobs, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        return pool.map(read, everyone, chunksize=1 + min(len(everyone) // (8 * jobs), 50))

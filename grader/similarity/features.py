@@ -34,6 +34,8 @@ class Kind(IntEnum):
 
 
 class Fingerprint(Struct, frozen=True):
+    """`tokens` is close to the number of tokens that are not the starter's."""
+
     features: Sequence[int]
     tokens: int
     why_empty: str = "has no code of its own"
@@ -117,6 +119,6 @@ def fingerprint(sources: list[Source], starter: Counter[int], stride: int) -> Fi
             # Each doubling is one more feature, so that a long table cannot outweigh the code.
             features += range(feature + step, feature + step * count.bit_length(), step)
     kept = features if stride == 1 else (f for f in features if f // step % stride == 0)
-    pair = int(Kind.PAIR)
-    tokens = sum(count for feature, count in counts.items() if feature & KIND_MASK == pair)
+    written = int(Kind.AS_WRITTEN)
+    tokens = sum(count for feature, count in counts.items() if feature & KIND_MASK == written)
     return Fingerprint(array("q", kept), tokens)

@@ -10,7 +10,7 @@ from grader.similarity.features import RUN_TOKENS, runs_of
 from grader.similarity.ranking import Index
 from grader.similarity.rewrites import loosened
 from grader.similarity.sources import Source, lexer_for
-from grader.similarity.tokens import read_tokens
+from grader.similarity.tokens import definitions, read_tokens
 
 _LEAST_TOKENS = 8
 # A run that comes more often than this in one program, as in a table, starts no further passages.
@@ -33,7 +33,8 @@ class Listing:
         self.line_of: list[int] = []
         tokens = []
         for source in sources:
-            loose = loosened(read_tokens(source.text, lexer_for(source.language))[0])
+            written, _ = read_tokens(source.text, lexer_for(source.language))
+            loose = [token for each in definitions(written) for token in loosened(each)]
             ends = [end.end() for end in re.finditer("\n", source.text)]
             self.line_of += (len(self.lines) + bisect_right(ends, token.start) for token in loose)
             lines = enumerate(source.text.split("\n")[:-1], 1)

@@ -18,7 +18,7 @@ from operator import itemgetter
 
 from grader.similarity.features import KIND_MASK, Kind
 
-_STRUCTURE = {Kind.PAIR: 1.0, Kind.RUN: 0.5, Kind.AS_WRITTEN: 0.25, Kind.FLOW: 2.0}
+_STRUCTURE = {Kind.PAIR: 1.0, Kind.RUN: 0.5, Kind.AS_WRITTEN: 0.15, Kind.FLOW: 2.0}
 _WORDING = {Kind.WORD: 1.0, Kind.LINE: 1.0}
 _LEAST_WEIGHT = 0.05
 # Added to what a pair has, so that sharing the whole of very little does not score 1.

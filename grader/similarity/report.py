@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from grader.model.errors import InputError
 from grader.reports.terminal import safe
 from grader.reports.text import count
 from grader.similarity.compare import CAUTIONS, Comparison, Pair
@@ -38,7 +39,17 @@ def terminal_text(comparison: Comparison) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def page(comparison: Comparison) -> str:
+def write_page(comparison: Comparison, path: Path) -> None:
+    text = _page(comparison)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+    except OSError as error:
+        help = "give --html a file that can be written"
+        raise InputError(f"{path}: {error.strerror}\n  help: {help}") from None
+
+
+def _page(comparison: Comparison) -> str:
     from grader.reports.templating import environment
 
     listing = cache(lambda id: Listing(comparison.sources[id]))

@@ -69,6 +69,9 @@ def read_tokens(source: str, lexer: Lexer, deadline: float = inf) -> tuple[list[
         elif touches and last.text + text in _COMPOUND:
             last.shape = last.text = last.text + text
         else:
+            if role == NUMBER and text.startswith("-"):  # Or `n-1` would differ from `n - 1`.
+                tokens.append(Token("-", "-", start, "symbol"))
+                text = text[1:]
             for word in [text] if role == STRING else text.split():
                 is_hidden = role in (STRING, NUMBER, TYPE) and word not in ("0", "1")
                 last = Token(role if is_hidden else word, word, start, role)
