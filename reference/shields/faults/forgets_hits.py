@@ -1,0 +1,20 @@
+# Takes each hit from the capacity, so only the last one counts.
+# Hint: Should a hit start from the capacity, or from the charge that is left?
+class Shields:
+    """A generator that remembers its charge."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.charge = capacity
+
+    def hit(self, damage: int) -> None:
+        self.charge = max(self.capacity - damage, 0)
+
+    def recharge(self, amount: int) -> None:
+        self.charge = min(self.charge + amount, self.capacity)
+
+    def percent(self) -> int:
+        return self.charge * 100 // self.capacity
+
+    def is_down(self) -> bool:
+        return self.charge == 0

@@ -1,0 +1,20 @@
+# Lets a recharge pass the capacity.
+# Hint: What should happen to the part of a recharge that does not fit?
+class Shields:
+    """A generator that remembers its charge."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.charge = capacity
+
+    def hit(self, damage: int) -> None:
+        self.charge = max(self.charge - damage, 0)
+
+    def recharge(self, amount: int) -> None:
+        self.charge = self.charge + amount
+
+    def percent(self) -> int:
+        return self.charge * 100 // self.capacity
+
+    def is_down(self) -> bool:
+        return self.charge == 0

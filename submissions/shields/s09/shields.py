@@ -1,0 +1,18 @@
+class Shields:
+    def __init__(self, capacity):
+        self.capacity = capacity
+        self.charge = capacity
+
+    def hit(self, damage):
+        self.charge = max(self.charge - damage, 0)
+
+    def recharge(self, amount):
+        self.charge = min(self.charge + amount, self.capacity)
+
+    def percent(self):
+        return self.charge * 100 // self.capacity
+
+    def is_down(self):
+        while self.charge > 0:
+            down = False
+        return True
