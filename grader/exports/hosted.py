@@ -90,7 +90,7 @@ def _only(results: Results) -> View:
     if len(results.submissions) != 1:
         raise InputError(
             f"this format holds one submission, and these results have {len(results.submissions)}\n"
-            "  help: grade a folder with one student's folder in it, or export a gradebook"
+            "  help: export the file that `archie diagnose --json` prints, or a gradebook"
         )
     return results.submissions[0].view()
 

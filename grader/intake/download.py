@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.intake.entries import NOTEBOOK, Entry, Unreadable, on_disk
-from grader.intake.files import listing, take
+from grader.intake.files import listing, opened, take
 from grader.intake.layouts import recognise
 from grader.intake.systems import Claim
 from grader.model.errors import InputError
@@ -43,12 +43,7 @@ class Download:
 
     def __iter__(self) -> Iterator[Submission]:
         for row in self._rows:
-            entries = (
-                each
-                for entry in row.entries
-                for each in (entry.children() if entry.kind == "folder" else [entry])
-            )
-            yield take(row.id, entries, row.student, row.notes)
+            yield take(row.id, row.entries, row.student, row.notes)
 
     def __del__(self) -> None:
         self._stack.close()
@@ -93,14 +88,10 @@ def _latest(claims: list[Claim], suffixes: set[str] | None) -> _Row:
     notes = []
     if len(attempts) > 1:
 
-        def contents(time: datetime | None) -> list[Entry]:
-            tops = [claim.entry for claim in attempts[time] if claim.entry]
-            return [e for top in tops for e in (top.children() if top.kind == "folder" else [top])]
-
         def programs(time: datetime | None) -> set[str]:
             return {
                 entry.name
-                for entry in contents(time)
+                for entry in opened(claim.entry for claim in attempts[time] if claim.entry)
                 if not suffixes or entry.kind != "file" or entry.suffix in suffixes
             }
 
@@ -139,7 +130,7 @@ def _enrol(rows: list[_Row], roster: Path, unplaced: list[str]) -> list[_Row]:
         person = replace(person, name=people.spoken(person.name))
         if position in matches.hand_in_of:
             owners.setdefault(matches.hand_in_of[position], []).append(person)
-        # Someone whose work may be among the doubts must not get a row that says 0.
+        # No 0 for someone whose work may be among the doubts, nor for Canvas's stand-in student.
         elif position not in matches.unsure and person.name != "Test Student":
             id = next((person.ids[k] for k in people.PUBLIC if k in person.ids), person.name)
             absent.append(_Row(id or next(iter(person.ids.values())), person))

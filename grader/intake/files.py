@@ -24,6 +24,7 @@ _NAME_BYTES, _PATH_BYTES = 255, 600
 
 _BUILT = frozenset({"target", "compiled", "node_modules", "site-packages"})
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+_ENVIRONMENT = _ENVIRONMENT_MARKS | {"bin", "scripts", "lib", "lib64", "include", "share", "etc"}
 _OTHER_ARCHIVES = frozenset({".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz"})
 
 
@@ -36,31 +37,31 @@ def read_submission(path: Path) -> Submission:
     if not (path.is_dir() or path.is_file()):
         raise InputError(f"{path}: there is no such file or folder")
     entry = on_disk(str(path), os.path.basename(os.path.abspath(path)), folder=path.is_dir())
-    try:
-        if path.is_dir():
-            return take(entry.name, entry.children())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    return take(os.path.splitext(entry.name)[0], [entry])
+    submission = take(entry.name if path.is_dir() else os.path.splitext(entry.name)[0], [entry])
+    if submission.fault:
+        raise InputError(f"{path}: {submission.fault}")
+    return submission
 
 
 def take(
     id: str, entries: Iterable[Entry], student: Student | None = None, notes: Iterable[str] = ()
 ) -> Submission:
-    """The submission that these files and folders make."""
+    """The submission that these files, and the contents of these folders, make."""
     student = student or Student()
     with ExitStack() as stack:
         reader = _Reader(stack, list(notes))
         try:
-            reader.explore(entries)
+            reader.explore(opened(entries))
             files = reader.read()
         except _Refused as refusal:
             return Submission(id, {}, student, tuple(notes), str(refusal))
         except OSError as error:
-            # The student did not choose our permissions, so this must not become their zero.
-            place = error.filename or id
-            raise InputError(f"{place}: {error.strerror}; mend that and run again") from None
+            return Submission(id, {}, student, fault=f"the hand-in could not be read: {error}")
     return Submission(id, files, student, tuple(reader.notes))
+
+
+def opened(entries: Iterable[Entry]) -> list[Entry]:
+    return [each for e in entries for each in (e.children() if e.kind == "folder" else [e])]
 
 
 def is_program(path: str) -> bool:
@@ -87,9 +88,9 @@ class _Reader:
         self.folders_left = OPENED_FOLDERS
         self.zips_left = OPENED_ZIPS
 
-    def explore(self, entries: Iterable[Entry]) -> None:
+    def explore(self, entries: list[Entry]) -> None:
         """Breadth first, so that a limit only ever cuts off what lies deepest."""
-        waiting = deque((entry.name, entry) for entry in entries)
+        waiting = deque((entry.name, entry) for entry in _without_environment(entries))
         links, skipped = [], []
         while waiting:
             path, entry = waiting.popleft()
@@ -106,9 +107,8 @@ class _Reader:
                     skipped.append(path)
                     continue
                 self.folders_left -= 1
-                children = self._open(path, entry)
-                if not any(child.name in _ENVIRONMENT_MARKS for child in children):
-                    waiting += ((f"{path}/{child.name}", child) for child in children)
+                children = _without_environment(self._open(path, entry))
+                waiting += ((f"{path}/{child.name}", child) for child in children)
             elif entry.suffix in _OTHER_ARCHIVES:
                 self.unopened.append(f"I cannot open {path}. Hand in plain files, or a zip.")
             elif entry.suffix in DOCUMENTS:
@@ -176,8 +176,17 @@ class _Reader:
         return dict(sorted(files.items()))
 
 
+def _without_environment(entries: list[Entry]) -> list[Entry]:
+    """Only its own parts go, as some students make a virtual environment of their work's folder."""
+    if _ENVIRONMENT_MARKS.isdisjoint(entry.name for entry in entries):
+        return entries
+    return [entry for entry in entries if entry.name.lower() not in _ENVIRONMENT]
+
+
 def _contents(path: str, entry: Entry) -> bytes:
     try:
         return entry.read()
     except Unreadable as reason:
+        if ".zip/" not in path.lower():
+            raise OSError(f"the class's zip {reason}, at {path}") from None
         raise _Refused(f"I could not read {path}: its zip {reason}.") from None

@@ -107,25 +107,21 @@ def _is_wanted(entry: Entry, wanted: Collection[str]) -> bool:
     return any(likeness(entry.name, name) <= Likeness.COPY for name in wanted)
 
 
-def _wraps(folder: Entry, parent: Entry, wanted: Collection[str]) -> bool:
+def _wraps(folder: Entry, parent: Entry, wanted: Collection[str], depth: int = _WRAPPERS) -> bool:
     """Whether the only folder holds the class, and is not the one student in it."""
     entries = _contents(folder)
     if _by_name(entries, wanted) or any(entry.name == _GRADESCOPE_INDEX for entry in entries):
         return True
     hand_ins = [entry for entry in entries if _is_hand_in(entry, wanted)]
-    has_folders = sum(entry.kind == "folder" for entry in hand_ins) > 2
-    if any(e.name == "src" or (_is_wanted(e, wanted) and not has_folders) for e in entries):
+    folders = [entry for entry in hand_ins if entry.kind == "folder"]
+    if any(e.name == "src" or (_is_wanted(e, wanted) and len(folders) < 3) for e in entries):
         return False
-    if len(hand_ins) == 1 and hand_ins[0].kind == "folder":
-        return parent.name == f"{folder.name}.zip" or _shallow_class(hand_ins[0], wanted)
-    return len(hand_ins) > 1 or parent.name == f"{folder.name}.zip"
-
-
-def _shallow_class(folder: Entry, wanted: Collection[str]) -> bool:
-    entries = _contents(folder)
-    many = sum(_is_hand_in(entry, wanted) for entry in entries) > 2
-    own = any(entry.name == "src" or _is_wanted(entry, wanted) for entry in entries)
-    return bool(_by_name(entries, wanted)) or (many and not own)
+    # A zip usually has a folder around it all, but a folder that someone points to does not.
+    is_zip = parent.zipped and parent.name.lower().endswith(".zip")
+    if len(hand_ins) > (1 if is_zip else 2) or parent.name == f"{folder.name}.zip":
+        return True
+    is_chain = depth > 0 and len(hand_ins) == len(folders) == 1
+    return is_chain and _wraps(folders[0], folder, wanted, depth - 1)
 
 
 def _plain(

@@ -14,7 +14,7 @@ from grader import languages
 from grader.intake.files import listing
 from grader.intake.names import Likeness, likeness, without_copy_marks
 from grader.languages.base import Language
-from grader.model.errors import InputError
+from grader.model.errors import GraderFault, InputError
 from grader.model.spec import Files, Spec
 from grader.model.storage import decode_text
 from grader.model.submissions import Solution, Submission
@@ -55,6 +55,8 @@ def place(
     if language and language not in spec.languages:
         choices = " or ".join(spec.languages)
         raise InputError(f"{spec.path} is not set in {language}; choose {choices}")
+    if submission.fault:
+        raise GraderFault(submission.fault)
     names = (language,) if language else spec.languages
     searches = [_search(spec, submission.files, starters, name) for name in names]
     search, *others = sorted(searches, key=lambda search: search.strength, reverse=True)

@@ -18,13 +18,17 @@ class Student(Struct, frozen=True, omit_defaults=True):
 
 
 class Submission(Struct, frozen=True):
-    """The unit of work. With a `refusal`, its files could not be taken, for that reason."""
+    """The unit of work. With a `refusal`, its files could not be taken, for that reason.
+
+    With a `fault`, they could not be read through no doing of the student's.
+    """
 
     id: str
     files: Files
     student: Student = Student()
     notes: tuple[str, ...] = ()
     refusal: str = ""
+    fault: str = ""
 
 
 class Solution(Struct, frozen=True):

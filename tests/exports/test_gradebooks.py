@@ -101,7 +101,7 @@ def test_marks_that_were_there(fill):
 
 
 OUT_OF_TEN = {
-    "canvas": "Student,ID,SIS Login ID,Section,HW (7)\n    Points Possible,,,,10.00\nA,1,ada,s,{}\n",
+    "canvas": "Student,ID,SIS Login ID,Section,HW (7)\n Points Possible,,,,10.00\nA,1,ada,s,{}\n",
     "moodle": "Identifier,Username,Grade,Maximum Grade\nParticipant 1,ada,{},10.00\n",
     "brightspace": "Username,HW Points Grade <Numeric MaxPoints:10 Weight:5>,End\n#ada,{},#\n",
     "blackboard": "Username,HW 2 [Total Pts: 10 Score] |7\nada,{}\n",
