@@ -1,6 +1,9 @@
-"""From a download to the marks and reports of a class."""
+"""From a download to the marks and reports of a class, grading only what has changed."""
 
-from collections.abc import Callable
+import hashlib
+import sqlite3
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -8,17 +11,20 @@ from msgspec import Struct
 
 from grader import languages, sandbox
 from grader.bank.build import cached_bank
+from grader.classroom.adjustments import Adjustments
 from grader.classroom.jobs import cores, grade_here
+from grader.classroom.outputs import Outputs
+from grader.classroom.state import State
+from grader.classroom.summary import summary
 from grader.grading.assignment import Assignment, mission_of
-from grader.intake.download import open_download
-from grader.model.errors import InputError
-from grader.model.results import RESULTS_FORMAT, Results
-from grader.model.storage import write_atomically
-from grader.reports import page_name
-from grader.reports.classroom import class_page
-from grader.reports.grades import grades_csv
-from grader.reports.student import student_page
+from grader.intake.download import Download, open_download
+from grader.model.errors import GraderFault, InputError
+from grader.model.results import RESULTS_FORMAT, Result, Results
+from grader.model.spec import Spec
+from grader.model.submissions import Submission
 from grader.run.workshop import Workshop
+from grader.sandbox.base import Level
+from grader.spec.identity import identity
 from grader.spec.load import load_spec
 from grader.version import __version__
 
@@ -28,37 +34,139 @@ class Options(Struct, frozen=True, kw_only=True):
     jobs: int | None
     language: str | None
     roster: Path | None
+    adjustments: Path | None
+    scheduler: str | None
+    afresh: bool
     no_sandbox: bool
     progress: Callable[[int, int], None]
     say: Callable[[str], None]
 
 
 def grade_class(path: Path, submissions: Path, options: Options) -> Results:
-    spec = load_spec(path)
-    level = "limits" if options.no_sandbox else sandbox.strongest()
-    if level == "limits" and not options.no_sandbox:
-        raise InputError(f"{sandbox.shortfall()}\n  help: pass --no-sandbox")
+    spec, out = load_spec(path), options.out
+    level = _level(options)
+    if options.language and options.language not in spec.languages:
+        raise InputError(f"{path} is not set in {options.language}; choose {' or '.join(spec.languages)}")
     wanted = [s + languages.get(name).suffix for name in spec.languages for s in spec.stems(name)]
     download = open_download(submissions, wanted=wanted, roster=options.roster)
-    with Workshop(level, spec.packages) as workshop:
+    if out.resolve().is_relative_to(submissions.resolve()) or out.is_file():
+        raise InputError(f"{out} cannot hold the reports\n  help: give --out a folder outside {submissions}")
+    with Workshop(sandbox.strongest() if options.scheduler else level, spec.packages) as workshop:
         workshop.check_packages(spec.languages)
+        workshop.check_private(path, submissions, options.out, cache_folder())
         assignment = Assignment(spec, cached_bank(spec, workshop))
-    jobs = min(options.jobs or cores(), len(download))
-    found = list(grade_here(assignment, level, download, options.language, jobs))
-    results = Results(
-        format=RESULTS_FORMAT,
-        archie=__version__,
-        mission=mission_of(spec),
-        bank=assignment.bank.hash,
-        sandbox=level,
-        submissions=tuple(sorted(found, key=lambda result: result.id)),
-        system=download.system,
-        unplaced=download.unplaced,
+    for problem in (*spec.warnings, *assignment.bank.doubts):
+        options.say(f"warning: {problem}")
+    try:
+        with closing(State(out)) as state:
+            outputs = Outputs(out, state)
+            try:
+                return _Run(assignment, download, level, options, outputs).finish()
+            finally:
+                outputs.discard()
+    except (OSError, sqlite3.Error) as error:
+        help = "the last good outputs are whole; mend that, and run this again to go on"
+        raise GraderFault(f"I could not write to {out}: {error}\n  help: {help}") from error
+
+
+def _level(options: Options) -> Level:
+    """The level at which programs run here, and the weakest at which they may on a cluster."""
+    level = "limits" if options.no_sandbox else sandbox.strongest()
+    if level != "limits" or options.no_sandbox:
+        return level
+    if options.scheduler:
+        return "landlock"
+    raise InputError(
+        "This machine offers no sandbox, so students' programs could reach your files and network.\n"
+        f"{sandbox.shortfall()}\n"
+        "  help: grade on Linux (a virtual machine will do), where `archie doctor` checks the "
+        "guards; or, if you trust these programs, pass --no-sandbox"
     )
-    for result in found:
-        page = student_page(results.mission, result.view())
-        write_atomically(options.out / "students" / page_name(result.id), page.encode())
-    write_atomically(options.out / "index.html", class_page(results).encode())
-    write_atomically(options.out / "grades.csv", grades_csv(results))
-    write_atomically(options.out / "results.json", msgspec.json.encode(results))
-    return results
+
+
+class _Run:
+    def __init__(
+        self, assignment: Assignment, download: Download, level: Level, options: Options, outputs: Outputs
+    ) -> None:
+        self.assignment = assignment
+        self.download = download
+        self.level = level
+        self.options = options
+        self.outputs = outputs
+        self.state = outputs.state
+        self.mission = mission_of(assignment.spec)
+        self.adjustments = self._read_adjustments(assignment.spec)
+        self.results: dict[str, Result] = {}
+        self.keys: dict[str, str] = {}
+        self.reused = 0
+
+    def _read_adjustments(self, spec: Spec) -> Adjustments:
+        """A file that was named once is remembered, so that no regrade drops it."""
+        remembered, usual = self.state.note("adjustments"), self.options.out / "adjustments.csv"
+        path = self.options.adjustments or (Path(remembered) if remembered else None)
+        if not path and not usual.exists():
+            return Adjustments()
+        from grader.classroom.sheet import read_adjustments
+
+        found = read_adjustments(path or usual, spec, self.download.students)
+        if path:
+            self.state.set_note("adjustments", str(path.absolute()))
+        return found
+
+    def finish(self) -> Results:
+        if self.options.afresh:
+            self.state.forget_results()
+        with closing(self._grade(self._changed())) as graded:
+            for result in graded:
+                if not result.faulted:
+                    self.state.keep(self.keys[result.id], result)
+                self._add(result)
+        results = Results(
+            format=RESULTS_FORMAT,
+            archie=__version__,
+            mission=self.mission,
+            bank=self.assignment.bank.hash,
+            sandbox=self.level,
+            submissions=tuple(self.results[id] for id in self.keys),
+            system=self.download.system,
+            unplaced=self.download.unplaced,
+        )
+        self.outputs.publish(results, self.assignment.bank)
+        self.state.forget_results(but=self.keys)
+        for line in summary(results, self.outputs.earlier, self.reused, self.options.out):
+            self.options.say(line)
+        return results
+
+    def _changed(self) -> Iterator[Submission]:
+        """The submissions that need grading. The others' results are taken on the way."""
+        spec, bank = self.assignment.spec, self.assignment.bank
+        setting = f"{identity(spec)} {bank.hash} {self.level} {self.options.language}".encode()
+        for submission in self.download:
+            key = hashlib.sha256(setting + msgspec.json.encode(submission)).hexdigest()
+            self.keys[submission.id] = key
+            if result := self.state.result(submission.id, key):
+                self.reused += 1
+                self._add(result)
+            else:
+                yield submission
+
+    def _grade(self, submissions: Iterator[Submission]) -> Generator[Result]:
+        options = self.options
+        if options.scheduler:
+            from grader.classroom.cluster import grade_there
+
+            return grade_there(self.assignment, self.level, submissions, options.language, options.scheduler)
+        jobs = max(min(options.jobs or cores(), len(self.download)), 1)
+        return grade_here(self.assignment, self.level, submissions, options.language, jobs)
+
+    def _add(self, result: Result) -> None:
+        def was_for(override: str) -> str:
+            # A new override was written while looking at the last run's reports.
+            if (digest := self.state.note(override)) is None:
+                digest = self.outputs.earlier.get(result.id, result).staff.digest
+                self.state.set_note(override, digest)
+            return digest
+
+        self.results[result.id] = adjusted = self.adjustments.apply(result, was_for)
+        self.outputs.add(self.mission, adjusted)
+        self.options.progress(len(self.results), len(self.download))

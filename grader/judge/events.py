@@ -35,6 +35,8 @@ def account(event: Event, memory_mb: int) -> tuple[Outcome, str]:
         case said.Raised(kind, message, cause="exit"):
             status = f" with status {message}" if message.isdigit() and len(message) < 9 else ""
             return "raised", f"ended the program{status}"
+        case said.Raised(outside=path) if path:
+            return account(said.Blocked("file", path), memory_mb)
         case said.Raised(kind, cause=cause, ancestors=ancestors):
             usual = f"raised {clip(kind, 60)}" if ancestors else "stopped with an error"
             return "not_started" if cause == "unwritten" else "raised", _CAUSES.get(cause, usual)

@@ -96,6 +96,8 @@ class Raised(Node, frozen=True):
     trace: tuple[Frame, ...] = ()
     ancestors: tuple[str, ...] = ()
     cause: Literal["", "unwritten", "undefined", "arity", "input", "exit", "recursion"] = ""
+    outside: str = ""
+    """A path outside the program's folder that it could not find: the sandbox hides those."""
 
 
 class Missing(Node, frozen=True):

@@ -1,9 +1,11 @@
 """The sandboxes of one process of ARCHIE: one cell for each language, opened when first needed."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from grader import languages, sandbox
 from grader.languages.base import Finished
+from grader.model.errors import InputError
 from grader.model.interface import Interface
 from grader.model.observations import Event, TooMuchOutput
 from grader.model.spec import Files
@@ -43,6 +45,18 @@ class Workshop:
         """A package that is not installed would fail a whole class, so it stops the run at once."""
         if self.packages and languages.DEFAULT in spec_languages:
             languages.get(languages.DEFAULT).runtime(self.packages)
+
+    def check_private(self, *paths: Path) -> None:
+        """Refuse to grade with an answer key or a class's work where programs could read it."""
+        if self.level == "limits":
+            return
+        runtime = languages.get(languages.DEFAULT).runtime(self.packages)
+        for path in paths:
+            if folder := sandbox.exposure(path, runtime):
+                raise InputError(
+                    f"{path}: students' programs could read this, as they need {folder} to run\n"
+                    "  help: move it out of that folder, or install `packages` somewhere else"
+                )
 
     def tools(self, language: str) -> "CellTools":
         return CellTools(self.cell(language))

@@ -45,6 +45,14 @@ def obstacle(level: Level) -> str:
     return means if isinstance(means := means_of(level), str) else ""
 
 
+def exposure(path: "os.PathLike[str]", runtime: Runtime) -> str:
+    """The folder through which a confined program could read `path`, if there is one."""
+    from grader.sandbox.plan import readable, within
+
+    real = os.path.realpath(path)
+    return next((f for f in readable(runtime) if within(real, [os.path.realpath(f)])), "")
+
+
 def _ceiling() -> Level:
     chosen = os.environ.get("ARCHIE_SANDBOX", "").strip().lower() or LEVELS[0]
     for level in LEVELS:

@@ -171,8 +171,9 @@ class Server:
         if self.ended or not watch.poll(max(timeout_seconds, 0) * 1000):
             return False
         try:
-            data, extras, _, _ = self.control.recvmsg(4096, 128, socket.MSG_CMSG_CLOEXEC)
-        except ConnectionError:
+            flags = socket.MSG_CMSG_CLOEXEC | socket.MSG_DONTWAIT
+            data, extras, _, _ = self.control.recvmsg(4096, 128, flags)
+        except (ConnectionError, BlockingIOError):
             return False
         for _, kind, extra in extras:
             if kind == socket.SCM_RIGHTS:

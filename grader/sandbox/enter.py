@@ -153,8 +153,8 @@ def answer(plan: "Plan", gate: int, server: int) -> None:
     ticket, asker, number, first = struct.unpack_from("=QI4xi12xQ", question)
     if number in plan["signalling"]:
         target = ctypes.c_int32(first).value
-        group = group_of(target) if target > 0 and target != server else 0
-        refusal = 0 if group == server else errno.ESRCH if group is None else errno.EPERM
+        is_own = target > 0 and target != server and group_of(target) == server
+        refusal = 0 if is_own else errno.ESRCH
     else:
         full = asker != server and count_threads(server) >= plan["most_processes"]
         refusal = errno.EAGAIN if full else 0

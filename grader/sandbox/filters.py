@@ -96,7 +96,8 @@ def _allowed(namespaces: bool) -> Any:
 def _refused(namespaces: bool) -> Any:
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     refuse, offline = seccomp.ERRNO(errno.EPERM), seccomp.ERRNO(errno.ENETUNREACH)
-    _add(rules, refuse, "prlimit64", seccomp.Arg(0, seccomp.NE, 0))
+    unseen = seccomp.ERRNO(errno.ESRCH)
+    _add(rules, unseen, "prlimit64", seccomp.Arg(0, seccomp.NE, 0))
     for control in _CONTROLS:
         _add(rules, refuse, "fcntl fcntl64", _is(1, control))
     for bit in range(32):
@@ -106,7 +107,7 @@ def _refused(namespaces: bool) -> Any:
     if namespaces:
         # The keeper is 1 and the server 2. The rest name groups that hold the server.
         for target in (-2, -1, 0, 1, 2):
-            _add(rules, refuse, " ".join(_SIGNALLING), _is(0, target & _INT))
+            _add(rules, unseen, " ".join(_SIGNALLING), _is(0, target & _INT))
         return rules
     _add(rules, seccomp.NOTIFY, "clone", _is(0, 0, _ESCAPING))
     _add(rules, seccomp.NOTIFY, " ".join(("fork", "vfork", *_SIGNALLING)))

@@ -38,6 +38,22 @@ def worker_uid() -> int | None:
     return int(chosen)
 
 
+def _resident_bytes(process: "psutil.Process") -> int:
+    import psutil
+
+    with suppress(psutil.Error):
+        return process.memory_info().rss
+    return 0
+
+
+def _unshared_bytes(process: "psutil.Process") -> int:
+    import psutil
+
+    with suppress(psutil.Error):
+        return process.memory_full_info().uss
+    return _resident_bytes(process)
+
+
 class SpawnedCell:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
@@ -59,7 +75,9 @@ class SpawnedCell:
             if arguments[0].startswith("./"):
                 arguments[0] = os.path.join(folder, arguments[0][2:])
             environment = scratch.environment(self._runtime, self._scratch)
-            self._process = SpawnedProcess(arguments, folder, environment, self._owner)
+            self._process = SpawnedProcess(
+                arguments, folder, environment, self._owner, memory_bytes, bool(command)
+            )
         except OSError as error:
             raise GraderFault(f"cannot start {arguments[0]}: {error}") from error
         return self._process
@@ -77,10 +95,18 @@ class SpawnedCell:
 
 class SpawnedProcess:
     def __init__(
-        self, arguments: list[str], folder: str, environment: dict[str, str], owner: int | None
+        self,
+        arguments: list[str],
+        folder: str,
+        environment: dict[str, str],
+        owner: int | None,
+        memory_bytes: int,
+        is_command: bool,
     ) -> None:
         import psutil
 
+        self._memory_bytes = memory_bytes
+        self._runtime_bytes = 0 if is_command else None
         self._token = os.urandom(12).hex()
         self._strangers = set(psutil.pids())
         self._child = subprocess.Popen(
@@ -121,6 +147,9 @@ class SpawnedProcess:
                     if not self._output.empty():
                         continue
                 return b"", b""
+            if data and not is_error and self._runtime_bytes is None:
+                # A worker first speaks once its runtime is loaded, and before it has a program.
+                self._runtime_bytes = sum(map(_resident_bytes, self._family.values()))
             if data:
                 return (b"", data) if is_error else (data, b"")
             self._open_pipes -= 1
@@ -132,13 +161,17 @@ class SpawnedProcess:
     def usage(self) -> Usage:
         import psutil
 
-        cpu_seconds, memory_bytes, runnable = 0.0, 0, False
-        for member in self._members():
+        cpu_seconds, runnable, members = 0.0, False, self._members()
+        for member in members:
             with suppress(psutil.Error), member.oneshot():
                 cpu_seconds += sum(member.cpu_times()[:4])
-                memory_bytes += member.memory_info().rss
                 runnable |= member.status() == psutil.STATUS_RUNNING
-        return Usage(cpu_seconds, memory_bytes, runnable)
+        loaded = self._runtime_bytes or 0
+        total = sum(map(_resident_bytes, members))
+        if len(members) > 1 and total - loaded > self._memory_bytes / 2:
+            # Forks share pages. Counting each once is slow, so it waits until it might matter.
+            total = _resident_bytes(members[0]) + sum(map(_unshared_bytes, members[1:]))
+        return Usage(cpu_seconds, max(total - loaded, 0), runnable)
 
     def stop(self, *, gently: bool = False) -> int:
         if self._status is None:
@@ -152,6 +185,7 @@ class SpawnedProcess:
                 with suppress(subprocess.TimeoutExpired):
                     self._child.wait(_GRACE_SECONDS)
             self._end_family()
+            self._child.kill()
             self._status = self._child.wait()
             while not self._output.empty():
                 self._output.get()

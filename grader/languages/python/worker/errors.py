@@ -21,7 +21,10 @@ _BY_ERRNO = {
     errno.ENETUNREACH: "network",
     errno.EROFS: "file",
     errno.EACCES: "file",
+    errno.EXDEV: "file",
+    errno.ESRCH: "process",
     errno.EPERM: "other",
+    errno.ENOSYS: "other",
 }
 _CAUSES: dict[type, str] = {
     NotImplementedError: "unwritten",
@@ -106,16 +109,33 @@ def reply_for(error: BaseException) -> str:
     if isinstance(error, TypeError) and not trace:
         cause = "arity"
     ancestors = [kind.__name__ for kind in kinds[:-1]]
-    return json.dumps(["raised", ancestors[0], _message(error), trace, ancestors, cause])
+    outside = _outside(error)
+    return json.dumps(["raised", ancestors[0], _message(error), trace, ancestors, cause, outside])
+
+
+def _outside(error: BaseException) -> str:
+    """A path that was not found, perhaps only because the sandbox hides it."""
+    if not isinstance(error, FileNotFoundError):
+        return ""
+    own = folder + os.sep, os.path.join(os.path.dirname(folder), "tmp", "")
+    for path in (error.filename, error.filename2):
+        if isinstance(path, str) and not (os.path.realpath(path) + os.sep).startswith(own):
+            return ascii(path)[1:-1]
+    return ""
 
 
 def _refusal(error: BaseException, innermost_file: str) -> tuple[str, str] | None:
     if isinstance(error, RuntimeError) and _message(error) == "can't start new thread":
         return "processes", ""
+    if type(error).__name__ == "URLError" and isinstance(error.__context__, OSError):
+        error = error.__context__
+    if type(error).__name__ == "gaierror":
+        return "network", ""
     if not isinstance(error, OSError) or error.errno not in _BY_ERRNO:
         return None
-    if os.path.basename(innermost_file) == "socket.py":
+    if os.path.basename(innermost_file) == "socket.py" and error.errno != errno.EMFILE:
         return "network", ""
     path = error.filename if isinstance(error.filename, str) else ""
     action = _BY_ERRNO[error.errno]
-    return "file" if path and action == "other" else action, ascii(path)[1:-1]
+    shown = ascii(path.removeprefix(folder + os.sep))[1:-1]
+    return "file" if path and action == "other" else action, shown

@@ -8,7 +8,7 @@ import json
 import os
 import sys
 
-from . import errors
+from . import errors, parallel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -114,6 +114,8 @@ class _Finder:
     def find_spec(
         cls, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
+        if name == "multiprocessing":
+            return parallel.adapted(_machinery.PathFinder.find_spec(name))
         if path is not None or name in sys.stdlib_module_names:
             return None
         spec: ModuleSpec | None = None

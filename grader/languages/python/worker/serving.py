@@ -10,7 +10,7 @@ import os
 import sys
 import time
 
-from . import errors, loading, steps
+from . import errors, loading, parallel, steps
 from .encoding import Encoder
 
 TYPE_CHECKING = False
@@ -28,6 +28,7 @@ def prepare(arguments: list[str]) -> None:
     global _runtime_bytes
     loading.install([name for name in arguments[0].split(",") if name], arguments[1:])
     vars(builtins).update(input=_input, exit=_exit, quit=_exit, help=lambda *_: None)
+    parallel.count_fewer_cores()
     # Every thread's stack counts against the limit on address space.
     _thread.stack_size(2 << 20)
     try:
@@ -114,6 +115,8 @@ class Worker:
         signals: Any = sys.modules.get("_signal")
         if hasattr(signals, "setitimer"):
             signals.signal(signals.SIGALRM, lambda _, frame: self.tick(frame))
+            # Under Landlock, a tick could otherwise fail a fork that is waiting for its permit.
+            signals.siginterrupt(signals.SIGALRM, False)
             signals.setitimer(signals.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
             return
 
