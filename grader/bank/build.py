@@ -4,7 +4,6 @@ import hashlib
 from contextlib import suppress
 
 import msgspec
-from msgspec.structs import replace
 
 from grader.bank.oracle import Oracles
 from grader.bank.written import written_sections
@@ -15,7 +14,7 @@ from grader.model.storage import cache_folder, write_atomically
 from grader.model.stored import read_stored
 from grader.run.workshop import Workshop
 from grader.spec.fields import Problems
-from grader.version import installation
+from grader.spec.identity import identity
 
 
 def build_bank(spec: Spec, workshop: Workshop) -> Bank:
@@ -38,12 +37,12 @@ def build_bank(spec: Spec, workshop: Workshop) -> Bank:
 
 
 def cached_bank(spec: Spec, workshop: Workshop) -> Bank:
-    content = replace(spec, briefing="", debrief="", task={}, hint={}, starter={})
-    key = hashlib.sha256(msgspec.json.encode([installation(), content])).hexdigest()
-    path = cache_folder() / "banks" / f"{key[:32]}.json"
+    path = cache_folder() / "banks" / f"{identity(spec)}.json"
     with suppress(InputError):
         return read_stored(path, Bank, BANK_FORMAT, "")
     bank = build_bank(spec, workshop)
+    if bank.doubts:
+        return bank  # They name lines, which the cache's key leaves out.
     with suppress(OSError):
         # A bank holds hidden answers, so it is for its owner's eyes alone.
         path.parent.mkdir(0o700, parents=True, exist_ok=True)

@@ -46,11 +46,15 @@ def grade_class(path: Path, submissions: Path, options: Options) -> Results:
     spec, out = load_spec(path), options.out
     level = _level(options)
     if options.language and options.language not in spec.languages:
-        raise InputError(f"{path} is not set in {options.language}; choose {' or '.join(spec.languages)}")
+        raise InputError(
+            f"{path} is not set in {options.language}; choose {' or '.join(spec.languages)}"
+        )
     wanted = [s + languages.get(name).suffix for name in spec.languages for s in spec.stems(name)]
     download = open_download(submissions, wanted=wanted, roster=options.roster)
     if out.resolve().is_relative_to(submissions.resolve()) or out.is_file():
-        raise InputError(f"{out} cannot hold the reports\n  help: give --out a folder outside {submissions}")
+        raise InputError(
+            f"{out} cannot hold the reports\n  help: give --out a folder outside {submissions}"
+        )
     with Workshop(sandbox.strongest() if options.scheduler else level, spec.packages) as workshop:
         workshop.check_packages(spec.languages)
         workshop.check_private(path, submissions, options.out, cache_folder())
@@ -86,7 +90,12 @@ def _level(options: Options) -> Level:
 
 class _Run:
     def __init__(
-        self, assignment: Assignment, download: Download, level: Level, options: Options, outputs: Outputs
+        self,
+        assignment: Assignment,
+        download: Download,
+        level: Level,
+        options: Options,
+        outputs: Outputs,
     ) -> None:
         self.assignment = assignment
         self.download = download
@@ -150,12 +159,14 @@ class _Run:
             else:
                 yield submission
 
-    def _grade(self, submissions: Iterator[Submission]) -> Generator[Result]:
+    def _grade(self, submissions: Iterator[Submission]) -> Generator[Result, None, None]:
         options = self.options
         if options.scheduler:
             from grader.classroom.cluster import grade_there
 
-            return grade_there(self.assignment, self.level, submissions, options.language, options.scheduler)
+            return grade_there(
+                self.assignment, self.level, submissions, options.language, options.scheduler
+            )
         jobs = max(min(options.jobs or cores(), len(self.download)), 1)
         return grade_here(self.assignment, self.level, submissions, options.language, jobs)
 

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 
@@ -54,7 +54,7 @@ def grade_here(
     submissions: Iterable[Submission],
     language: str | None,
     jobs: int,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Results as they finish. Only a few submissions are in memory at a time."""
     if jobs == 1:
         with Workshop(level, assignment.spec.packages) as workshop:

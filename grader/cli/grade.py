@@ -22,17 +22,14 @@ _PATH = click.Path(path_type=Path)
 @click.option("--language", help="Grade only this language's files.")
 @click.option("--roster", type=_PATH, help="A CSV of students, for names and empty rows.")
 @click.option(
+    "--adjustments", type=_PATH, help="Deadlines and overrides.  [default: OUT/adjustments.csv]"
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+@click.option("--afresh", is_flag=True, help="Grade even what has not changed since the last run.")
+@click.option(
     "--no-sandbox", is_flag=True, help="Run with limits only: programs can reach your files."
 )
-def command(
-    spec: Path,
-    submissions: Path,
-    out: Path | None,
-    jobs: int | None,
-    language: str | None,
-    roster: Path | None,
-    no_sandbox: bool,
-) -> int:
+def command(spec: Path, submissions: Path, out: Path | None, **options: Any) -> int:
     """Grade SUBMISSIONS against SPEC: student folders, a flat folder, or a course system's zip.
 
     \b
@@ -43,17 +40,7 @@ def command(
     The exit status is 0 if all were graded, whatever their marks.
     """
     with _progress_bar() as progress:
-        results = api.grade(
-            spec,
-            submissions,
-            out,
-            jobs=jobs,
-            language=language,
-            roster=roster,
-            no_sandbox=no_sandbox,
-            progress=progress,
-            say=say,
-        )
+        results = api.grade(spec, submissions, out, progress=progress, say=say, **options)
     return 3 if any(result.faulted for result in results.submissions) else 0
 
 

@@ -35,6 +35,7 @@ class Download:
     ) -> None:
         self.system = system
         self.unplaced = tuple(unplaced)
+        self.students = {row.id: row.student for row in rows}
         self._rows = rows
         self._stack = stack
 

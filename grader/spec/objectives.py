@@ -21,10 +21,10 @@ from grader.spec.fields import Fields, Problems
 from grader.spec.files import read_hook
 from grader.spec.rules import REVIEW_KEYS, read_review
 
-_CHECKS = ("examples", "hidden", "explore", "manual", *REVIEW_KEYS)
+_CHECKS = ("examples", "hidden", "explore", *REVIEW_KEYS)
 KEYS = (
     "title", "id", "points", "task", "hint", "file", "languages", "limits", "partial", "bonus",
-    "needs", "within", "numbers", "inputs", "check", *_CHECKS,
+    "needs", "within", "numbers", "inputs", "check", "manual", *_CHECKS,
 )  # fmt: skip
 
 
@@ -80,6 +80,10 @@ def read_objectives(node: Node, setting: Setting) -> tuple[Objective, ...]:
         id: replace(objective, needs=fields.get("needs", read.among(found, "id"), ()))
         for id, (fields, objective) in found.items()
     }
+    for id, objective in objectives.items():
+        for need in (need for need in objective.needs if objectives[need].manual):
+            message = f"`{need}` is marked by hand, so it cannot be a gate"
+            problems.append(Problem(found[id][0].places["needs"], message, "remove it here"))
     try:
         TopologicalSorter({id: objective.needs for id, objective in objectives.items()}).prepare()
     except CycleError as error:
@@ -95,9 +99,14 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
     if not given_id:
         fields.require("title", "title: What it should do")
     title = fields.get("title", read.text, given_id)
-    if not any(key in fields.places for key in _CHECKS):
+    manual = fields.get("manual", read.flag, False)
+    if not manual and not any(key in fields.places for key in _CHECKS):
         help = "add `examples`, or `manual: true` to mark it by hand"
         problems.append(Problem(fields.place, "this objective checks nothing", help))
+    for key in _CHECKS if manual else ():
+        if key in fields:
+            message = f"an objective that is marked by hand takes no `{key}`"
+            problems.append(Problem(fields.places[key], message, "make them two objectives"))
     ours = fields.get("languages", read.among(setting.languages, "language"), setting.languages)
     interface = setting.examples.interface
     declares = bool(interface.functions or interface.classes)
@@ -131,7 +140,7 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
         explore=tuple(item if isinstance(item, Subject) else checked(item) for item in explore),
         partial=fields.get("partial", read.flag, False),
         bonus=fields.get("bonus", read.flag, False),
-        manual=fields.get("manual", read.flag, False),
+        manual=manual,
         within=fields.get("within", read.number(0, 1e300), None),
         by_value=bool(fields.get("numbers", read.among(["by_value"], "choice"), ())),
         inputs=fields.get("inputs", hook, None),

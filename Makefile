@@ -1,0 +1,37 @@
+# `make demo` grades the sample classes, and `make test` runs every check.
+# Each installs what it needs: Python packages into .venv, and missing tools through apt-get.
+PYTHON ?= python3
+BIN := .venv/bin
+ASSIGNMENTS := shields adventure reversi
+
+.PHONY: demo test lint benchmarks
+
+demo: .venv/installed
+	@sh tools/install-missing.sh racket rustc sandbox || true
+	@$(BIN)/python tools/demo.py $(ASSIGNMENTS)
+
+test: lint
+	sh tools/install-missing.sh racket rustc sandbox chromium
+	$(BIN)/pytest -q -n auto --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: .venv/installed-dev
+	sh tools/install-missing.sh racket rustc sandbox
+	$(BIN)/python -m pip install -q 'pedal>=3,<4'
+	$(BIN)/python benchmarks/speed.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv || { rm -rf .venv; sh tools/install-missing.sh venv && $(PYTHON) -m venv .venv; }
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[dev,cluster]'
+	@touch $@ .venv/installed

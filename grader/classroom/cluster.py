@@ -1,0 +1,131 @@
+"""Spreading submissions over the workers of a Dask cluster, which share no file system.
+
+The assignment reaches each machine once, as a plugin, which Dask also gives to a worker that
+joins later. Each task then carries a few submissions there, and their results back.
+"""
+
+import threading
+import uuid
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from grader import sandbox
+from grader.grading.assignment import Assignment
+from grader.grading.grader import Grader
+from grader.model.errors import GraderFault, InputError
+from grader.model.results import Result
+from grader.model.submissions import Submission
+from grader.run.workshop import Workshop
+from grader.sandbox.base import LEVELS, Level
+from grader.version import edition
+
+try:
+    import distributed
+except ImportError:
+    raise InputError(
+        "--scheduler needs Dask\n  help: in ARCHIE's clone, run `python -m pip install '.[cluster]'`"
+    ) from None
+
+dask: Any = distributed
+_TASK_SUBMISSIONS = 8
+_CONNECT_SECONDS = 15
+
+
+def _unfit(ours: str, level: Level) -> str:
+    """Why the machine that runs this must not grade, if it must not."""
+    if edition() != ours:
+        return f"it has {edition()}, and this run has {ours}"
+    if LEVELS.index(sandbox.strongest()) > LEVELS.index(level):
+        return f"its sandbox is weaker than {level}. {sandbox.shortfall()}"
+    return ""
+
+
+class _Station(dask.WorkerPlugin):  # type: ignore[misc]
+    """One run's place on one Dask worker, with a grader for each of its threads."""
+
+    def __init__(self, assignment: Assignment, level: Level, language: str | None) -> None:
+        self.assignment = msgspec.json.encode(assignment)
+        self.level = level
+        self.language = language
+        self.edition = edition()
+        self.graders: dict[int, Grader] = {}
+
+    def grade(self, submissions: list[Submission]) -> list[Result]:
+        thread = threading.get_ident()
+        if thread not in self.graders:
+            if reason := _unfit(self.edition, self.level):
+                raise _refusal({dask.get_worker().address: reason})
+            assignment = msgspec.json.decode(self.assignment, type=Assignment)
+            workshop = Workshop(sandbox.strongest(), assignment.spec.packages)
+            self.graders[thread] = Grader(assignment, workshop)
+        return [self.graders[thread].grade(each, self.language) for each in submissions]
+
+    def teardown(self, worker: object) -> None:
+        for grader in self.graders.values():
+            grader.workshop.close()
+
+
+def _grade(run: str, submissions: bytes) -> bytes:
+    station = dask.get_worker().plugins[run]
+    found = station.grade(msgspec.json.decode(submissions, type=list[Submission]))
+    return msgspec.json.encode(found)
+
+
+def _refusal(reasons: dict[str, str]) -> InputError:
+    lines = [f"I refuse the worker at {address}: {why}" for address, why in sorted(reasons.items())]
+    return InputError("\n".join([*lines, "  help: mend or stop it, and run this again to go on"]))
+
+
+def grade_there(
+    assignment: Assignment,
+    level: Level,
+    submissions: Iterable[Submission],
+    language: str | None,
+    address: str,
+) -> Generator[Result, None, None]:
+    """Results as they finish. No worker's sandbox is weaker than `level`."""
+    try:
+        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        help = "give the address that `dask scheduler` printed"
+        raise InputError(
+            f"I cannot reach a scheduler at {address}: {error}\n  help: {help}"
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+        except TimeoutError:
+            help = f"start some with `dask worker {address}`"
+            raise InputError(f"the scheduler has no workers\n  help: {help}") from None
+        answers = client.run(_unfit, edition(), level, on_error="return")
+        reasons = {
+            worker: why if isinstance(why, str) else f"it lacks this ARCHIE ({why!r})"
+            for worker, why in answers.items()
+            if why
+        }
+        if reasons:
+            raise _refusal(reasons)
+        run = f"archie-{uuid.uuid4().hex}"
+        client.register_plugin(_Station(assignment, level, language), name=run)
+        try:
+            yield from _results(client, run, iter(submissions))
+        except (dask.KilledWorker, dask.CancelledError) as error:
+            raise GraderFault(f"the cluster failed ({error}); run this again to go on") from None
+        finally:
+            with suppress(Exception):
+                client.unregister_worker_plugin(run)
+
+
+def _results(client: Any, run: str, submissions: Iterator[Submission]) -> Iterator[Result]:
+    running = dask.as_completed(loop=client.loop, with_results=True)
+    window = 4 * sum(client.nthreads().values())
+    while True:
+        while running.count() < window and (some := list(islice(submissions, _TASK_SUBMISSIONS))):
+            running.add(client.submit(_grade, run, msgspec.json.encode(some), pure=False))
+        if running.is_empty():
+            return
+        yield from msgspec.json.decode(next(running)[1], type=list[Result])

@@ -1,0 +1,90 @@
+"""What a class's `--out` folder remembers between runs.
+
+It is one SQLite file, which gives on every system a lock that dies with its holder, and a record
+of each result that outlives a kill. Nothing in it is a mark's only copy.
+"""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from grader.model.errors import InputError
+from grader.model.results import Result
+
+FOLDER = ".archie"
+_SCHEMA = """
+    PRAGMA locking_mode = EXCLUSIVE;
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = OFF;
+    BEGIN EXCLUSIVE;
+    CREATE TABLE IF NOT EXISTS results (id TEXT PRIMARY KEY, key TEXT, result BLOB);
+    CREATE TABLE IF NOT EXISTS written (path TEXT PRIMARY KEY);
+    CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT);
+    PRAGMA user_version = 1;
+    COMMIT;
+"""
+
+
+class State:
+    def __init__(self, out: Path) -> None:
+        path = out / FOLDER / "state.sqlite"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            self._open(path)
+        except sqlite3.OperationalError as error:
+            if "locked" not in str(error):
+                raise
+            help = "wait for it to finish, or give this one another --out"
+            raise InputError(f"{out}: another run is writing here\n  help: {help}") from None
+        except sqlite3.DatabaseError:
+            path.unlink()  # A damaged record costs only a full regrade.
+            self._open(path)
+
+    def _open(self, path: Path) -> None:
+        self._database = sqlite3.connect(path, timeout=1, isolation_level=None)
+        try:
+            self._database.executescript(_SCHEMA)
+            if self._database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._database.close()
+
+    def result(self, id: str, key: str) -> Result | None:
+        """The unadjusted result that this very work earned before, if it did."""
+        query = "SELECT result FROM results WHERE id = ? AND key = ?"
+        for (stored,) in self._database.execute(query, (id, key)):
+            with suppress(msgspec.DecodeError):
+                return msgspec.json.decode(stored, type=Result)
+        return None
+
+    def keep(self, key: str, result: Result) -> None:
+        row = result.id, key, msgspec.json.encode(result)
+        self._database.execute("REPLACE INTO results VALUES (?, ?, ?)", row)
+
+    def forget_results(self, *, but: Iterable[str] = ()) -> None:
+        gone = set(self._database.execute("SELECT id FROM results")) - {(id,) for id in but}
+        self._database.executemany("DELETE FROM results WHERE id = ?", gone)
+
+    def written(self) -> set[str]:
+        """The files in the folder that are ARCHIE's own."""
+        return {path for (path,) in self._database.execute("SELECT path FROM written")}
+
+    def set_written(self, paths: Iterable[str]) -> None:
+        with self._database:
+            self._database.execute("BEGIN")
+            self._database.execute("DELETE FROM written")
+            self._database.executemany("INSERT INTO written VALUES (?)", ((p,) for p in paths))
+
+    def note(self, name: str) -> str | None:
+        found = self._database.execute("SELECT value FROM notes WHERE name = ?", (name,))
+        return next((str(value) for (value,) in found), None)
+
+    def set_note(self, name: str, value: str) -> None:
+        self._database.execute("REPLACE INTO notes VALUES (?, ?)", (name, value))
