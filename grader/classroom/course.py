@@ -21,6 +21,7 @@ from grader.intake.download import Download, open_download
 from grader.model.errors import GraderFault, InputError
 from grader.model.results import RESULTS_FORMAT, Result, Results
 from grader.model.spec import Spec
+from grader.model.storage import cache_folder
 from grader.model.submissions import Submission
 from grader.run.workshop import Workshop
 from grader.sandbox.base import Level
