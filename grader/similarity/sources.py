@@ -14,6 +14,7 @@ from grader.model.spec import Files
 from grader.model.storage import decode_text
 
 LARGEST_FILE_BYTES = 500_000
+_STRAY_NULS = 3
 _PLAIN = frozenset(["", ".txt"])
 _PROSE_AND_DATA = frozenset(
     ["text", "markdown", "restructuredtext", "json", "xml", "yaml", "toml", "ini"]
@@ -63,9 +64,10 @@ class Reader:
             text = decode_text(files[name][:LARGEST_FILE_BYTES])
             if len(files[name]) > LARGEST_FILE_BYTES:
                 left_out.append(f"{name} is larger than {LARGEST_FILE_BYTES // 1000} kB")
-            elif "\0" in text or _EDITOR_DOCUMENT.match(text):
+            elif text.count("\0") > _STRAY_NULS or _EDITOR_DOCUMENT.match(text):
                 left_out.append(f"{name} is not saved as plain text")
             else:
+                text = text.replace("\0", "").replace("\xa0", " ")
                 text = _EDITOR_HEADER.sub(lambda header: "\n" * header[0].count("\n"), text)
                 sources.append(Source(name, language, text.rstrip() + "\n"))
         return sources, left_out
@@ -78,7 +80,8 @@ def _suffix(name: str) -> str:
 def _language(suffix: str, files: list[bytes]) -> str:
     # The text decides between languages that share a suffix, such as MATLAB and Objective-C.
     sample = "\n".join(decode_text(data[:2000]) for data in files[:5])
-    for spelling in (suffix, suffix.upper()):
+    # Pygments gives `.r` to REBOL, and only `.R` to R.
+    for spelling in [".R"] if suffix == ".r" else [suffix, suffix.upper()]:
         lexer = find_lexer_class_for_filename(f"file{spelling}", sample)
         if lexer and lexer.aliases:
             return str(lexer.aliases[0])

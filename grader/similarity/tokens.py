@@ -48,7 +48,9 @@ class Token(Struct, gc=False):
 
 
 @cache
-def _role(kind: kinds._TokenType) -> str:
+def _role(kind: kinds._TokenType, is_assembly: bool) -> str:
+    if is_assembly and kind is kinds.Name.Function:  # That is how Pygments marks an instruction.
+        return "word"
     return next((role for parent, role in _ROLES if kind[: len(parent)] == parent), "symbol")
 
 
@@ -57,10 +59,11 @@ def read_tokens(source: str, lexer: Lexer, deadline: float = inf) -> tuple[list[
     tokens: list[Token] = []
     comments = []
     last = Token("", "", 0, "")
+    is_assembly = type(lexer).__module__ == "pygments.lexers.asm"
     for start, kind, text in lexer.get_tokens_unprocessed(source):
         if monotonic() > deadline:
             raise TimeoutError
-        role = _role(kind)
+        role = _role(kind, is_assembly)
         touches = start == last.start + len(last.text)
         if role == "comment" and text != _SKIP_FORM:
             comments.append(text)

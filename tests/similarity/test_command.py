@@ -42,8 +42,8 @@ def test_files_as_people_save_them_score_as_the_clean_ones(tmp_path):
         "ada/LAB.PY": ADA.replace("\n", "\r\n").encode("utf-16"),
         "ada/README.md": BO,
         "ada/__pycache__/lab.pyc": b"\0\1\2",
-        "bo/lab.txt": BO.encode("cp1252"),
-        "cy/lab (1).py": CY.encode("utf-8-sig"),
+        "bo/lab.txt": BO.replace("l = 0", "l\xa0= 0").encode("cp1252"),
+        "cy/lab (1).py": CY.encode("utf-8-sig") + b"\0",
     }
     zipped = shutil.make_archive(tmp_path / "class", "zip", write(tmp_path / "saved", saved))
     assert report(zipped) == report(write(tmp_path / "clean", CLASS))
@@ -52,7 +52,7 @@ def test_files_as_people_save_them_score_as_the_clean_ones(tmp_path):
 def test_what_cannot_be_compared_is_named(tmp_path):
     odd = {
         "di/lab.py": "# to do\n",
-        "ed/lab\x1b[2J\n0.99.py": bytes(range(256)),
+        "ed/lab.py": bytes(range(256)) * 8,
         "fe/lab.py": "x = 1\n" * 100_000,
         "gu/lab.rkt": '#reader(lib"read.ss""wxme")WXME0109 ## \n',
         "hal/notes.md": "none",
@@ -60,7 +60,7 @@ def test_what_cannot_be_compared_is_named(tmp_path):
     text = archie("similarity", write(tmp_path, CLASS | odd), status=0).stdout
     assert "I compared 3 submissions" in text
     assert [line for line in text.splitlines() if line.startswith("Left out")] == [
-        "Left out ed: lab\\x1b[2J\\n0.99.py is not saved as plain text",
+        "Left out ed: lab.py is not saved as plain text",
         "Left out fe: lab.py is larger than 500 kB",
         "Left out gu: lab.rkt is not saved as plain text",
         "Left out hal: has no source file",

@@ -31,7 +31,7 @@ PROGRAMS = {
         "//",
         "int tally(int *xs, int cap) { int sum = 0;\n"
         "for (int x = 0; x < cap; x++) { if (xs[x] > cap) sum += x * 2; } return sum; }",
-        'void spell(char *word) { int out = strlen(word);\nwhile (out--) printf("%c", word[out]); }',
+        "void spell(char *word) { int out = strlen(word);\nwhile (out--) putchar(word[out]); }",
         "long solve(struct node *n) { switch (n->kind) { case 3: return -1; } return n->size; }",
     ),
     ".rs": (
@@ -113,6 +113,23 @@ def test_rewritten_conditions_updates_and_temporaries_come_out_alike(suffix, one
         return {f: n for f, n in counts.items() if f & features.KIND_MASK == features.Kind.PAIR}
 
     assert loose_features(one) == loose_features(other) != {}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "program", "copy", "other"),
+    [
+        (".r", "f <- function(x) { sum(x) * 2 }", "g<-function(y){sum(y)*2}", "f <- 1:9 + c(1)"),
+        (
+            ".s",
+            "lw $t0, ($a0)\nadd $t1, $t0",
+            "lw $t5, ($a1)\nadd $t6, $t5",
+            "sw $t0, ($a0)\nor $t1, $t0",
+        ),
+    ],
+)
+def test_languages_that_pygments_marks_oddly(suffix, program, copy, other):
+    found = scores({"ada": program + "\n", "bo": copy + "\n", "cy": other + "\n"}, suffix)
+    assert found["ada", "bo"] > 1.5 * found.get(("ada", "cy"), 0)
 
 
 def test_drrackets_header_counts_for_nothing():
