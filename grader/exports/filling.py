@@ -128,9 +128,7 @@ def _column(
 ) -> int:
     headers = table.header.cells
     titles = {
-        at: match["title"]
-        for at, header in enumerate(headers)
-        if (match := re.fullmatch(_TITLES.get(system, "(?!)"), header))
+        at: match["title"] for at, header in enumerate(headers) if (match := _title(system, header))
     }
     if system == "markus" and maxima:
         titles = {at: h for at, h in enumerate(headers) if at and _value(maxima[at]) is not None}
@@ -157,6 +155,10 @@ def _column(
     )
 
 
+def _title(system: str, header: str) -> re.Match[str] | None:
+    return re.fullmatch(_TITLES[system], header, re.IGNORECASE) if system in _TITLES else None
+
+
 def _worth(
     table: Table, system: str, rows: list[Row], maxima: Row | None, at: int
 ) -> Fraction | None:
@@ -165,7 +167,7 @@ def _worth(
         return _value(maxima[at])
     if rows and (column := table.column("maximum grade")) is not None:
         return _value(rows[0][column])
-    match = re.fullmatch(_TITLES.get(system, "(?!)"), table.header[at])
+    match = _title(system, table.header[at])
     return _value(match.groupdict().get("max") or "") if match else None
 
 

@@ -85,6 +85,7 @@ def _new(results: Results, marks: list[Mark], system: str, title: str, maximum: 
     # MarkUs's own downloads are by group, and so is the file that it takes back.
     by_group = system == "markus" and results.system in ("markus", "folders")
     people: list[tuple[str, Student, str]] = []
+    notes: list[str] = []
     for mark in marks:
         if mark.student.members and not (by_group and mark.id.startswith("group_")):
             people += ((f"{m.name} in {mark.id}", m, mark.text) for m in mark.student.members)
@@ -92,6 +93,7 @@ def _new(results: Results, marks: list[Mark], system: str, title: str, maximum: 
             ids = mark.student.ids
             if results.system not in _NUMBERED and not ids.keys() & {"username", "student_id"}:
                 ids = {"username": ids.get("github", mark.id)} | ids
+                notes = ["The names of the hand-ins were taken as usernames."] * (not by_group)
             people.append((mark.id, replace(mark.student, ids=ids), mark.text))
     everyone = [student for _, student, _ in people]
     layout = _LAYOUTS[system](as_text(title), number(maximum), everyone)
@@ -107,7 +109,7 @@ def _new(results: Results, marks: list[Mark], system: str, title: str, maximum: 
     way_out = "fill the gradebook that you downloaded, with --gradebook, or grade with a --roster"
     if people and len(lacking) == len(people):
         raise InputError(f"no student here has {layout.needs}\n  help: {way_out}")
-    notes = [layout.note] if layout.note else []
+    notes += [layout.note] if layout.note else []
     if lacking:
         notes.append(named(f"Left out, for lack of {layout.needs}; {way_out}", lacking))
     buffer = io.StringIO()

@@ -191,7 +191,7 @@ def _with_usernames(entries: list[Entry], claims: list[Claim | None]) -> list[Cl
     title = titles.most_common(1)[0][0] if titles else _shared_start(owners, "_")
 
     def named(claim: Claim) -> Claim:
-        name, username = people.get(claim.key, ("", claim.key.removeprefix(title)))
+        name, username = people.get(claim.key, ("", claim.key.removeprefix(title) or claim.key))
         student = replace(claim.student, name=name, ids={"username": username})
         return replace(claim, id=username, student=student)
 

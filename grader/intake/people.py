@@ -78,7 +78,7 @@ def read_people(
             name = ", ".join(filter(None, (row[last], row[first])))
         else:
             name = "" if full is None else row[full]
-        is_filler = not name or fold(name) == "pointspossible"
+        is_filler = fold(name) in ("", "pointspossible")
         if is_filler and ids.keys() <= {"group"}:
             continue
         for kind, id in ids.items():

@@ -29,8 +29,8 @@ class Row(Struct):
     end: str
 
     def __getitem__(self, column: int) -> str:
-        text = self.raw[column].strip() if column < len(self.raw) else ""
-        text = text.lstrip("\ufeff")
+        text = self.raw[column] if column < len(self.raw) else ""
+        text = text.strip("\ufeff\u200b\x00").strip()
         if text.startswith('="'):  # The trick that keeps leading zeros in a spreadsheet.
             text = text[1:]
         if len(text) > 1 and text[0] == text[-1] == '"':

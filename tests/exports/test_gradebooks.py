@@ -118,6 +118,11 @@ def test_another_maximum_is_never_papered_over(fill, system):
     assert fill(system, book.format(""), ada, out_of=3)[0] == book.format("2")
 
 
+def test_a_header_in_capitals(fill):
+    book = "USERNAME,DOCKING POINTS GRADE <NUMERIC MAXPOINTS:3>,EXAM POINTS GRADE\nada,{},\n"
+    assert fill("brightspace", book.format(""), marked("ada", 2))[0] == book.format(2)
+
+
 def test_different_maxima_and_bonus_are_told():
     mixed = results(marked("ada", 4), marked("bo", 2, out_of=2))
     notes = export(mixed, "markus").notes

@@ -90,6 +90,7 @@ def test_a_later_attempt_without_a_program_replaces_nothing(tmp_path):
         ("11-7 - aq1 Ada Q - Mar 4, 2031 905 PM/b.py", "Ada Q_11", {"username": "aq1"}, "b.py"),
         ("11-7 - Quill, Ada - 4 March 2031 2105 - a - b.py", "Quill, Ada_11", {}, "a - b.py"),
         ("11-7 - Ada Quill - Mar 4, 2031 905\u202fPM/b.py", "Ada Quill_11", {}, "b.py"),
+        ("HW_1__attempt_2031-03-04-21-05-00_b.py", "HW_1_", {}, "b.py"),
         ("HW 1_a.q_attempt_2031-03-04-21-05-00_b_c.py", "a.q", {"username": "a.q"}, "b_c.py"),
     ],
 )  # fmt: skip
