@@ -7,6 +7,7 @@ from typing import Any
 
 from grader.model.cases import Equals
 from grader.model.values import (
+    AnyOrder,
     Dict,
     List,
     Number,
@@ -56,7 +57,7 @@ def aligned(expected: Value, actual: Value) -> Sequence[Value] | None:
         return actual.items
     if isinstance(expected, List | Set | Dict) and type(actual) is type(expected):
         return members(actual)
-    return None
+    return actual.items if isinstance(expected, AnyOrder) and isinstance(actual, List) else None
 
 
 class Equality:
@@ -77,7 +78,7 @@ class Equality:
             return alike and expected == actual
         if len(parts) != len(members(expected)):
             return False
-        if unordered or isinstance(expected, Set | Dict):
+        if unordered or isinstance(expected, Set | Dict | AnyOrder):
             return self._same_in_any_order(members(expected), parts)
         return all(map(self.same, members(expected), parts))
 

@@ -19,6 +19,7 @@ _REFUSED = {
 }
 _CAUSES = {
     "unwritten": "reached code that is not written yet",
+    "malformed": "reached code that does not compile",
     "input": "asked for more input than there was",
     "recursion": "kept calling itself until there was no room for more calls",
     "arity": "could not be called that way",

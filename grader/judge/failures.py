@@ -38,6 +38,8 @@ class Describer:
 
     def excerpt(self, event: Event) -> Excerpt | None:
         for frame in reversed(getattr(event, "trace", ())):
+            if frame.text:
+                return Excerpt(clip(frame.file), frame.line, clip(frame.text), 0)
             lines = self.files.get(frame.file, b"").split(b"\n")
             if 0 < frame.line <= len(lines) and lines[frame.line - 1].strip():
                 text = clip(lines[frame.line - 1].decode(errors="replace").rstrip())
@@ -50,6 +52,8 @@ class Describer:
         if isinstance(event, said.Raised) and event.cause == "input":
             ending = "asked for input, and there is none while I load it"
         message = f"While I loaded {self.file}, code outside any function {ending}. I went on."
+        if isinstance(event, said.Raised) and event.cause == "malformed":
+            message = f"Part of {self.file} does not compile, so I went on without that part."
         return Note(message, self.excerpt(event), own_words(event))
 
     def unloadable(self, event: Event) -> Failure:

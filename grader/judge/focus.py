@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.judge.equality import Equality, aligned, members, order
-from grader.model.values import Dict, List, Opaque, Record, Set, Tuple, Value, children
+from grader.model.values import AnyOrder, Dict, List, Opaque, Record, Set, Tuple, Value, children
 
 SHOWN_CHARACTERS = 300
 _SHOWN_PARTS = 60
@@ -71,6 +71,7 @@ def focus(
     if found is None:
         return shorten(expected), shorten(actual), None
     wanted = members(expected)
+    unordered |= isinstance(expected, AnyOrder)
     small = _is_small(expected) and _is_small(actual)
     if isinstance(expected, Set | Dict) or (unordered and not small):
         wanted, found = sorted(wanted, key=order), sorted(found, key=order)

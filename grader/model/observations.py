@@ -17,6 +17,8 @@ class Frame(Struct, frozen=True, array_like=True):
     file: str
     line: int
     function: str = ""
+    text: str = ""
+    """The line itself, where the file is not plain text."""
 
 
 class Hello(Struct, frozen=True, tag="hello", tag_field="do"):
@@ -87,15 +89,18 @@ class Raised(Node, frozen=True):
     """An exception, error, panic or `Err`. While loading, it becomes a warning.
 
     `ancestors` are the classes that it also counts as. A `cause` marks those that no
-    `raises` accepts: code that is not written, a name that is not defined, a call that does
-    not fit the parameters, reading past the input, an exit, and recursion without end.
+    `raises` accepts: code that is not written or does not compile, a name that is not defined,
+    a call that does not fit the parameters, reading past the input, an exit, and recursion
+    without end.
     """
 
     kind: str
     message: str
     trace: tuple[Frame, ...] = ()
     ancestors: tuple[str, ...] = ()
-    cause: Literal["", "unwritten", "undefined", "arity", "input", "exit", "recursion"] = ""
+    cause: Literal[
+        "", "unwritten", "malformed", "undefined", "arity", "input", "exit", "recursion"
+    ] = ""
     outside: str = ""
     """A path outside the program's folder that it could not find: the sandbox hides those."""
 

@@ -26,6 +26,10 @@ class List(Node, frozen=True):
     items: tuple[Value, ...]
 
 
+class AnyOrder(List, frozen=True):
+    """An expected set or dict, as a language that has only lists holds it. It never travels."""
+
+
 class Tuple(Node, frozen=True):
     """A named tuple has a `name`, and counts both as a tuple and as that record."""
 
