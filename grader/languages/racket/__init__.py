@@ -1,0 +1,67 @@
+"""Racket: the five teaching languages of How to Design Programs, and `#lang racket`."""
+
+import re
+
+from grader.languages.base import Built, Language, Tools
+from grader.languages.racket import starter, translation
+from grader.languages.racket.notation import RacketNotation
+from grader.model.cases import Steps
+from grader.model.interface import Interface
+from grader.model.observations import Crashed, Event, OutOfMemory
+from grader.model.spec import Files
+from grader.model.storage import decode_text
+from grader.model.values import Value
+from grader.sandbox.base import Runtime
+
+_BINARY = re.compile(rb'(#reader\(lib"read.ss""wxme"\))?WXME\d{4}')
+_SAMPLE = """\
+#lang htdp/bsl
+
+;; (count-above items limit) produces how many of items are greater than limit.
+;; count-above: (listof Int) Int -> Nat
+(define (count-above items limit)
+  (cond [(empty? items) 0]
+        [(> (first items) limit) (+ 1 (count-above (rest items) limit))]
+        [else (count-above (rest items) limit)]))
+"""
+
+
+class Racket:
+    name = "racket"
+    title = "Racket"
+    suffix = ".rkt"
+    comment = ";;"
+    reloads = True
+    needs_interface = False
+
+    def runtime(self, packages: tuple[str, ...]) -> Runtime:
+        from grader.languages.racket import toolchain
+
+        return toolchain.runtime()
+
+    def clean(self, source: bytes) -> bytes:
+        return source if _BINARY.match(source) else decode_text(source).encode()
+
+    def build(self, files: Files, file: str, interface: Interface, tools: Tools) -> Built:
+        return Built(files)
+
+    def explain(self, crash: Crashed) -> Event:
+        return OutOfMemory(crash.trace) if "out of memory" in crash.errors[-200:] else crash
+
+    def notation(self, interface: Interface, file: str, source: bytes) -> RacketNotation:
+        return RacketNotation(interface, file, source.decode(errors="replace"))
+
+    def lower(self, value: Value) -> Value:
+        return translation.lower(value)
+
+    def adapt(self, steps: Steps, interface: Interface) -> Steps:
+        return translation.translate(steps, interface)
+
+    def starter(self, interface: Interface) -> str:
+        return starter.write(interface)
+
+    def sample(self) -> dict[str, str]:
+        return {"right": _SAMPLE, "wrong": _SAMPLE.replace("(> ", "(>= ")}
+
+
+LANGUAGE: Language = Racket()
