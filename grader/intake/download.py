@@ -60,7 +60,7 @@ def open_download(path: Path, *, wanted: Collection[str], roster: Path | None = 
             if root.kind == "file":
                 from grader.intake.zips import open_zip
 
-                root = open_zip(root, stack, whole_class=True)
+                root = open_zip(root, stack)
             system, claims, unplaced = recognise(root, wanted)
         except Unreadable as reason:
             help = "give the folder or the zip that holds the whole class"

@@ -20,6 +20,7 @@ OPENED_ZIPS = 10
 UNPACKED_BYTES = 100 * MB
 """All that a student's zips unpack to, documents and junk aside."""
 ZIP_BYTES = 1000 * MB
+_INDEX_BYTES = 16 * MB
 _NAME_BYTES, _PATH_BYTES = 255, 600
 
 _BUILT = frozenset({"target", "compiled", "node_modules", "site-packages"})
@@ -131,7 +132,9 @@ class _Reader:
                 raise Unreadable(f"comes after {OPENED_ZIPS} other zips")
             if entry.size_bytes() > ZIP_BYTES:
                 raise Unreadable(f"is larger than {ZIP_BYTES // MB} MB")
-            return open_zip(entry, self.stack).children()
+            # Each zip's list of files gets half the room of the last, which bounds their sum.
+            index_bytes = _INDEX_BYTES / 2 ** (OPENED_ZIPS - self.zips_left)
+            return open_zip(entry, self.stack, index_bytes).children()
         except Unreadable as reason:
             self.unopened.append(f"I could not open {path}: it {reason}.")
             return []

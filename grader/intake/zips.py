@@ -1,6 +1,7 @@
 """A zip as a tree of entries. Nothing is ever unpacked under a name that the zip chose."""
 
 import io
+import math
 import re
 import shutil
 import stat
@@ -9,22 +10,24 @@ import zipfile
 import zlib
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import IO, TypeAlias
+from typing import IO
 
 from grader.intake.entries import Entry, Unreadable, tidy
 
-_Tree: TypeAlias = dict[str, "_Tree | Entry"]
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError)
 _DAMAGED = "is damaged, or is not a zip"
-_LARGEST_READ_BYTES = 16 * 2**20
+_IN_MEMORY_BYTES = 4 * 2**20
 _UTF8_NAMES, _ENCRYPTED = 0x800, 0x1
 
 
 class _Metered(io.BufferedReader):
     """`zipfile` reads a zip's whole index at once, and then needs many times that in memory."""
 
+    most_bytes = math.inf
+
     def read(self, size: int | None = -1) -> bytes:
-        if (size or 0) > _LARGEST_READ_BYTES:
+        if (size or 0) > self.most_bytes:
             raise Unreadable("holds too many files")
         return super().read(size)
 
@@ -50,61 +53,59 @@ class _Member(io.RawIOBase):
             raise Unreadable(_DAMAGED) from None
 
 
-def open_zip(entry: Entry, stack: ExitStack, *, whole_class: bool = False) -> Entry:
+def open_zip(entry: Entry, stack: ExitStack, index_bytes: float = math.inf) -> Entry:
     """The zip as a folder of the same name, which can be read until `stack` closes."""
     assert entry.open
     stream = stack.enter_context(entry.open())
     if entry.zipped:  # A zip is read out of order, which a compressed stream does not allow.
         copy: IO[bytes] = io.BytesIO()
-        if entry.size_bytes() > _LARGEST_READ_BYTES:
+        if entry.size_bytes() > _IN_MEMORY_BYTES:
             copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         shutil.copyfileobj(stream, copy)
         copy.seek(0)
         stream = copy
+    metered = _Metered(stream)  # type: ignore[arg-type]
+    metered.most_bytes = index_bytes
     try:
-        archive = zipfile.ZipFile(stream if whole_class else _Metered(stream))  # type: ignore[arg-type]
+        archive = stack.enter_context(zipfile.ZipFile(metered))
     except (*_DAMAGE, OSError):
         raise Unreadable(_DAMAGED) from None
-    stack.enter_context(archive)
-    tree: _Tree = {}
-    for info in archive.infolist():
-        _plant(tree, archive, info)
-    return _folder(entry.name, tree)
+    metered.most_bytes = math.inf
+    items = [(path, info) for info in archive.infolist() if (path := _path(info)).strip("/")]
+    return _folder(entry.name, archive, items, 0)
 
 
-def _plant(tree: _Tree, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> None:
+def _path(info: zipfile.ZipInfo) -> str:
     path = info.filename
     if not info.flag_bits & _UTF8_NAMES:  # Macs write UTF-8 without saying so.
         with suppress(UnicodeError):
             path = path.encode("cp437").decode()
-    path = path.replace("\\", "/")
-    parts = [tidy(part) for part in path.split("/") if part not in ("", ".")]
-    if not parts:
-        return
-    danger = "a link" if stat.S_ISLNK(info.external_attr >> 16) else ""
-    if re.match(r"/|[A-Za-z]:/", path) or ".." in parts:
-        # It stays in the last folder that it was honestly in, and so is held against its owner.
-        honest = parts.index("..") if ".." in parts and not path.startswith("/") else 0
-        rest = "/".join(parts[honest:])
-        parts[honest:] = [rest if honest or not path.startswith("/") else f"/{rest}"]
-        danger = "a path that leaves its folder"
-    is_folder = path.endswith("/") and not danger
-    for part in parts if is_folder else parts[:-1]:
-        branch = tree.get(part)
-        if isinstance(branch, Entry) and branch.danger:
-            return
-        if not isinstance(branch, dict):
-            branch = tree[part] = {}
-        tree = branch
-    if danger:
-        tree[parts[-1]] = Entry(parts[-1], "unsafe", danger=danger)
-    elif not is_folder and getattr(tree.get(parts[-1]), "kind", "file") == "file":
-        opener, size_bytes = partial(_Member, archive, info), partial(int, info.file_size)
-        tree[parts[-1]] = Entry(parts[-1], "file", list, opener, size_bytes, zipped=True)  # type: ignore[arg-type]
+    path = re.sub(r"(?<![^/])\.(/+|$)", "", tidy(path.replace("\\", "/")))
+    return re.sub("//+", "/", path)
 
 
-def _folder(name: str, tree: _Tree) -> Entry:
+def _folder(
+    name: str, archive: zipfile.ZipFile, items: list[tuple[str, zipfile.ZipInfo]], start: int
+) -> Entry:
+    """`items` are all that lies below it. Their paths go on from the position `start`."""
+
     def children() -> list[Entry]:
-        return [_folder(n, c) if isinstance(c, dict) else c for n, c in sorted(tree.items())]
+        files, unsafe = {}, {}
+        folders: dict[str, list[tuple[str, zipfile.ZipInfo]]] = {}
+        for path, info in items:
+            child, slash, _ = path[start:].partition("/")
+            # It stays in the last folder that it was honestly in, so that only its owner pays.
+            if child == ".." or (not start and _ABSOLUTE.match(path)):
+                unsafe[path[start:]] = "a path that leaves its folder"
+            elif slash:
+                folders.setdefault(child, []).append((path, info))
+            elif child and stat.S_ISLNK(info.external_attr >> 16):
+                unsafe[child] = "a link"
+            elif child:
+                opener, size = partial(_Member, archive, info), partial(int, info.file_size)
+                files[child] = Entry(child, "file", list, opener, size, zipped=True)  # type: ignore[arg-type]
+        files |= {n: _folder(n, archive, below, start + len(n) + 1) for n, below in folders.items()}
+        files |= {n: Entry(n, "unsafe", danger=danger) for n, danger in unsafe.items()}
+        return [files[child] for child in sorted(files)]
 
     return Entry(name, "folder", children, zipped=True)

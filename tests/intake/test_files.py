@@ -74,6 +74,7 @@ BAD_ZIPS = {
     "large": (lambda: zip_bytes({"lab.py": RIGHT, "x": bytes(101 * 2**20)}), "more than 100 MB"),
     "large program": (lambda: zip_bytes({"lab.py": b"#" * 9 * 2**20}), "larger than 8 MB"),
     "understated": (lambda: understated(zip_bytes({"lab.py": bytes(50 * 2**20)})), "damaged"),
+    "endless names": (lambda: zip_bytes({f"{n}/" * 9999: b"" for n in range(300)}), "too many"),
     "cut short": (lambda: zip_bytes({"lab.py": RIGHT})[:-30], "damaged"),
     "password": (lambda: with_password(zip_bytes({"lab.py": RIGHT})), "password"),
     "bzip2": (lambda: zip_bytes({"lab.py": RIGHT}, zipfile.ZIP_BZIP2), "unusual"),
@@ -111,6 +112,16 @@ def test_zips_within_zips_end(tmp_path):
     for _ in range(12):
         data = zip_bytes({"a.zip": data, "b.zip": data})
     assert "other zips" in read_submission(lay(tmp_path / "ada", {"a.zip": data})).refusal
+
+
+def test_deep_folders_in_a_zip_take_little_memory(tmp_path):
+    deep = {f"{n}/" + "a/" * 20_000: b"" for n in range(50)}
+    path = lay(tmp_path / "ada.zip", deep | {"./w//lab.py": RIGHT})
+    tracemalloc.start()
+    submission = read_submission(path)
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert submission.files == {"ada.zip/w/lab.py": RIGHT} and peak_bytes < 20 * 2**20
 
 
 def test_what_is_large_beside_the_program_costs_nothing(tmp_path):
