@@ -16,16 +16,32 @@ task:
     - `is_down()` is `True` only when no charge is left. A charge of 1 in 1000 reads 0%, and is up.
 
     Every number is whole and at most 1,000,000, and a capacity is at least 1.
+  rust: |
+    In `shields.rs`, write a `struct Shields` with these functions in its `impl`.
+
+    - `fn new(capacity: u32) -> Shields` starts fully charged.
+    - `fn hit(&mut self, damage: u32)` lowers the charge, but not below 0.
+    - `fn recharge(&mut self, amount: u32)` raises it, but not above the capacity.
+    - `fn percent(&self) -> u32` returns the charge as a percentage of the capacity, rounded down.
+    - `fn is_down(&self) -> bool` is `true` only when no charge is left. A charge of 1 in 1000
+      reads 0%, and is up.
+
+    Every number is at most 1,000,000, and a capacity is at least 1. Keep your own `main` and
+    tests if you like.
 hint:
   python: |
     Commander Raghunathan stops at your console. "Keep the charge in the object, beside the
     capacity. For the reading, multiply before you divide: `charge * 100 // capacity`."
+  rust: |
+    Commander Raghunathan stops at your console. "Keep the charge in the struct, beside the
+    capacity. For the reading, multiply before you divide: `charge * 100 / capacity`. And
+    remember that a `u32` cannot go below zero, even for a moment."
 debrief: |
   Ninety hits, and the shields read 10%. It is bad news, and I am delighted to have it right.
   After the recharge they read 100%, where the old generator would have promised us 140%.
 
   Chief T'Kala looked at your code for some time, and then nodded. I have logged the nod.
-languages: [python]
+languages: [python, rust]
 file: shields
 interface: |
   class Shields:

@@ -60,6 +60,12 @@ STUDENTS = {
         "s09": {"never_below_zero"},
         "s10": SHIELDS,
         "s11": SHIELDS,
+        "r01": set(),
+        "r02": set(),
+        "r03": {"never_below_zero"},
+        "r04": {"never_below_zero"},
+        "r05": SHIELDS,
+        "r06": {"never_below_zero"},
     },
     "adventure": {
         "s01": set(),
