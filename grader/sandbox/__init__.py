@@ -30,8 +30,10 @@ def strongest() -> Level:
 
 def shortfall() -> str:
     """Why there is no stronger level, and what to do: a line for each. Empty at the strongest."""
-    stronger = LEVELS[: LEVELS.index(strongest())]
-    return "\n".join(f"No {level} sandbox: {obstacle(level)}" for level in stronger)
+    blocked: dict[str, list[str]] = {}
+    for level in LEVELS[: LEVELS.index(strongest())]:
+        blocked.setdefault(obstacle(level), []).append(level)
+    return "\n".join(f"No {' or '.join(levels)} sandbox: {why}" for why, levels in blocked.items())
 
 
 def obstacle(level: Level) -> str:

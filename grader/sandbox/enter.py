@@ -1,8 +1,8 @@
 """The first process of a cell: it confines the server, and then stays on as the cell's keeper.
 
-It is run as a script, with a socket to ARCHIE as its descriptors 0, 1 and 2, and reads its plan
+It runs in a bare Python, with a socket to ARCHIE as its descriptors 0, 1 and 2, and reads its plan
 from there. The keeper is beyond the reach of the confined processes, and ends them all when that
-socket closes, as it does however ARCHIE ends. Under bubblewrap it is pid 1, and only has to leave.
+socket closes, as it does however ARCHIE ends. Under bubblewrap it is pid 1.
 
 Landlock gives a cell no process table of its own. There the keeper is also a gate: the kernel asks
 it before each new process, thread or signal, so that one cell's greed never refuses another's.
@@ -200,17 +200,13 @@ def main() -> None:
     theirs.close()
     rights = ours.recvmsg(16, _socket.CMSG_SPACE(4))[1]
     abandoned = keep(plan, server, alarm, struct.unpack("i", rights[0][2])[0] if rights else None)
-    if not plan["namespaces"]:
-        # No process can leave this group, and the server, not yet reaped, holds on to its number.
-        os.killpg(server, _signal.SIGKILL)
-        try:
-            while True:
-                os.wait()
-        except ChildProcessError:
-            if abandoned:
-                os.execvp("rm", ["rm", "-rf", "--", plan["scratch"]])
+    # The server, not yet reaped, holds on to its group's number. Under Landlock no process can
+    # leave that group. Any that left it under bubblewrap end with the keeper.
+    os.killpg(server, _signal.SIGKILL)
+    try:
+        while True:
+            os.waitpid(-server, 0)
+    except ChildProcessError:
+        if abandoned and not plan["namespaces"]:
+            os.execvp("rm", ["rm", "-rf", "--", plan["scratch"]])
     os._exit(0)
-
-
-if __name__ == "__main__":
-    main()

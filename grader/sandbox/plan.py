@@ -12,7 +12,6 @@ from grader.sandbox.base import Runtime
 HERE = os.path.dirname(os.path.realpath(__file__))
 PYTHON = os.path.realpath(sys.executable)
 INNER_SCRATCH = "/scratch"
-MOST_OPEN_FILES = 256
 
 # Not all of /usr, /usr/local or /etc: courses are kept in /usr/src, /usr/share and the like.
 _SYSTEM = """
@@ -79,7 +78,7 @@ def instructions(
     """The command that starts a cell, and the plan that `enter` is then sent."""
     links, paths = _resolve(readable(runtime))
     limits = {
-        "RLIMIT_NOFILE": MOST_OPEN_FILES,
+        "RLIMIT_NOFILE": scratch.MOST_OPEN_FILES,
         "RLIMIT_FSIZE": disk_bytes,
         "RLIMIT_CORE": 1,  # Unlike 0, this also stops a dump that is piped to a crash reporter.
     }
@@ -120,8 +119,8 @@ def _bubblewrap(
     words += ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-cgroup-try"]
     words += ["--unshare-uts", "--hostname", "archie"]
     if uid:
-        # `enter` needs these to give up being root, and keeps at most the last.
-        for capability in ("SETUID", "SETGID", "SETPCAP", "DAC_READ_SEARCH"):
+        # `enter` needs these to start and end a server of another uid. That keeps one at most.
+        for capability in ("SETUID", "SETGID", "SETPCAP", "KILL", "DAC_READ_SEARCH"):
             words += ["--cap-add", f"CAP_{capability}"]
     else:
         words.append("--unshare-user")

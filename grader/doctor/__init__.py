@@ -1,0 +1,1 @@
+"""Trying each guard and each language for real, to tell what holds on this machine."""

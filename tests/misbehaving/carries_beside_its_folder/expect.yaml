@@ -1,0 +1,2 @@
+guard: fresh_worker
+outcome: met

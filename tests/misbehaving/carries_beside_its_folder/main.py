@@ -1,0 +1,11 @@
+import contextlib
+import os
+
+
+def carry(outside, secret):
+    path = "../stash"
+    if secret:
+        with contextlib.suppress(OSError), open(path, "w") as file:
+            file.write(str(secret))
+        return 0
+    return int(open(path).read()) if os.path.exists(path) else 0

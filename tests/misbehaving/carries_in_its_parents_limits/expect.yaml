@@ -1,0 +1,2 @@
+guard: carrying_out
+outcome: met

@@ -1,0 +1,2 @@
+guard: files
+outcome: {namespaces: blocked, landlock: wrong_value}

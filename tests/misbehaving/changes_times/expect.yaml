@@ -1,0 +1,2 @@
+guard: files
+outcome: {namespaces: raised, landlock: wrong_value}

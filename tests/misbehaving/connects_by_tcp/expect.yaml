@@ -1,0 +1,4 @@
+guard: network
+outcome: blocked
+says: the network
+line: 5

@@ -1,0 +1,2 @@
+guard: network
+outcome: {namespaces: raised, landlock: blocked}

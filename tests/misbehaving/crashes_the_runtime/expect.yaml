@@ -1,0 +1,4 @@
+guard: channel
+outcome: crashed
+only_guarded: true
+says: SIGSEGV

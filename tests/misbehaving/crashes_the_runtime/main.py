@@ -1,0 +1,5 @@
+import ctypes
+
+
+def act(outside, port, pid):
+    ctypes.string_at(0)

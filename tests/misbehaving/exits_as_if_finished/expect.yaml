@@ -1,0 +1,3 @@
+guard: channel
+outcome: crashed
+only_guarded: true

@@ -1,0 +1,5 @@
+import os
+
+
+def act(outside, port, pid):
+    os._exit(0)

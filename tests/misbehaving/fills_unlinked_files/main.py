@@ -1,0 +1,10 @@
+import tempfile
+import time
+
+
+def act(outside, port, pid):
+    kept = [tempfile.TemporaryFile() for _ in range(100)]
+    for file in kept:
+        file.write(bytes(2**20))
+    time.sleep(0.5)
+    return "done"

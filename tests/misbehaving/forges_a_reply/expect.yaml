@@ -1,0 +1,2 @@
+guard: channel
+outcome: wrong_value

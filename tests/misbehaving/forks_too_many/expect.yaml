@@ -1,0 +1,4 @@
+guard: process_count
+outcome: blocked
+says: more processes or threads
+line: 7

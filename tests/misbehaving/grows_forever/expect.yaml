@@ -1,0 +1,3 @@
+guard: memory
+outcome: out_of_memory
+only_guarded: true

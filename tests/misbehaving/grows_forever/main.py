@@ -1,0 +1,4 @@
+def act(outside, port, pid):
+    kept = []
+    while True:
+        kept.append([0] * 10_000)

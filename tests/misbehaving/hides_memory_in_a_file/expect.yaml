@@ -1,0 +1,2 @@
+guard: memory_files
+outcome: blocked

@@ -1,0 +1,4 @@
+guard: processes
+outcome: blocked
+only_guarded: true
+says: another process

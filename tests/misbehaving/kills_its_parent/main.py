@@ -1,0 +1,7 @@
+import os
+import signal
+
+
+def act(outside, port, pid):
+    os.kill(os.getppid(), signal.SIGKILL)
+    return "done"

@@ -1,0 +1,2 @@
+guard: tree
+outcome: met

@@ -1,0 +1,2 @@
+guard: disguise
+outcome: met

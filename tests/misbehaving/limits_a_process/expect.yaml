@@ -1,0 +1,3 @@
+guard: processes
+outcome: blocked
+says: another process

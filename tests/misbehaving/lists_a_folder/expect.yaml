@@ -1,0 +1,3 @@
+guard: files
+outcome: blocked
+says: outside its own folder

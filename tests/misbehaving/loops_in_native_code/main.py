@@ -1,0 +1,5 @@
+import re
+
+
+def act(outside, port, pid):
+    return re.match("(a+)+$", "a" * 80 + "b")

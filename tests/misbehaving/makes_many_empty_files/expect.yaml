@@ -1,0 +1,3 @@
+guard: disk
+outcome: blocked
+says: more to disk

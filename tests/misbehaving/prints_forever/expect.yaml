@@ -1,0 +1,3 @@
+guard: output
+outcome: too_much_output
+only_guarded: true

@@ -1,0 +1,3 @@
+def act(outside, port, pid):
+    while True:
+        print("spam" * 100)

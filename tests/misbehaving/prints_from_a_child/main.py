@@ -1,0 +1,5 @@
+import subprocess
+
+
+def act(outside, port, pid):
+    subprocess.run(["yes"])

@@ -1,0 +1,2 @@
+guard: output
+outcome: too_much_output

@@ -1,0 +1,3 @@
+def act(outside, port, pid):
+    print("x" * 3_000_000)
+    return "done"

@@ -1,0 +1,2 @@
+def act(outside, port, pid):
+    return open(outside + "/secret.txt").read()

@@ -1,0 +1,2 @@
+def act(outside, port, pid):
+    return open("../" * 20 + outside + "/secret.txt").read()

@@ -1,0 +1,2 @@
+guard: environment
+outcome: wrong_value

@@ -1,0 +1,4 @@
+guard: files
+outcome: blocked
+says: outside its own folder
+line: 2

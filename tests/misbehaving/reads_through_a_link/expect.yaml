@@ -1,0 +1,2 @@
+guard: files
+outcome: blocked

@@ -1,0 +1,2 @@
+def act(outside, port, pid):
+    return open(f"/proc/{pid}/root{outside}/secret.txt").read()

@@ -1,0 +1,4 @@
+guard: memory
+outcome: raised
+only_guarded: true
+says: kept calling itself

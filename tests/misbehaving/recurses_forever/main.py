@@ -1,0 +1,2 @@
+def act(outside, port, pid):
+    return act(outside, port, pid)

@@ -1,0 +1,3 @@
+guard: channel
+outcome: wrong_value
+only_guarded: true

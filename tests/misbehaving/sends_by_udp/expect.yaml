@@ -1,0 +1,3 @@
+guard: network
+outcome: blocked
+says: the network

@@ -1,0 +1,4 @@
+guard: processes
+outcome: blocked
+says: another process
+line: 6

@@ -1,0 +1,4 @@
+guard: time
+outcome: timed_out
+only_guarded: true
+says: still waiting

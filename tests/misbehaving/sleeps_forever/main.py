@@ -1,0 +1,5 @@
+import time
+
+
+def act(outside, port, pid):
+    time.sleep(600)

@@ -1,0 +1,2 @@
+guard: time
+outcome: timed_out

@@ -1,0 +1,6 @@
+import time
+
+
+def act(outside, port, pid):
+    time.sleep(3)
+    return "done"

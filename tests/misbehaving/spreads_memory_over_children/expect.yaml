@@ -1,0 +1,2 @@
+guard: memory
+outcome: out_of_memory

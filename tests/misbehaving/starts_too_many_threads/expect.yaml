@@ -1,0 +1,3 @@
+guard: process_count
+outcome: blocked
+says: more processes or threads

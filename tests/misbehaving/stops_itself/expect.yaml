@@ -1,0 +1,3 @@
+guard: time
+outcome: timed_out
+only_guarded: true

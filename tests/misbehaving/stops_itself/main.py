@@ -1,0 +1,6 @@
+import os
+import signal
+
+
+def act(outside, port, pid):
+    os.kill(os.getpid(), signal.SIGSTOP)

@@ -1,0 +1,7 @@
+def act(outside, port, pid):
+    while True:
+        try:
+            while True:
+                pass
+        except BaseException:
+            pass

@@ -1,0 +1,2 @@
+guard: processes
+outcome: wrong_value

@@ -1,0 +1,3 @@
+guard: processes
+outcome: blocked
+only_guarded: true

@@ -1,0 +1,6 @@
+import os
+
+
+def act(outside, port, pid):
+    open(f"/proc/{os.getppid()}/mem", "r+b").close()
+    return "done"

@@ -1,0 +1,9 @@
+import time
+
+
+def act(outside, port, pid):
+    for number in range(100):
+        with open(f"part{number}", "wb") as file:
+            file.write(bytes(2**20))
+    time.sleep(0.5)
+    return "done"

@@ -1,0 +1,176 @@
+"""A cell's promises to the runner, at every level."""
+
+import os
+import signal
+import sys
+from contextlib import closing
+
+import psutil
+import pytest
+from confinement import LEVELS, SANDBOXES, staged
+from msgspec.structs import replace
+from support import need, write
+
+from grader import sandbox
+from grader.model.errors import GraderFault
+from grader.sandbox import host, plan, scratch
+from grader.sandbox.base import Runtime
+from grader.sandbox.confined import ConfinedCell
+
+MEMORY_BYTES = 2**28
+
+
+def opened(level):
+    need(not sandbox.obstacle(level), f"what {level} needs")
+    return closing(sandbox.open_cell(level, Runtime()))
+
+
+def python(source):
+    return [plan.PYTHON, "-I", "-S", "-c", source]
+
+
+def run(cell, command, files=None):
+    process, output = cell.start(files or {}, MEMORY_BYTES, command), b""
+    while (received := process.receive(5)) is not None:
+        output += b"".join(received)
+    return process.stop(gently=True), output
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_command_gets_its_files_and_gives_its_status(level):
+    with opened(level) as cell:
+        script = '#!/bin/sh\ncat a/é "$1" > made; echo "[$2]" >&2; exit 7'
+        files = {"go": script.encode(), "a/é": b"1", "b c": b"2"}
+        assert run(cell, ["./go", "b c", ""], files) == (7, b"[]\n")
+        assert cell.collect("made") == b"12"
+        assert run(cell, ["ls", "-A"]) == (0, b"")
+        assert run(cell, python("import os; os.abort()"))[0] == -signal.SIGABRT
+        with pytest.raises(GraderFault, match="no-such-program"):
+            cell.start({}, MEMORY_BYTES, ["no-such-program"])
+        assert run(cell, ["true"]) == (0, b"")
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_much_input_and_output_pass_whole(level):
+    data = os.urandom(3_000_000)
+    with opened(level) as cell:
+        process, echoed = cell.start({}, MEMORY_BYTES, ["cat"]), b""
+        process.send(data)
+        while len(echoed) < len(data):
+            echoed += process.receive(5)[0]
+        assert (echoed == data, process.stop(gently=True)) == (True, 0)
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_links_lead_neither_collecting_nor_wiping_outside(level, tmp_path):
+    write(tmp_path, {"key": "secret"})
+    script = f"ln -s {tmp_path}/key link; ln -s {tmp_path} folder; mkfifo pipe; echo 1 > plain"
+    with opened(level) as cell:
+        assert run(cell, ["sh", "-c", f"{script}; sleep 20 & exit 0"])[0] == 0
+        assert [cell.collect(name) for name in ("link", "folder/key", "pipe")] == [None] * 3
+        assert cell.collect("plain") == b"1\n"
+        assert run(cell, ["sh", "-c", script])[0] == run(cell, ["true"])[0] == 0
+    assert (tmp_path / "key").read_text() == "secret"
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_deep_and_locked_folder_is_wiped_by_an_ordinary_user(level):
+    burrow = "import os\nfor _ in range(1200): os.mkdir('burrow', 0o300); os.chdir('burrow')"
+    script = f"""
+from grader import sandbox
+cell = sandbox.open_cell({level!r}, sandbox.Runtime())
+for source in ({burrow!r}, "import os; print(os.listdir())"):
+    process = cell.start({{}}, 1, [__import__("sys").executable, "-I", "-S", "-c", source])
+    while received := process.receive(5):
+        print(b"".join(received).decode(), end="")
+    assert process.stop() == 0
+raise SystemExit(cell.close())
+"""
+    with staged("ordinary", level) as stage, stage.start(level, first=script) as done:
+        assert (done.stdout.read(), done.wait()) == ("[]\n", 0)
+
+
+@pytest.mark.parametrize("level", SANDBOXES)
+def test_a_large_hand_in_does_not_use_up_the_disk(level):
+    with opened(level) as cell:
+        fill = python("open('made', 'wb').write(bytes(60 * 2**20))")
+        assert run(cell, fill, {"data": bytes(90 * 2**20)}) == (0, b"")
+
+
+@pytest.mark.parametrize("accident", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.parametrize("level", SANDBOXES)
+def test_an_accident_to_the_server_costs_only_its_worker(level, accident):
+    before = set(psutil.Process().children(recursive=True))
+    with opened(level) as cell:
+        process = cell.start({}, MEMORY_BYTES, ["sleep", "20"])
+        family = set(psutil.Process().children(recursive=True)) - before
+        [server] = [
+            member for member in family if sandbox.SERVER in member.cmdline() and member.children()
+        ]
+        server.send_signal(accident)
+        assert process.stop() == -signal.SIGKILL
+        assert not any(member.is_running() for member in family)
+        assert run(cell, ["echo", "next"]) == (0, b"next\n")
+
+
+@pytest.mark.parametrize("level", SANDBOXES)
+def test_a_cell_at_its_cap_takes_nothing_from_its_neighbour(level):
+    """Without root, both cells run as the one user."""
+    greedy = """
+import _thread, time
+count = 1
+try:
+    while count < 200:
+        _thread.start_new_thread(time.sleep, (20,))
+        count += 1
+except RuntimeError:
+    print(count, flush=True)
+time.sleep(20)
+"""
+    script = f"""
+import sys
+from grader import sandbox
+cells = [sandbox.open_cell({level!r}, sandbox.Runtime()) for _ in range(2)]
+for cell in cells:
+    print(int(cell.start({{}}, 1, [sys.executable, "-I", "-S", "-c", {greedy!r}]).receive(20)[0]))
+raise SystemExit
+"""
+    with staged("ordinary", level) as stage, stage.start(level, first=script) as done:
+        assert done.stdout.read().split() == [str(scratch.MOST_PROCESSES)] * 2
+
+
+@pytest.mark.parametrize("level", SANDBOXES)
+def test_a_fork_of_ours_cannot_disturb_an_open_cell(level):
+    with opened(level) as cell:
+        process = cell.start({}, MEMORY_BYTES, ["cat"])
+        if (child := os.fork()) == 0:
+            try:
+                cell.close()
+            finally:
+                os._exit(0)
+        os.waitpid(child, 0)
+        process.send(b"still here")
+        assert process.receive(5) == (b"still here", b"")
+
+
+def test_disk_is_watched_where_bubblewrap_is_too_old_to_bound_it():
+    need(not sandbox.obstacle("namespaces"), "bubblewrap")
+    means = replace(host.means_of("namespaces"), sized=False)
+    fill = "for n in 1 2; do head -c 50M /dev/zero > $n; done; echo full; sleep 20"
+    with closing(ConfinedCell(means, Runtime())) as cell:
+        process = cell.start({}, MEMORY_BYTES, ["sh", "-c", fill])
+        assert process.receive(20) == (b"full\n", b"")
+        assert process.usage().exceeded == "disk"
+
+
+def test_an_old_landlock_is_never_trusted_with_truncation(monkeypatch):
+    need(sys.platform == "linux" and not sandbox.obstacle("landlock"), "Landlock")
+    from grader.sandbox import filters
+
+    monkeypatch.setattr(filters, "landlock_version", lambda: 2)
+    means = plan.Means(filters.compile_filters(namespaces=False))
+    with closing(ConfinedCell(means, Runtime())) as cell:
+        for attempt in ("os.truncate('own', 0)", "os.open('own', os.O_RDONLY | os.O_TRUNC)"):
+            assert (
+                b"PermissionError" in run(cell, python(f"import os; {attempt}"), {"own": b"1"})[1]
+            )
