@@ -5,6 +5,22 @@ briefing: |
   The crew's favourite game has lost its rules: the hero cannot walk, mend a sword or open a
   chest. I still have the artwork. Morale is falling by the hour, and I would like your help.
 task:
+  racket: |
+    Hand in one Beginning Student file for each question. Each stands alone†, so copy in what it
+    needs. A `(make-posn x y)` holds integers†.
+
+    ```racket
+    (define-struct health (maximum current))          ; naturals, with current <= maximum
+    (define-struct weapon (strike-damage durability)) ; a natural above 0, and a Health
+    (define-struct hero (sword life rupee-total))     ; a Weapon, a Health and a natural
+    (define-struct enemy (sword life))                ; a Weapon and a Health
+    (define-struct chest (removed? contents))         ; a Boolean, and rupees or a new Weapon
+    ```
+
+    Each function's basic tests are the examples that you were given†. Until they pass, the
+    function's other tests score 0. Test data always meets the assumptions stated here.
+
+    † Our own choice, where the original assignment is silent.
   python: |
     Hand in one file for each question. Each stands alone†, so copy in what it needs.
 
@@ -20,7 +36,7 @@ task:
 debrief: |
   The game is running again. Ensign Obuya has already lost to the first enemy eleven times, and
   reports that morale is restored.
-languages: [python]
+languages: [racket, python]
 interface: |
   class Posn:
       x: int

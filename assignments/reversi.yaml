@@ -4,6 +4,16 @@ briefing: |
   Commander Raghunathan has challenged me to Reversi. I can plot a course through a nebula, but
   nobody has taught me how many pieces a move would flip. The match is tonight.
 task:
+  racket: |
+    In `reversi.rkt`, in Beginning Student, count the pieces that a move would flip.
+
+    A board is a list of pieces, in any order†, with no square used twice. A
+    `(make-piece team loc)`† has the team `"red"` or `"blue"`, and a posn with both parts from 0
+    to 7; `y` grows downward. A direction is one of the eight posns that lead to a neighbouring
+    square. The square played is empty†. Opposing pieces flip only when one of the player's closes
+    the line.
+
+    † Our own choice, where the original lesson is silent.
   python: |
     In `reversi.py`, count the pieces that a move would flip.
 
@@ -17,7 +27,7 @@ hint: Draw the board first. For each case of the helper, ask what the rest of th
 debrief: |
   I lost, 40 pieces to 24, but I counted every flip correctly. The Commander says that strategy is
   a separate assignment.
-languages: [python]
+languages: [racket, python]
 file: reversi
 interface: |
   Team = Literal["red", "blue"]

@@ -78,6 +78,10 @@ STUDENTS = {
         "s08": gated("battle"),
         "s09": {"repair_sword"},
         "s10": {"open_chest", "battle"},
+        "r01": set(),
+        "r02": {"open_chest", *gated("battle")},
+        "r03": gated("repair_and_wield_sword", "battle"),
+        "r04": {"battle", *gated("path_length", "shortest_path_length")},
     },
     "reversi": {
         "s01": set(),
@@ -90,6 +94,10 @@ STUDENTS = {
         "s08": FLIPS,
         "s09": {"count_flips_all"},
         "s10": set(),
+        "r01": set(),
+        "r02": {"count_flips_help"},
+        "r03": {"count_flips_all"},
+        "r04": {"count_flips_all"},
     },
 }
 

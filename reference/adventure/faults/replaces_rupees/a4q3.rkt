@@ -1,0 +1,41 @@
+;; The first three lines of this file were inserted by DrRacket. They record metadata
+;; about the language level of this file in a form that our tools can easily process.
+#reader(lib "htdp-beginner-reader.ss" "lang")((modname a4q3) (read-case-sensitive #t) (teachpacks ()) (htdp-settings #(#t constructor repeating-decimal #f #t none #f () #t)))
+;; Replaces the hero's rupees with the chest's, instead of adding them.
+
+(define-struct health (maximum current))
+;; A Health is a (make-health Nat Nat)
+;; requires: current <= maximum
+
+(define-struct weapon (strike-damage durability))
+;; A Weapon is a (make-weapon Nat Health)
+;; requires: strike-damage > 0
+
+(define-struct hero (sword life rupee-total))
+;; A Hero is a (make-hero Weapon Health Nat)
+
+(define-struct chest (removed? contents))
+;; A Chest is a (make-chest Bool (anyof Nat Weapon))
+;; requires: a Weapon in a chest is new
+
+(define full (make-health 100 100))
+(define broadsword (make-weapon 5 (make-health 10 10)))
+(define claymore (make-weapon 52 (make-health 100 100)))
+(define novice (make-hero broadsword full 0))
+(define knight (make-hero claymore full 0))
+
+;; (total-damage weapon) produces the damage that weapon can still deal before it breaks.
+;; total-damage: Weapon -> Nat
+(define (total-damage weapon)
+  (* (weapon-strike-damage weapon) (health-current (weapon-durability weapon))))
+
+;; (open-chest hero chest) produces hero after taking from chest whatever is worth taking.
+;; open-chest: Hero Chest -> Hero
+(define (open-chest hero chest)
+  (cond [(chest-removed? chest) hero]
+        [(number? (chest-contents chest))
+         (make-hero (hero-sword hero) (hero-life hero)
+                    (chest-contents chest))]
+        [(> (total-damage (chest-contents chest)) (total-damage (hero-sword hero)))
+         (make-hero (chest-contents chest) (hero-life hero) (hero-rupee-total hero))]
+        [else hero]))

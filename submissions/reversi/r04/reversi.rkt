@@ -1,0 +1,96 @@
+#lang htdp/bsl
+
+(define-struct piece (team loc))
+;; A Team is (anyof "red" "blue")
+;; A Piece is a (make-piece Team Posn)
+;; requires: both parts of loc are from 0 to 7
+
+(define east (make-posn 1 0))
+(define two-pieces (cons (make-piece "blue" (make-posn 1 0))
+                   (cons (make-piece "red" (make-posn 2 0)) empty)))
+
+(define directions
+  (list (make-posn 1 0) (make-posn 0 1) (make-posn -1 0) (make-posn 0 -1)
+        (make-posn 1 1) (make-posn -1 1) (make-posn -1 -1) (make-posn 1 -1)))
+
+;; (shift square direction) produces the neighbour of square in direction.
+;; shift: Posn Posn -> Posn
+;; Example:
+(check-expect (shift (make-posn 3 4) east) (make-posn 4 4))
+
+(define (shift square direction)
+  (make-posn (+ (posn-x square) (posn-x direction)) (+ (posn-y square) (posn-y direction))))
+
+;; Tests:
+(check-expect (shift (make-posn 0 0) (make-posn -1 1)) (make-posn -1 1))
+
+;; (colour-at board square) produces the team that holds square on board, or "none".
+;; colour-at: (listof Piece) Posn -> Str
+;; Example:
+(check-expect (colour-at two-pieces (make-posn 2 0)) "red")
+
+(define (colour-at board square)
+  (cond [(empty? board) "none"]
+        [(equal? (piece-loc (first board)) square) (piece-team (first board))]
+        [else (colour-at (rest board) square)]))
+
+;; Tests:
+(check-expect (colour-at two-pieces (make-posn 8 0)) "none")
+
+;; (count-flips-help board player next direction flips-so-far) produces the flips that player
+;;   gets on board along the two-pieces from next in direction, counting on from flips-so-far.
+;; count-flips-help: (listof Piece) Team Posn Posn Nat -> Nat
+;; requires: no square of board is used twice, and direction leads to a neighbour
+;; Examples:
+(check-expect (count-flips-help two-pieces "red" (make-posn 3 0) east 2) 0)
+(check-expect (count-flips-help two-pieces "red" (make-posn 2 0) east 1) 1)
+
+(define (count-flips-help board player next direction flips-so-far)
+  (cond [(string=? (colour-at board next) "none") 0]
+        [(string=? (colour-at board next) player) flips-so-far]
+        [else
+         (count-flips-help board player (shift next direction) direction (add1 flips-so-far))]))
+
+;; Tests:
+(check-expect (count-flips-help two-pieces "red" (make-posn 1 0) east 0) 1)
+
+;; (count-flips-one board player current direction) produces the flips on board in direction,
+;;   if player plays at current.
+;; count-flips-one: (listof Piece) Team Posn Posn -> Nat
+;; requires: no square of board is used twice, current is an empty square of the board,
+;;   and direction leads to a neighbour
+;; Example:
+(check-expect (count-flips-one two-pieces "red" (make-posn 0 0) east) 1)
+
+(define (count-flips-one board player current direction)
+  (count-flips-help board player (shift current direction) direction 0))
+
+;; Tests:
+(check-expect (count-flips-one two-pieces "blue" (make-posn 0 0) east) 0)
+
+;; (add-up board player current ways) produces the flips on board in all of ways,
+;;   if player plays at current.
+;; add-up: (listof Piece) Team Posn (listof Posn) -> Nat
+;; Example:
+(check-expect (add-up two-pieces "red" (make-posn 0 0) (cons east empty)) 1)
+
+(define (add-up board player current ways)
+  (cond [(empty? ways) 0]
+        [else (+ (count-flips-one board player current (first ways))
+                 (add-up board player current ways))]))
+
+;; Tests:
+(check-expect (add-up two-pieces "red" (make-posn 0 0) empty) 0)
+
+;; (count-flips-all board player current) produces all the flips on board, if player plays at
+;;   current.
+;; count-flips-all: (listof Piece) Team Posn -> Nat
+;; requires: no square of board is used twice, and current is an empty square of the board
+;; Example:
+(check-expect (count-flips-all two-pieces "blue" (make-posn 3 0)) 1)
+
+(define (count-flips-all board player current)
+  (add-up board player current directions))
+
+;; Tests:
+(check-expect (count-flips-all empty "red" (make-posn 4 4)) 0)
