@@ -127,7 +127,9 @@ class _Build:
         message = "".join(error["rendered"] for error in errors[:_SHOWN_ERRORS]).strip()
         if unshown := len(errors[_SHOWN_ERRORS:]):
             message += f"\n\n… and {unshown} more."
-        span = next((s for s in errors[0]["spans"] if s["is_primary"]), errors[0]["spans"][0])
+        span = min(
+            errors[0]["spans"], key=lambda span: (not span["is_primary"], span["byte_start"])
+        )
         while span["file_name"] not in self.files and span["expansion"]:
             span = span["expansion"]["span"]
         trace = (Frame(span["file_name"], span["line_start"]),)
