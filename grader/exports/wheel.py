@@ -6,7 +6,6 @@ import re
 from importlib import metadata
 from pathlib import Path
 
-import grader
 from grader.exports.packing import zip_of
 from grader.model.errors import GraderFault
 from grader.version import __version__
@@ -20,7 +19,7 @@ def build_wheel() -> tuple[str, bytes]:
         installed = metadata.distribution("archie-grader")
     except metadata.PackageNotFoundError:
         raise GraderFault("ARCHIE cannot copy itself until it is installed with pip") from None
-    root = Path(grader.__file__).parent
+    root = Path(__file__).parent.parent
     # An editable install lists none of its files, so the folder itself is what is packed.
     files = {
         name: path.read_bytes()

@@ -197,7 +197,7 @@ def _lay_out(spec: Spec, files: Files, chosen: dict[str, str], search: _Search) 
     beside: Files = {}
     for wanted, path in chosen.items():
         home = path.removesuffix(wanted) if f"/{path}".endswith(f"/{wanted}") else _home(path)
-        for other, data in files.items():
+        for other, data in sorted(files.items()):
             if other.startswith(home) and other not in chosen.values():
                 beside.setdefault(other.removeprefix(home), data)
     # Canvas renames a helper that is handed in twice, but the program still asks for the old name.
