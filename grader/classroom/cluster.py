@@ -27,7 +27,7 @@ try:
     import distributed
 except ImportError:
     raise InputError(
-        "--scheduler needs Dask\n  help: in ARCHIE's clone, run `python -m pip install '.[cluster]'`"
+        "--scheduler needs Dask\n  help: in ARCHIE's clone, run `pip install '.[cluster]'`"
     ) from None
 
 dask: Any = distributed

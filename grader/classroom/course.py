@@ -82,7 +82,7 @@ def _level(options: Options) -> Level:
     if options.scheduler:
         return "landlock"
     raise InputError(
-        "This machine offers no sandbox, so students' programs could reach your files and network.\n"
+        "This machine offers no sandbox, so programs could reach your files and network.\n"
         f"{sandbox.shortfall()}\n"
         "  help: grade on Linux (a virtual machine will do), where `archie doctor` checks the "
         "guards; or, if you trust these programs, pass --no-sandbox"

@@ -70,8 +70,8 @@ def read_moment(text: str, zone: tzinfo | None, *, deadline: bool) -> datetime:
     except (ValueError, OverflowError, Warning):
         raise BadValue(f"`{text}` is not a date that I can read", _WAY) from None
     start, end, other = readings
-    if start.date() != end.date():
-        raise BadValue(f"`{text}` is not a whole date", _WAY)
+    if start.date() != end.date() or str(start.year) not in text:
+        raise BadValue(f"`{text}` is not a whole date, with its year in full", _WAY)
     if start != other:
         raise BadValue(f"`{text}` could be {start:%B %d} or {other:%B %d}", _WAY)
     if start.minute != end.minute and start.hour == end.hour:

@@ -43,7 +43,8 @@ def summary(
         whom = ", ".join(ids) if len(ids) <= 5 else count(len(ids), "submission")
         yield f"I could not grade {whom}, and left the marks blank: {reason}"
     if waiting := sum(r.score is None and not (r.faulted or r.staff.excused) for r in students):
-        yield f"Blank until marked by hand, in {out / 'adjustments.csv'}: {count(waiting, 'submission')}."
+        sheet = out / "adjustments.csv"
+        yield f"Blank until marked by hand, in {sheet}: {count(waiting, 'submission')}."
     if flagged := sum(bool(result.staff.flags) for result in students):
         yield f"The class page lists {count(flagged, 'submission')} that a person should look at."
     if results.unplaced:
