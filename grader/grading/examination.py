@@ -7,6 +7,7 @@ their own, so nothing that a program learns from them can reach its report.
 import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -20,6 +21,9 @@ from grader.model.spec import Objective, Spec
 from grader.model.submissions import Solution
 from grader.run.session import Session, Unloadable, budget_for
 from grader.run.workshop import Workshop
+
+if TYPE_CHECKING:
+    from grader.review.reviewer import Reviewer
 
 _WITHHELD = "I cannot check this one here. Staff will check it when you hand in."
 
@@ -35,10 +39,11 @@ class Examination:
         self.language = languages.get(solution.language)
         self.findings: dict[str, Findings] = {}
         self.warnings: dict[Note, None] = {}
+        self.advice: dict[Note, None] = {}
         self.flags: dict[Flag, None] = {}
         self._sessions: dict[str, Session] = {}
 
-    def run(self, trials: list[Trial]) -> None:
+    def run(self, trials: list[Trial], reviewer: "Reviewer | None" = None) -> None:
         try:
             for trial in trials:
                 found = Findings(trial.objective, len(trial.section.items))
@@ -46,6 +51,8 @@ class Examination:
                 self.findings[trial.objective.id] = found
                 if not found.verdict and trial.section.items:
                     self._visible(trial, found)
+            if reviewer:
+                self._review(reviewer)
             self.close()
             for trial in trials:
                 found = self.findings[trial.objective.id]
@@ -86,6 +93,29 @@ class Examination:
             found.failures += [self._describe(trial, miss) for miss in found.visible.misses]
             self._flag(objective, found.visible)
             self._take_warnings(objective, session)
+
+    def _review(self, reviewer: "Reviewer") -> None:
+        review = reviewer.begin(self.solution)
+        for found in self.findings.values():
+            objective = found.objective
+            if not objective.review or not self._is_open(found):
+                continue
+            with self._guarded(found):
+                # Loading may be the dearest thing that a language does, so it is not done twice.
+                known = self._sessions.get(self.file(objective))
+                unloadable = None
+                try:
+                    if not (known and known.has_loaded):
+                        self.session(objective).load(
+                            budget_for(objective.limits), only_compile=True
+                        )
+                except Unloadable as failure:
+                    unloadable = failure
+                self.close()
+                remarks = review(objective, unloadable)
+                found.failures += remarks.failures
+                self.advice |= dict.fromkeys(remarks.advice)
+                self.flags |= dict.fromkeys(remarks.flags)
 
     def _hidden(self, trial: Trial, found: Findings) -> None:
         objective = trial.objective

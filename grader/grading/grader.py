@@ -35,6 +35,11 @@ class Grader:
         self.starters = {language: starters_of(spec, language) for language in spec.languages}
         self._wanted = {name_key(name) for each in spec.objectives for name in names_in(each)}
         self._trials: dict[str, list[Trial]] = {}
+        self._reviewer = None
+        if any(objective.review for objective in spec.objectives):
+            from grader.review.reviewer import Reviewer
+
+            self._reviewer = Reviewer(spec, self.bank, workshop)
 
     def trials(self, language: str) -> list[Trial]:
         if language not in self._trials:
@@ -58,7 +63,7 @@ class Grader:
 
     def grade_solution(self, submission: Submission, solution: Solution) -> Result:
         examination = Examination(self.spec, solution, self.workshop, self._wanted)
-        examination.run(self.trials(solution.language))
+        examination.run(self.trials(solution.language), self._reviewer)
         findings = examination.findings
         objectives = mark(list(findings.values()))
         score, max_score = total(objectives)
@@ -92,6 +97,7 @@ class Grader:
             name=submission.student.name,
             warnings=tuple(examination.warnings),
             notes=tuple(map(Note, solution.notes)),
+            advice=tuple(examination.advice),
             staff=staff,
         )
 

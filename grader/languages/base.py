@@ -1,7 +1,7 @@
 """What ARCHIE needs to know of a language. A language states facts; the judge alone decides."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
@@ -11,6 +11,9 @@ from grader.model.observations import Crashed, DoesNotLoad, Event
 from grader.model.spec import Files
 from grader.model.values import Value
 from grader.sandbox.base import Runtime
+
+if TYPE_CHECKING:
+    from grader.languages.facts import Reviewer
 
 
 class Inexpressible(Exception):
@@ -88,6 +91,9 @@ class Language(Protocol):
 
     def starter(self, interface: Interface) -> str:
         """A file that loads, and declares all of `interface` with nothing written yet."""
+
+    def reviewer(self) -> "Reviewer":
+        """What reads source and students' tests. It is imported only for a spec that reviews."""
 
     def sample(self) -> dict[str, str]:
         """For `archie new`: `right` and `wrong` sources of `count_above(items, limit)`."""

@@ -69,6 +69,7 @@ class Session:
         self.file = file
         self.interface = interface
         self.warnings: dict[Event, None] = {}
+        self.has_loaded = False
         self._cell = cell
         self._built = built
         self._channel: Channel | None = None
@@ -169,6 +170,7 @@ class Session:
         for _ in range(_MAX_LOADING_REPLIES):
             event, _ = self._next(channel)
             if isinstance(event, said.Loaded):
+                self.has_loaded = True
                 return True
             if isinstance(event, said.Entering):
                 entered = event

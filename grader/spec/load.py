@@ -20,11 +20,12 @@ from grader.spec.examples import ExampleReader
 from grader.spec.fields import Fields, Problems
 from grader.spec.interface import read_interface
 from grader.spec.objectives import Setting, read_limits, read_objectives, read_stem
+from grader.spec.rules import Rules
 
 KEYS = (
     "title", "format", "dateline", "briefing", "task", "hint", "debrief", "languages", "file",
     "reference", "limits", "seed", "interface", "constants", "provided", "packages", "starter",
-    "objectives",
+    "lists", "objectives",
 )  # fmt: skip
 SPEC_FORMAT = 1
 
@@ -46,12 +47,15 @@ def load_spec(path: Path) -> Spec:
     )
     examples = ExampleReader(interface, problems)
     fields.get("constants", examples.read_constants, None)
+    rules = Rules(folder, problems)
+    fields.get("lists", rules.read_lists, None)
     setting = Setting(
         folder,
         fields.get("file", read_stem, path.stem),
         ours,
         fields.get("limits", partial(read_limits, base=Limits(), problems=problems), Limits()),
         examples,
+        rules,
         reference is not None,
         problems,
     )
@@ -77,6 +81,8 @@ def load_spec(path: Path) -> Spec:
     if reference and spec.objectives:
         with problems.caught():
             spec = _with_reference(spec, reference, fields)
+    if not problems:
+        spec = replace(spec, warnings=spec.warnings + rules.check(spec))
     if problems:
         raise SpecError(problems)
     return spec

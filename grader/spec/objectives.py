@@ -19,7 +19,7 @@ from grader.spec.document import Items, Node
 from grader.spec.examples import ExampleReader
 from grader.spec.fields import Fields, Problems
 from grader.spec.files import read_hook
-from grader.spec.rules import REVIEW_KEYS, read_review
+from grader.spec.rules import REVIEW_KEYS, Rules
 
 _CHECKS = ("examples", "hidden", "explore", *REVIEW_KEYS)
 KEYS = (
@@ -36,6 +36,7 @@ class Setting(Struct, frozen=True):
     languages: tuple[str, ...]
     limits: Limits
     examples: ExampleReader
+    rules: Rules
     has_reference: bool
     problems: Problems
 
@@ -145,7 +146,7 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
         by_value=bool(fields.get("numbers", read.among(["by_value"], "choice"), ())),
         inputs=fields.get("inputs", hook, None),
         check=fields.get("check", hook, None),
-        review=read_review(fields),
+        review=setting.rules.review(fields, ours, setting.languages),
         has_hidden="hidden" in fields,
     )
 

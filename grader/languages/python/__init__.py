@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from grader.languages.base import Built, Language, Tools
 from grader.languages.python import starter, toolchain
@@ -13,6 +14,9 @@ from grader.model.spec import Files
 from grader.model.storage import decode_text, encoding_of
 from grader.model.values import Char, Symbol, Value
 from grader.sandbox.base import Runtime
+
+if TYPE_CHECKING:
+    from grader.languages.facts import Reviewer
 
 _CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
 
@@ -51,6 +55,11 @@ class Python:
 
     def starter(self, interface: Interface) -> str:
         return starter.write(interface)
+
+    def reviewer(self) -> "Reviewer":
+        from grader.languages.python import review
+
+        return review
 
     def sample(self) -> dict[str, str]:
         right = (

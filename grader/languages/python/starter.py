@@ -12,7 +12,7 @@ def write(interface: Interface) -> str:
         + indent("\n".join([*_doc(record), *map(_parameter, record.parameters)]) or "pass", "    ")
         for name, record in interface.records.items()
     ]
-    blocks += [f'{name} = "{_type(meaning)}"' for name, meaning in interface.aliases.items()]
+    blocks += [f'{name} = "{annotation(meaning)}"' for name, meaning in interface.aliases.items()]
     for name, declared in interface.classes.items():
         methods = [_function(declared.constructor, "__init__", "self")]
         methods += [_function(method, method.name, "self") for method in declared.methods.values()]
@@ -28,7 +28,7 @@ def write(interface: Interface) -> str:
     return f"{head}\n\n\n{body}" if head else body
 
 
-def _type(declared: Type) -> str:
+def annotation(declared: Type) -> str:
     def plain(part: Type) -> Type:
         name = "int" if part.name in INTEGERS else part.name
         name = {"Symbol": "str", "Any": "object"}.get(name, name)
@@ -39,7 +39,7 @@ def _type(declared: Type) -> str:
 
 def _parameter(parameter: Parameter) -> str:
     default = PythonNotation("", seeded=False).value(parameter.default)
-    return f"{parameter.name}: {_type(parameter.type)}" + f" = {default}" * parameter.optional
+    return f"{parameter.name}: {annotation(parameter.type)}" + f" = {default}" * parameter.optional
 
 
 def _doc(signature: Signature) -> list[str]:
@@ -50,6 +50,6 @@ def _doc(signature: Signature) -> list[str]:
 
 def _function(signature: Signature, name: str, *first: str) -> str:
     parameters = ", ".join([*first, *map(_parameter, signature.parameters)])
-    returns = "None" if name == "__init__" else _type(signature.returns)
+    returns = "None" if name == "__init__" else annotation(signature.returns)
     body = "\n".join([*_doc(signature), "raise NotImplementedError"])
     return f"def {name}({parameters}) -> {returns}:\n" + indent(body, "    ")

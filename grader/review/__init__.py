@@ -1,0 +1,1 @@
+"""Marking what courses mark besides answers: constructs, the recipe and students' own tests."""

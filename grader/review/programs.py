@@ -1,0 +1,147 @@
+"""The reference and its faults, asked the calls that a student's tests make.
+
+Each runs in a worker of its own, which holds none of the student's code. All that crosses over is
+a case of plain values, held to the interface first.
+"""
+
+import operator
+from bisect import bisect_left
+from collections.abc import Sequence
+from contextlib import suppress
+
+import msgspec
+
+from grader import languages
+from grader.judge.verdict import Judge
+from grader.languages.base import Built, Inexpressible
+from grader.languages.facts import Check, Claim, State, Transcripts
+from grader.model.cases import Case, Equals, Example, Raises, Steps
+from grader.model.conformance import Misfit, conform, scopes, type_of
+from grader.model.errors import Place, SpecError
+from grader.model.interface import Interface
+from grader.model.observations import DoesNotLoad, Observation, Raised, Returned
+from grader.model.spec import Files, Limits
+from grader.model.values import Value, as_number
+from grader.run.session import Session, Transcript, batch, budget_for
+from grader.run.workshop import Workshop
+from grader.spec.checking import check_example
+
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_MAX_ACCIDENTS = 3
+_encode = msgspec.json.encode
+
+
+class Program:
+    """The reference or one fault, built once for a whole class."""
+
+    def __init__(self, language: str, files: Files, file: str, description: str = "") -> None:
+        self.language = languages.get(language)
+        self.files = files
+        self.file = file
+        self.description = description
+        self._built: Built | DoesNotLoad | None = None
+
+    def session(self, workshop: Workshop, interface: Interface) -> Session:
+        name = self.language.name
+        if self._built is None:
+            self._built = self.language.build(
+                self.files, self.file, interface, workshop.tools(name)
+            )
+        return Session(workshop.cell(name), self.language, self._built, self.file, interface)
+
+
+class Gate:
+    """Lets through as much of a case as fits the interface, and remembers why no more did."""
+
+    def __init__(self, interface: Interface, reference: Program) -> None:
+        self.interface = interface
+        self.language = reference.language
+        self._admitted: dict[bytes, tuple[Steps, str]] = {}
+
+    def admit(self, steps: Steps) -> tuple[Steps, str]:
+        if (name := _encode(steps)) not in self._admitted:
+            found = self._fitted(steps)
+            if found[1]:
+                sizes = range(1, len(steps))
+                size = bisect_left(sizes, True, key=lambda n: bool(self._fitted(steps[:n])[1]))
+                found = self._fitted(steps[:size])[0], self._fitted(steps[: size + 1])[1]
+            self._admitted[name] = found
+        return self._admitted[name]
+
+    def _fitted(self, steps: Steps) -> tuple[Steps, str]:
+        example = Example(Case(steps, (Raises(),) * len(steps)), Place())
+        try:
+            # The first pass gives records the names by which the second finds their `requires`.
+            for _ in range(2):
+                example = check_example(example, self.interface, all_declared=False)
+            self.language.adapt(example.case.steps, self.interface)
+        except SpecError as error:
+            reason = error.problems[0].message.replace("this example", "it")
+            return (steps, "") if reason == "it checks nothing" else ((), reason)
+        except (Inexpressible, RecursionError):
+            return (), "I cannot put its values to my own solution"
+        return example.case.steps, ""
+
+
+class Answers:
+    """What one program has answered to one student's tests."""
+
+    def __init__(self, program: Program, gate: Gate, workshop: Workshop, limits: Limits) -> None:
+        self.program = program
+        self.gate = gate
+        self.workshop = workshop
+        self.limits = limits
+        self.accidents = 0
+        self.asked: dict[bytes, Steps] = {}
+        self._transcripts: dict[bytes, Transcript] = {}
+        self._judge = Judge(gate.interface, program.language.lower)
+
+    def ask(self, cases: Sequence[Steps], patience: int = _MAX_ACCIDENTS) -> Transcripts:
+        """Raises Unloadable. After `patience` accidents, no more is answered."""
+        names = [_encode(steps) for steps in cases]
+        self.asked |= zip(names, cases, strict=True)
+        new = {n: self.gate.admit(self.asked[n])[0] for n in names if n not in self._transcripts}
+        pending = [(name, steps) for name, steps in new.items() if steps]
+        interface = self.gate.interface
+        while pending and self.accidents < patience:
+            session = self.program.session(self.workshop, interface)
+            try:
+                request = batch((steps for _, steps in pending), session.language, interface)
+                done = list(session.run(request, budget_for(self.limits, len(pending))))
+                self.accidents += not session.alive
+            finally:
+                session.close()
+            self._transcripts |= zip((name for name, _ in pending), done, strict=False)
+            pending = pending[len(done) :]
+        return [self._transcripts.get(name, []) for name in names]
+
+    def state(self, check: Check) -> State:
+        claim = check.result
+        if not isinstance(claim, Claim):
+            return claim
+        [steps], [transcript] = check.cases, self.ask(check.cases)
+        indexes = [claim.index] if claim.against is None else [claim.index, claim.against]
+        if max(indexes) >= len(transcript):
+            return "unanswered"
+        events = [transcript[index].event for index in indexes]
+        if not all(isinstance(event, Returned | Raised) for event in events):
+            return "unanswered"
+        values = [event.value for event in events if isinstance(event, Returned)]
+        if claim.relation in ("raises", "returns") or len(values) < len(events):
+            return "held" if claim.relation == ("returns" if values else "raises") else "failed"
+        expected = claim.value if claim.against is None else values[1]
+        return "held" if self._holds(steps, claim, values[0], expected) else "failed"
+
+    def _holds(self, steps: Steps, claim: Claim, actual: Value, expected: Value) -> bool:
+        if claim.relation in _ORDERS:
+            left, right = as_number(actual), as_number(expected)
+            return None not in (left, right) and _ORDERS[claim.relation](left, right)  # type: ignore[arg-type]
+        interface = self.gate.interface
+        *_, (step, variables) = scopes(steps[: claim.index + 1], interface)
+        declared = type_of(step.expression, variables, interface)
+        with suppress(Misfit):
+            expected = conform(expected, declared, interface)
+            actual = conform(actual, declared, interface)
+        case = Case((step,), (Equals(expected, claim.within),))
+        missed = self._judge.first_miss(case, [Observation(Returned(actual))])
+        return (missed is None) == (claim.relation == "==")
