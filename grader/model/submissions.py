@@ -1,5 +1,7 @@
 """What a student handed in."""
 
+from __future__ import annotations
+
 from datetime import datetime
 
 from msgspec import Struct
@@ -14,7 +16,7 @@ class Student(Struct, frozen=True, omit_defaults=True):
     ids: dict[str, str] = {}
     submitted_at: datetime | None = None
     late: bool = False
-    members: tuple["Student", ...] = ()
+    members: tuple[Student, ...] = ()
 
 
 class Submission(Struct, frozen=True):
