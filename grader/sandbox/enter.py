@@ -205,7 +205,7 @@ def main() -> None:
     os.killpg(server, _signal.SIGKILL)
     try:
         while True:
-            os.waitpid(-server, 0)
+            os.waitpid(server if plan["namespaces"] else -1, 0)
     except ChildProcessError:
         if abandoned and not plan["namespaces"]:
             os.execvp("rm", ["rm", "-rf", "--", plan["scratch"]])

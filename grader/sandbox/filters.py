@@ -88,7 +88,10 @@ def _allowed(namespaces: bool) -> Any:
     if namespaces:
         _add(rules, seccomp.ALLOW, f"{_PRIVATE} utimensat socket {_LOCAL_SOCKETS}")
     else:
-        _add(rules, seccomp.ERRNO(0), f"{_PRIVATE} utimensat")
+        _add(rules, seccomp.ERRNO(0), _PRIVATE)
+        # `Path.touch` creates its file only if setting a named file's time to now has failed.
+        for otherwise in (seccomp.Arg(1, seccomp.EQ, 0), seccomp.Arg(2, seccomp.NE, 0)):
+            _add(rules, seccomp.ERRNO(0), "utimensat", otherwise)
         _add(rules, seccomp.ERRNO(errno.ENETUNREACH), f"socket {_LOCAL_SOCKETS}")
     return rules
 
@@ -121,9 +124,6 @@ def _refused(namespaces: bool) -> Any:
         for mode in (os.O_RDONLY, os.O_ACCMODE):
             emptying = _is(position, os.O_TRUNC | mode, os.O_TRUNC | os.O_ACCMODE)
             _add(rules, seccomp.ERRNO(errno.EACCES), name, emptying)
-    # `Path.touch` creates its file only if setting the time by name fails.
-    by_name, to_now = seccomp.Arg(1, seccomp.NE, 0), seccomp.Arg(2, seccomp.EQ, 0)
-    _add(rules, refuse, "utimensat", by_name, to_now)
     return rules
 
 

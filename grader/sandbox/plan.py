@@ -18,6 +18,8 @@ _SYSTEM = """
 /bin /lib /lib32 /lib64 /usr/bin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share/zoneinfo
 /etc/alternatives /etc/ld.so.cache /nix/store
 """
+# CHOWN, DAC_OVERRIDE, FOWNER, KILL, SETGID, SETUID and SETPCAP. A container's root may lack them.
+_ROOTS_POWERS = 0b1_1110_1011
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 _LINKS = {
     "/dev/fd": "/proc/self/fd",
@@ -50,17 +52,18 @@ class Means(Struct, frozen=True):
 
 def readable(runtime: Runtime) -> list[str]:
     """All that a cell can read outside its scratch folder."""
-    library = os.path.dirname(os.__file__)
-    beside = os.path.dirname(library)
-    shared = [os.path.join(beside, name) for name in os.listdir(beside) if ".so" in name]
-    # A Python that is not the system's may bring its own shared libraries.
-    python = [PYTHON, library, HERE, *([] if beside.startswith("/usr/lib") else shared)]
+    # `enter` needs Python's library, and the shared libraries that may lie beside it.
+    python = PYTHON, os.path.dirname(os.path.dirname(os.__file__)), HERE
     return [path for path in (*_SYSTEM.split(), *python, *runtime.readable) if os.path.exists(path)]
 
 
 def spare_uid() -> int:
     """A uid that owns nothing, for one cell. It is 0 where we cannot give one."""
     if os.geteuid() != 0:
+        return 0
+    with open("/proc/self/status") as status:
+        held = next(int(line.split()[1], 16) for line in status if line.startswith("CapEff"))
+    if held & _ROOTS_POWERS != _ROOTS_POWERS:
         return 0
     with open("/proc/self/uid_map") as ranges:
         first, _, count = max((list(map(int, line.split())) for line in ranges), key=lambda r: r[2])

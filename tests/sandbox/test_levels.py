@@ -195,3 +195,19 @@ def test_root_can_lend_workers_a_second_uid(uid):
     assert (failure and (failure["outcome"], failure["source"]["line"])) == (
         ("blocked", 3) if uid else None
     )
+
+
+@pytest.mark.parametrize("withheld", [(2, 21), range(41)], ids=["as_in_docker", "all"])
+def test_a_root_with_fewer_powers_still_gets_a_sandbox(withheld):
+    """Docker withholds CAP_DAC_READ_SEARCH and CAP_SYS_ADMIN. They go at the next exec."""
+    first = f"""
+import ctypes, os, sys
+if not os.environ.get("WITHHELD"):
+    for capability in {list(withheld)}:
+        ctypes.CDLL(None).prctl(24, capability, 0, 0, 0)
+    os.execve(sys.executable, sys.orig_argv, os.environ | {{"WITHHELD": "1"}})
+"""
+    with staged("root", "landlock") as stage:
+        stage.environment["ARCHIE_CACHE"] = str(stage.folder / "cache")
+        report, status = doctor(stage, "", first)
+    assert (status, len(words(report, "holds"))) == (0, 12), report
