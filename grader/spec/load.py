@@ -30,9 +30,16 @@ KEYS = (
 SPEC_FORMAT = 1
 
 
-def load_spec(path: Path) -> Spec:
+def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
+    """`in_kit` reads the student's copy, whose `kit` key names the spec that it was made from."""
     problems = Problems()
-    fields = Fields(read_document(_source(path), str(path)), KEYS, problems)
+    fields = Fields(read_document(_source(path), str(path)), (*KEYS, "kit"), problems)
+    if "kit" in fields and not in_kit:
+        help = (
+            "staff need their own spec. For `archie diagnose`, keep this as assignment.yaml "
+            "beside the kit's hidden .archie folder, or download the kit again"
+        )
+        raise spec_error(fields.places["kit"], "this is the student's copy, from a kit", help)
     fields.require("title", "title: The name of the assignment")
     fields.require("objectives", "objectives:")
     fields.get("format", read.whole(1, SPEC_FORMAT), SPEC_FORMAT)
@@ -40,7 +47,8 @@ def load_spec(path: Path) -> Spec:
     ours = fields.get("languages", read.among(languages.names(), "language"), ())
     ours = ours or (languages.DEFAULT,)
     reference = fields.get("reference", lambda node: files.located(folder, read.scalar(node)), None)
-    if "reference" not in fields and os.path.isdir(usual := folder / "../reference" / path.stem):
+    usual = folder / "../reference" / path.stem
+    if "reference" not in fields and not in_kit and os.path.isdir(usual):
         reference = usual
     interface = fields.get(
         "interface", lambda node: read_interface(read.scalar(node), problems), Interface()
@@ -56,12 +64,13 @@ def load_spec(path: Path) -> Spec:
         fields.get("limits", partial(read_limits, base=Limits(), problems=problems), Limits()),
         examples,
         rules,
-        reference is not None,
+        reference is not None or in_kit,
+        in_kit,
         problems,
     )
     spec = Spec(
         path=str(path),
-        name=path.stem,
+        name=fields.get("kit", read.text, path.stem),
         title=fields.get("title", read.text, ""),
         objectives=fields.get("objectives", partial(read_objectives, setting=setting), ()),
         languages=ours,

@@ -38,6 +38,7 @@ class Setting(Struct, frozen=True):
     examples: ExampleReader
     rules: Rules
     has_reference: bool
+    in_kit: bool
     problems: Problems
 
 
@@ -70,7 +71,7 @@ def read_objectives(node: Node, setting: Setting) -> tuple[Objective, ...]:
     found: dict[str, tuple[Fields, Objective]] = {}
     for number, item in enumerate(node.items, 1):
         with problems.caught():
-            fields = Fields(item, KEYS, problems)
+            fields = Fields(item, KEYS + ("withheld", "has_hidden") * setting.in_kit, problems)
             objective = _objective(fields, number, setting)
             if objective.id in found:
                 line = found[objective.id][0].place.line
@@ -101,7 +102,8 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
         fields.require("title", "title: What it should do")
     title = fields.get("title", read.text, given_id)
     manual = fields.get("manual", read.flag, False)
-    if not manual and not any(key in fields.places for key in _CHECKS):
+    withheld = fields.get("withheld", read.flag, False)
+    if not (manual or withheld) and not any(key in fields.places for key in _CHECKS):
         help = "add `examples`, or `manual: true` to mark it by hand"
         problems.append(Problem(fields.place, "this objective checks nothing", help))
     for key in _CHECKS if manual else ():
@@ -147,7 +149,8 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
         inputs=fields.get("inputs", hook, None),
         check=fields.get("check", hook, None),
         review=setting.rules.review(fields, ours, setting.languages),
-        has_hidden="hidden" in fields,
+        withheld=withheld,
+        has_hidden=fields.get("has_hidden", read.flag, "hidden" in fields),
     )
 
 
