@@ -41,6 +41,8 @@ def account(event: Event, memory_mb: int) -> tuple[Outcome, str]:
         case said.Raised(kind, cause=cause, ancestors=ancestors):
             usual = f"raised {clip(kind, 60)}" if ancestors else "stopped with an error"
             return "not_started" if cause == "unwritten" else "raised", _CAUSES.get(cause, usual)
+        case said.TimedOut(limit, "call", deep=True):
+            return "timed_out", f"kept calling itself for {seconds(limit)}, so I stopped it"
         case said.TimedOut(limit, "call"):
             return "timed_out", f"was still running after {seconds(limit)}, so I stopped it"
         case said.TimedOut(limit, "waiting"):

@@ -61,9 +61,13 @@ class Entering(Node, frozen=True):
 
 
 class Busy(Node, frozen=True):
-    """Where a slow call is now, so that a timeout can show the line. Optional."""
+    """Where a slow call is now, so that a timeout can show the line. Optional.
+
+    It is `deep` if a great many calls are waiting, in a language that allows so many.
+    """
 
     trace: tuple[Frame, ...]
+    deep: bool = False
 
 
 class Sending(Node, frozen=True):
@@ -141,6 +145,7 @@ class TimedOut(Node, frozen=True):
     seconds: float
     scope: Literal["call", "objective", "waiting"]
     trace: tuple[Frame, ...] = ()
+    deep: bool = False
 
 
 class TooMuchOutput(Node, frozen=True):

@@ -19,6 +19,7 @@ from grader.model.observations import (
     Reply,
     Returned,
     Sending,
+    TimedOut,
     TooMuchOutput,
 )
 from grader.model.values import MAX_DEPTH, Node, children
@@ -58,7 +59,7 @@ class Channel:
         printed = b""
         trace: tuple[Frame, ...] = ()
         searched = error_bytes = interim = 0
-        sending = False
+        sending = deep = False
         ending: Event | None = None
         while True:
             start = buffer.find(marker, searched)
@@ -74,7 +75,7 @@ class Channel:
                 self.received_bytes += end
                 searched, interim = 0, interim + 1
                 if isinstance(reply, Busy) and interim < _MAX_BUSY_REPLIES:
-                    trace = reply.trace
+                    trace, deep = reply.trace, reply.deep
                     continue
                 if isinstance(reply, Sending) and not sending:
                     sending, ending = True, None
@@ -89,6 +90,8 @@ class Channel:
             if ending:
                 self.stop()
                 printed += buffer.partition(marker)[0][:MAX_OUTPUT_BYTES]
+                if isinstance(ending, TimedOut):
+                    ending = replace(ending, deep=deep)
                 return replace(ending, trace=trace), printed
             searched = max(text_bytes, 0)
             # A verdict waits for one more read, in case the call ended before it was measured.
