@@ -1,5 +1,7 @@
 """A stage for programs that misbehave: ARCHIE as root or not, and targets that are ours to harm."""
 
+import atexit
+import functools
 import json
 import os
 import shutil
@@ -45,6 +47,15 @@ def _link_or_copy(source, target):
         shutil.copy2(source, target)
 
 
+@functools.cache
+def _nobodys_cache():
+    """Shared by this process's tests, since a language's runtime is slow to build."""
+    folder = tempfile.mkdtemp(prefix="archie-test-cache-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    os.chown(folder, NOBODY, NOBODY)
+    return folder
+
+
 class Stage:
     """A folder that the chosen user can reach, and the real command run as that user."""
 
@@ -62,7 +73,7 @@ class Stage:
             libraries = (self.public(path) for path in (ROOT, sysconfig.get_path("purelib")))
             self.environment |= {
                 "PYTHONPATH": os.pathsep.join(map(str, libraries)),
-                "ARCHIE_CACHE": str(folder / "cache"),
+                "ARCHIE_CACHE": _nobodys_cache(),
                 "HOME": str(folder),
             }
             os.chown(folder, NOBODY, NOBODY)
