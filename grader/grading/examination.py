@@ -4,14 +4,14 @@ All that the student may see is settled first. Only then do hidden cases run, in
 their own, so nothing that a program learns from them can reach its report.
 """
 
-import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import msgspec
+from msgspec.structs import replace
 
 from grader import languages
+from grader.grading import mentoring
 from grader.grading.marks import Findings
 from grader.grading.trial import Miss, Tally, Trial
 from grader.judge.failures import Describer
@@ -91,6 +91,9 @@ class Examination:
                 # A file that does not load is told of, whatever else is withheld.
                 session.load(budget_for(objective.limits), only_compile=True)
             found.failures += [self._describe(trial, miss) for miss in found.visible.misses]
+            for miss in found.visible.misses[:1]:
+                hint = mentoring.hint(miss, trial, session, self.describer(objective))
+                found.failures[0] = replace(found.failures[0], hint=hint)
             self._flag(objective, found.visible)
             self._take_warnings(objective, session)
 
@@ -134,7 +137,8 @@ class Examination:
         try:
             yield
         except Unloadable as failure:
-            found.verdict = self.describer(found.objective).unloadable(failure.event)
+            verdict = self.describer(found.objective).unloadable(failure.event)
+            found.verdict = mentoring.explained(verdict, failure.event, self.language)
         except GraderFault as fault:
             found.verdict = Failure("grader_fault", f"I could not run your program: {fault}")
             self.flags[Flag("grader_fault", str(fault))] = None
@@ -162,13 +166,15 @@ class Examination:
         earlier = [case.steps for case in miss.earlier]
         describer = self.describer(trial.objective)
         failure = describer.failure(miss.case, miss.index, miss.observation, trial.judge, earlier)
+        failure = mentoring.explained(failure, miss.observation.event, self.language)
         again = " When I tried it again it worked, so your program is not the same every time."
         message = failure.message + again * (not miss.steady)
-        return msgspec.structs.replace(failure, message=message, explored=miss.explored)
+        return replace(failure, message=message, explored=miss.explored)
 
     def _take_warnings(self, objective: Objective, session: Session) -> None:
         if session.warnings:
-            notes = map(self.describer(objective).warning, session.warnings)
+            warn = self.describer(objective).warning
+            notes = (mentoring.explained(warn(e), e, self.language) for e in session.warnings)
             seen = {note.source for note in self.warnings}
             self.warnings |= {note: None for note in notes if note.source not in seen}
 
@@ -182,18 +188,3 @@ class Examination:
             self.flags[
                 Flag("unsteady", f"`{objective.id}` failed once, and not when tried again")
             ] = None
-
-    def behaviour(self) -> str:
-        """The same for programs that fail the same cases in the same way. Empty if none failed."""
-        ways = [
-            (id, [(f.outcome, f.call, f.actual, f.error.partition(":")[0]) for f in failures])
-            for id, found in self.findings.items()
-            if (
-                failures := [
-                    *filter(None, [found.verdict]),
-                    *found.failures,
-                    *found.hidden_failures,
-                ]
-            )
-        ]
-        return hashlib.sha256(msgspec.json.encode(ways)).hexdigest()[:12] if ways else ""

@@ -1,11 +1,13 @@
 """From a submission to its result."""
 
 import hashlib
+from collections.abc import Iterable
 
 import msgspec
 
 from grader.grading.assignment import Assignment, names_in, starters_of
 from grader.grading.examination import Examination
+from grader.grading.likeness import Gallery, behaviour_of
 from grader.grading.marks import Findings, mark
 from grader.grading.trial import Trial
 from grader.intake.placement import place
@@ -34,6 +36,7 @@ class Grader:
         self.workshop = workshop
         self.starters = {language: starters_of(spec, language) for language in spec.languages}
         self._wanted = {name_key(name) for each in spec.objectives for name in names_in(each)}
+        self._gallery = Gallery(spec, self._examine)
         self._trials: dict[str, list[Trial]] = {}
         self._reviewer = None
         if any(objective.review for objective in spec.objectives):
@@ -61,10 +64,16 @@ class Grader:
             self.workshop.close()
             return faulted(self.spec, submission, f"{type(error).__name__}: {error}")
 
+    def _examine(self, solution: Solution) -> Iterable[Findings]:
+        examination = Examination(self.spec, solution, self.workshop, self._wanted)
+        examination.run(self.trials(solution.language))
+        return examination.findings.values()
+
     def grade_solution(self, submission: Submission, solution: Solution) -> Result:
         examination = Examination(self.spec, solution, self.workshop, self._wanted)
         examination.run(self.trials(solution.language), self._reviewer)
         findings = examination.findings
+        fault = self._gallery.recognise(list(findings.values()), solution.language)
         objectives = mark(list(findings.values()))
         score, max_score = total(objectives)
         flags = list(examination.flags)
@@ -86,7 +95,8 @@ class Grader:
                 if name.endswith(examination.language.suffix)
                 and self.spec.provided.get(name) != data
             },
-            behaviour=examination.behaviour(),
+            behaviour=behaviour_of(findings.values()).whole,
+            fault=fault,
         )
         return Result(
             id=submission.id,

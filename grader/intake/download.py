@@ -9,11 +9,12 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.intake.entries import NOTEBOOK, Entry, Unreadable, on_disk
+from grader.intake.entries import Entry, Unreadable, on_disk
 from grader.intake.files import listing, opened, take
 from grader.intake.layouts import recognise
 from grader.intake.systems import Claim
 from grader.model.errors import InputError
+from grader.model.notebooks import NOTEBOOK
 from grader.model.submissions import Student, Submission
 
 

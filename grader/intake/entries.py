@@ -9,7 +9,6 @@ from typing import IO, Literal
 
 from msgspec import Struct
 
-NOTEBOOK = ".ipynb"
 # Never read: no program needs them, and they are what makes a hand-in large.
 DOCUMENTS = frozenset(
     {".pdf", ".doc", ".docx", ".odt", ".pages", ".ppt", ".pptx", ".key", ".heic", ".psd", ".exe"}

@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from grader import languages
-from grader.intake.entries import DOCUMENTS, NOTEBOOK, Entry, Unreadable, is_litter, on_disk
+from grader.intake.entries import DOCUMENTS, Entry, Unreadable, is_litter, on_disk
 from grader.model.errors import InputError
+from grader.model.notebooks import NOTEBOOK
 from grader.model.spec import Files
 from grader.model.submissions import Student, Submission
 

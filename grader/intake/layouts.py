@@ -9,10 +9,11 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from grader.intake import systems
-from grader.intake.entries import DOCUMENTS, NOTEBOOK, Entry, Unreadable, is_litter
+from grader.intake.entries import DOCUMENTS, Entry, Unreadable, is_litter
 from grader.intake.names import Likeness, likeness
 from grader.intake.systems import Claim
 from grader.model.errors import InputError
+from grader.model.notebooks import NOTEBOOK
 from grader.model.storage import decode_text
 from grader.model.submissions import Student
 

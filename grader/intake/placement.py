@@ -15,6 +15,7 @@ from grader.intake.files import listing
 from grader.intake.names import Likeness, likeness, without_copy_marks
 from grader.languages.base import Language
 from grader.model.errors import GraderFault, InputError
+from grader.model.notebooks import NOTEBOOK
 from grader.model.spec import Files, Spec
 from grader.model.storage import decode_text
 from grader.model.submissions import Solution, Submission
@@ -107,7 +108,10 @@ def _search(spec: Spec, files: Files, starters: Mapping[str, Files], name: str) 
     spare: list[_Candidate] = []
     blank: dict[str, str] | None = None
     for path, source in files.items():
-        like, wanted = min(((likeness(path, w), w) for w in named), default=(Likeness.NONE, ""))
+        is_notebook = path.lower().endswith(NOTEBOOK) and name == languages.DEFAULT
+        seen = path[: -len(NOTEBOOK)] + language.suffix if is_notebook else path
+        like, wanted = min(((likeness(seen, w), w) for w in named), default=(Likeness.NONE, ""))
+        like = max(like, Likeness.COPY) if is_notebook else like
         if like == Likeness.NONE:
             continue
         text = _plain(source)

@@ -14,6 +14,7 @@ from grader.model import cases
 from grader.model import observations as said
 from grader.model.cases import Case, Equals, Expectation, Prints, Raises, Steps
 from grader.model.errors import nearest
+from grader.model.notebooks import in_its_cell
 from grader.model.observations import Event, Observation
 from grader.model.results import Excerpt, Failure, Note
 from grader.model.spec import Files, Limits
@@ -43,7 +44,8 @@ class Describer:
             lines = self.files.get(frame.file, b"").split(b"\n")
             if 0 < frame.line <= len(lines) and lines[frame.line - 1].strip():
                 text = clip(lines[frame.line - 1].decode(errors="replace").rstrip())
-                return Excerpt(frame.file, frame.line, text, max(getattr(event, "column", 0), 0))
+                found = Excerpt(frame.file, frame.line, text, max(getattr(event, "column", 0), 0))
+                return in_its_cell(found, self.files[frame.file])
         return None
 
     def warning(self, event: Event) -> Note:

@@ -13,6 +13,7 @@ from grader.model.values import Value
 from grader.sandbox.base import Runtime
 
 if TYPE_CHECKING:
+    from grader.languages.clues import Mentor
     from grader.languages.facts import Reviewer
 
 
@@ -91,6 +92,9 @@ class Language(Protocol):
 
     def starter(self, interface: Interface) -> str:
         """A file that loads, and declares all of `interface` with nothing written yet."""
+
+    def mentor(self) -> "Mentor":
+        """What knows beginners' mistakes. It is imported only once a program has failed."""
 
     def reviewer(self) -> "Reviewer":
         """What reads source and students' tests. It is imported only for a spec that reviews."""

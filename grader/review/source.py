@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from grader.judge.focus import clip
 from grader.languages.facts import TESTS, Definition, Reading, Spot, Use
+from grader.model.notebooks import in_its_cell
 from grader.model.results import Excerpt, Failure, Flag, Note
 from grader.model.spec import Files
 from grader.model.values import name_key
@@ -87,7 +88,8 @@ class Source:
             return None
         line = lines[spot.line - 1]
         column = len(line[: spot.offset].decode(errors="replace")) + 1 if spot.offset else 0
-        return Excerpt(spot.file, spot.line, clip(line.decode(errors="replace").rstrip()), column)
+        found = Excerpt(spot.file, spot.line, clip(line.decode(errors="replace").rstrip()), column)
+        return in_its_cell(found, self.files[spot.file])
 
     def failure(self, message: str, spot: Spot | None = None) -> Failure:
         return Failure("broke_rule", clip(message, 1000), source=self.excerpt(spot))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from grader.languages.base import Built, Language, Tools
-from grader.languages.python import starter, toolchain
+from grader.languages.python import notebook, starter, toolchain
 from grader.languages.python.notation import PythonNotation
 from grader.model.cases import Steps
 from grader.model.interface import Interface
@@ -16,6 +16,7 @@ from grader.model.values import Char, Symbol, Value
 from grader.sandbox.base import Runtime
 
 if TYPE_CHECKING:
+    from grader.languages.clues import Mentor
     from grader.languages.facts import Reviewer
 
 _CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
@@ -36,7 +37,8 @@ class Python:
         if encoding_of(source) == "cp1252" and (declared := _CODING.match(source)):
             with suppress(LookupError, ValueError):
                 source = source.decode(declared[1].decode()).encode()
-        return decode_text(source).encode()
+        text = decode_text(source)
+        return (notebook.as_source(text) if notebook.is_notebook(text) else text).encode()
 
     def build(self, files: Files, file: str, interface: Interface, tools: Tools) -> Built:
         return Built(files)
@@ -60,6 +62,11 @@ class Python:
         from grader.languages.python import review
 
         return review
+
+    def mentor(self) -> "Mentor":
+        from grader.languages.python import mentor
+
+        return mentor
 
     def sample(self) -> dict[str, str]:
         right = (

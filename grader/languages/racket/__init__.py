@@ -3,6 +3,7 @@
 import re
 
 from grader.languages.base import Built, Language, Tools
+from grader.languages.clues import Mentor
 from grader.languages.racket import starter, translation
 from grader.languages.racket.notation import RacketNotation
 from grader.model.cases import Steps
@@ -59,6 +60,11 @@ class Racket:
 
     def starter(self, interface: Interface) -> str:
         return starter.write(interface)
+
+    def mentor(self) -> Mentor:
+        from grader.languages.racket import mentor
+
+        return mentor
 
     def sample(self) -> dict[str, str]:
         return {"right": _SAMPLE, "wrong": _SAMPLE.replace("(> ", "(>= ")}

@@ -10,6 +10,7 @@ from grader.model.values import Char, List, Symbol, Tuple
 
 if TYPE_CHECKING:
     from grader.languages.base import Built, Language, Notation, Tools
+    from grader.languages.clues import Mentor
     from grader.model.cases import Steps
     from grader.model.interface import Interface
     from grader.model.observations import DoesNotLoad, Event
@@ -70,6 +71,11 @@ class Rust:
         from grader.languages.rust import starter
 
         return starter.write(interface)
+
+    def mentor(self) -> Mentor:
+        from grader.languages.rust import mentor
+
+        return mentor
 
     def sample(self) -> dict[str, str]:
         right = (

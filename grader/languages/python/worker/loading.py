@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _machinery: Any = sys.modules["_frozen_importlib_external"]
+_CELL = "# %% notebook cell "
 _DECLARATIONS = (_ast.FunctionDef, _ast.ClassDef, _ast.Import, _ast.ImportFrom)
 
 
@@ -36,15 +37,31 @@ class Program:
         self.file = file
         with open(os.path.join(errors.folder, file), encoding="utf-8", errors="replace") as text:
             self.source = text.read()
-        tree: Any = compile(self.source, file, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
         self.statements: list[tuple[_ast.stmt, CodeType]] = []
-        flags = 0
-        for node in tree.body:
-            code = compile(_ast.Module([node], []), file, "exec", flags, dont_inherit=True)
-            flags |= code.co_flags & __future__.annotations.compiler_flag
-            self.statements.append((node, code))
+        self.flags = 0
+        self.bad_cells: list[SyntaxError] = []
+        # As in Jupyter, a notebook's cell that does not compile costs only itself.
+        cells = self.source.split(f"\n{_CELL}") if self.source.startswith(_CELL) else [self.source]
+        lines_above = 0
+        for cell in cells:
+            try:
+                self.compile("\n" * lines_above + _CELL * bool(lines_above) + cell)
+            except SyntaxError as error:
+                self.bad_cells.append(error)
+            lines_above += cell.count("\n") + 1
+        if len(self.bad_cells) == len(cells):
+            raise self.bad_cells[0]
         self.names: dict[str, Any] = {}
         _Finder.uses_random |= "random" in self.source
+
+    def compile(self, source: str) -> None:
+        tree: Any = compile(source, self.file, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        for node in tree.body:
+            code = compile(
+                _ast.Module([node], []), self.file, "exec", self.flags, dont_inherit=True
+            )
+            self.flags |= code.co_flags & __future__.annotations.compiler_flag
+            self.statements.append((node, code))
 
     def seed(self) -> None:
         if _Finder.uses_random:
@@ -68,6 +85,9 @@ class Program:
         # A file called `random.py` or `queue.py` should not hide that module from the library.
         self.names = self.fresh_module(name + "_" * (name in sys.stdlib_module_names))
         _Finder.reply = reply
+        for error in self.bad_cells:
+            _, kind, message, trace, _ = errors.does_not_load(error, self.file)
+            reply(json.dumps(["raised", kind, message, trace, [], "malformed"]))
         for position, (node, code) in enumerate(self.statements):
             if position in skip or (only_definitions and not self.defines(node)):
                 continue
