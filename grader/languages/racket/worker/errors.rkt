@@ -1,7 +1,7 @@
 #lang racket/base
 ;; What was raised, as a reply in the words of the program's own language.
 
-(require lang/private/rewrite-error-message "expanding.rkt")
+(require lang/private/rewrite-error-message racket/string "expanding.rkt" "libraries.rkt")
 (provide (struct-out missing) (struct-out leaving) reply-for message-of)
 
 (struct missing (name defined))
@@ -10,35 +10,46 @@
 (define refusals
   #hash(("28" . disk) ("27" . disk) ("24" . files) ("11" . processes) ("101" . network)
         ("30" . file) ("13" . file) ("1" . other)))
+(define not-found "2")
 
 (define (message-of raised teaching?)
   (define message
     (cond [(not (exn? raised)) (format "uncaught exception: ~e" raised)]
           [teaching? (get-rewriten-error-message raised)]
           [else (exn-message raised)]))
-  (regexp-replace (regexp-quote (path->string (current-load-relative-directory)))
-                  (substring message 0 (min 2000 (string-length message)))
-                  ""))
+  (string-replace (substring message 0 (min 2000 (string-length message)))
+                  (path->string (own-folder)) ""))
 
 ;; `line` is 0 if none of the program's code has run, and `trace` turns a line into frames.
 (define (reply-for raised line trace teaching?)
-  (define (raised-reply message cause [line line]) `(raised "" ,message ,(trace line) () ,cause))
+  (define (stopped message cause [line line] [outside ""])
+    `(raised "" ,message ,(trace line) () ,cause ,outside))
+  (define (blocked action detail) `(blocked ,action ,detail ,(trace line)))
   (cond
     [(missing? raised) `(missing ,(missing-name raised) ,(missing-defined raised))]
-    [(eq? raised 'recursion) (raised-reply "" 'recursion)]
-    [(leaving? raised) (raised-reply (number->string (leaving-status raised)) 'exit)]
+    [(eq? raised 'recursion) (stopped "" 'recursion)]
+    [(leaving? raised) (stopped (number->string (leaving-status raised)) 'exit)]
     [(malformed? raised)
-     (raised-reply (message-of (malformed-error raised) teaching?) 'malformed (malformed-line raised))]
+     (stopped (message-of (malformed-error raised) teaching?) 'malformed (malformed-line raised))]
     [(exn:fail:out-of-memory? raised) `(outofmemory ,(trace line))]
     [else
      (define message (message-of raised teaching?))
      (define (found pattern) (cond [(regexp-match pattern message) => cadr] [else #f]))
-     (define refusal (hash-ref refusals (found #px"system error: [^\n]*; errno=(\\d+)") #f))
+     (define errno (found #px"system error: [^\n]*; errno=(\\d+)"))
+     (define refusal (hash-ref refusals errno #f))
      (define path (found #px"\n  (?:\\w+ )?path: ([^\n]*)"))
      (cond
-       [(exn:fail:network? raised) `(blocked network "" ,(trace line))]
-       [refusal `(blocked ,(if (and path (eq? refusal 'other)) 'file refusal) ,(or path "") ,(trace line))]
-       [(found #px"^(\\.+): expected a finished expression") (raised-reply message 'unwritten)]
-       [(exn:fail:contract:arity? raised) (raised-reply message (if (zero? line) 'arity 'undefined))]
-       [(or (exn:fail:contract:variable? raised) (exn:fail:syntax? raised)) (raised-reply message 'undefined)]
-       [else (raised-reply message "")])]))
+       [(exn:fail:network? raised) (blocked 'network "")]
+       [refusal (blocked (if (and path (eq? refusal 'other)) 'file refusal) (or path ""))]
+       [(and (equal? errno not-found) path (outside? path)) (stopped message "" line path)]
+       [(found #px"^(\\.+): expected a finished expression") (stopped message 'unwritten)]
+       [(exn:fail:contract:arity? raised) (stopped message (if (zero? line) 'arity 'undefined))]
+       [(or (exn:fail:contract:variable? raised) (exn:fail:syntax? raised))
+        (stopped message 'undefined)]
+       [else (stopped message "")])]))
+
+;; The sandbox hides such a path, so it may be there after all.
+(define (outside? path)
+  (define temporary (path->string (find-system-path 'temp-dir)))
+  (and (or (string-prefix? path "..") (string-prefix? path "/"))
+       (not (string-prefix? path temporary))))

@@ -1,36 +1,46 @@
 #lang racket/base
-;; Evaluating the tree of a step against a loaded program.
+;; Evaluating the tree of a step, as translation.py leaves it, against a loaded program.
 
-(require lang/posn racket/list racket/string "compiling.rkt" "data.rkt" "errors.rkt")
+(require lang/posn racket/list racket/string
+         "compiling.rkt" "data.rkt" "errors.rkt" "translating.rkt")
 (provide evaluator)
 
+(define posn-functions (hash "make-posn" make-posn "posn-x" posn-x "posn-y" posn-y))
+
+(define built-ins
+  (hash "list" list "second" second "assoc" assoc "reverse" reverse "list-ref" list-ref
+        "length" (λ (items) (if (string? items) (string-length items) (length items)))
+        "string-length" string-length
+        "string-ith" (λ (text index) (string (string-ref text index)))))
+
+(define (name-key name) (string-downcase (regexp-replace* #px"[_:/-]" name "")))
+
 ;; The function from an expression and its case's variables to its value.
-(define (evaluator names teaching? run-program)
-  (define (value-of name) (cond [(hash-ref names name #f) => (λ (get) (let ([v (get)]) (and (defined? v) (box v))))] [else #f]))
-  (define (functions)
-    (for/list ([name (in-hash-keys names)] #:when (cond [(value-of name) => (λ (v) (procedure? (unbox v)))] [else #f]))
-      name))
-  ;; Only the program's own names count, or a built-in could earn the marks for a missing function.
-  (define (defined spellings)
-    (cond [(ormap value-of spellings) => unbox]
-          [(assoc (car spellings) posn-functions) => cdr]
-          [(constructor (car spellings))]
-          [else (raise (missing (car spellings) (sort (functions) string<?)))]))
-  ;; `struct` names its constructor without `make-`, and a spec without an interface has lost the
-  ;; hyphens and capitals of a structure's name.
+(define (evaluator program teaching? run-program)
+  (define (function name)
+    (define found (and name (value-of program name)))
+    (and found (procedure? (unbox found)) (unbox found)))
+  (define (functions) (sort (filter function (hash-keys (compiled-names program))) string<?))
+  ;; `struct` names its constructor without `make-`, and the spec's name for a structure has lost
+  ;; the program's hyphens and capitals.
   (define constructors (make-hash))
   (define (constructor wanted)
     (define (fits? name)
-      (define found (unbox (value-of name)))
-      (and (struct-constructor-procedure? found)
-           (member (name-key wanted) (map name-key (list name (format "make~a" (object-name found)))))))
-    (define name
-      (and (string-prefix? wanted "make-") (hash-ref! constructors wanted (λ () (findf fits? (functions))))))
-    (cond [(and name (value-of name)) => unbox] [else #f]))
-  (define (number text) (string->number text 10 'number-or-false (if teaching? 'decimal-as-exact 'decimal-as-inexact)))
+      (and (struct-constructor-procedure? (function name))
+           (member (name-key wanted)
+                   (map name-key (list name (format "make~a" (object-name (function name))))))))
+    (and (string-prefix? wanted "make-")
+         (function (hash-ref! constructors wanted (λ () (findf fits? (functions)))))))
+  ;; Only the program's own names count, or a built-in could earn a missing function's marks.
+  (define (defined spellings)
+    (cond [(ormap (λ (name) (value-of program name)) spellings) => unbox]
+          [(constructor (first spellings))]
+          [(hash-ref posn-functions (first spellings) #f)]
+          [else (raise (missing (first spellings) (functions)))]))
+  (define exactness (if teaching? 'decimal-as-exact 'decimal-as-inexact))
   (define (build value)
     (cond
-      [(decimal? value) (number (decimal-text value))]
+      [(decimal? value) (string->number (decimal-text value) 10 'number-or-false exactness)]
       [(not (pair? value)) value]
       [else
        (define content (second value))
@@ -41,26 +51,19 @@
          [("char") (string-ref content 0)]
          [("ratio") (/ content (third value))]
          [("huge") (string->number content 16)]
-         [("bytes") (apply bytes (map (λ (pair) (string->number pair 16)) (regexp-match* #rx".." content)))]
-         [else (case content [("inf") +inf.0] [("-inf") -inf.0] [("nan") +nan.0] [else (string->number (string-append "#i" content))])])]))
-  (λ (expression variables)
-    (let evaluate ([expression expression])
-      (define (part index) (list-ref expression index))
-      (case (part 0)
-        [("constant") (build (part 1))]
-        [("variable") (hash-ref variables (part 1))]
-        [("program") (run-program)]
-        [else
-         (define function
-           (if (equal? (part 1) "") (hash-ref built-ins (part 4)) (defined (string-split (part 4)))))
-         (define arguments (map evaluate (part 2)))
-         (reset-position!)
-         (apply function arguments)]))))
-
-(define posn-functions `(("make-posn" . ,make-posn) ("posn-x" . ,posn-x) ("posn-y" . ,posn-y)))
-
-(define built-ins
-  (hash "list" list "second" second "assoc" assoc "reverse" reverse
-        "length" (λ (items) (if (string? items) (string-length items) (length items)))
-        "list-ref" list-ref "string-length" string-length
-        "string-ith" (λ (text index) (string (string-ref text index)))))
+         [("bytes") (apply bytes (for/list ([pair (regexp-match* #rx".." content)])
+                                   (string->number pair 16)))]
+         [else (inexact-from content)])]))
+  (define (evaluate expression variables)
+    (case (first expression)
+      [("constant") (build (second expression))]
+      [("variable") (hash-ref variables (second expression))]
+      [("program") (run-program)]
+      [else
+       (define-values (name parts keywords written) (apply values (rest expression)))
+       (define callee
+         (if (equal? name "") (hash-ref built-ins written) (defined (string-split written " "))))
+       (define arguments (for/list ([part (in-list parts)]) (evaluate part variables)))
+       (reset-position!)
+       (apply callee arguments)]))
+  evaluate)

@@ -1,0 +1,34 @@
+#lang racket/base
+;; Requests come on standard input. Replies share standard output with what the program prints.
+
+(require "data.rkt")
+(provide next-request set-marker! reply printer)
+
+(define requests (current-input-port))
+(define channel (current-output-port))
+(define marker "")
+(define lock (make-semaphore 1))
+
+(define (set-marker! text) (set! marker text))
+
+;; A table of the request's fields, or #f at the end of input.
+(define (next-request)
+  (define line (read-line requests))
+  (and (string? line) (apply hash (parse-json line))))
+
+(define (reply datum)
+  (define text (open-output-bytes))
+  (write-string marker text)
+  (write-json datum text)
+  (newline text)
+  (semaphore-wait lock)
+  (write-bytes (get-output-bytes text #t) channel)
+  (flush-output channel)
+  (semaphore-post lock))
+
+;; A port for the program, which it may close without closing the channel.
+(define (printer)
+  (define (print-bytes data start end . _)
+    (semaphore-wait lock)
+    (begin0 (write-bytes data channel start end) (semaphore-post lock)))
+  (make-output-port 'stdout always-evt print-bytes void))
