@@ -15,13 +15,19 @@ def hint_for(clues: Clues, before: Sequence[Step], mentor: Mentor, notation: Not
     return (
         _printed_or_returned(clues, notation)
         or _changed_argument(clues, before, notation)
-        or mentor.hint(clues)
         or _near_answer(clues)
-        or (
-            "Something is kept from one call to the next. Look for it outside the function."
-            * clues.after_others
-        )
+        or mentor.hint(clues)
+        or _symptom(clues)
     )
+
+
+def _symptom(clues: Clues) -> str:
+    """What can be said where the code did not show the cause."""
+    if clues.gave_inexact_for_integer:
+        return "The answer must be an integer, and yours is not of that type."
+    if clues.after_others:
+        return "Something is kept from one call to the next. Look for it outside the function."
+    return ""
 
 
 def _printed_or_returned(clues: Clues, notation: Notation) -> str:
@@ -58,12 +64,12 @@ def _near_answer(clues: Clues) -> str:
     if not (isinstance(rule, Equals) and isinstance(event, Returned)):
         return ""
     expected, actual, same = rule.value, event.value, Equality(rule).same
-    if rule.integers and isinstance(expected, int) and isinstance(actual, float):
-        return "The answer must be an integer, and yours is not of that type."
     if isinstance(actual, str) and not isinstance(expected, str) and actual == str(expected):
         return "That is the right answer as a string. The quotes make it text."
     if isinstance(expected, bool) and as_number(actual) == int(expected):
         return "The answer must be a boolean, and yours is a number."
+    if isinstance(actual, bool) and as_number(expected) == int(actual):
+        return "The answer must be a number, and yours is a boolean."
     if isinstance(expected, List | Tuple) and isinstance(actual, List | Tuple):
         wanted, found = List(expected.items), List(actual.items)
         if same(wanted, found):

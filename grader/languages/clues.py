@@ -11,7 +11,7 @@ from msgspec import Struct
 from grader.model.cases import Call, Constant, Equals, Expectation, Method, Step
 from grader.model.interface import Signature
 from grader.model.observations import Event, Raised, Returned
-from grader.model.values import Value
+from grader.model.values import Value, as_number
 
 
 class Clues(Struct, frozen=True):
@@ -44,6 +44,13 @@ class Clues(Struct, frozen=True):
     @property
     def is_wrong_value(self) -> bool:
         return isinstance(self.event, Returned) and isinstance(self.expectation, Equals)
+
+    @property
+    def gave_inexact_for_integer(self) -> bool:
+        match self.expectation, self.event:
+            case Equals(int(), integers=True), Returned(actual):
+                return isinstance(as_number(actual), float)
+        return False
 
     @property
     def gave_nothing(self) -> bool:

@@ -330,18 +330,49 @@ def _parameters_swapped(scene: Scene) -> str | None:
 
 
 def _true_division(scene: Scene) -> str | None:
-    event, rule = scene.clues.event, scene.clues.expectation
-    gave_float = isinstance(event, Returned) and isinstance(event.value, float)
-    if (
-        gave_float
-        and getattr(rule, "integers", False)
-        and isinstance(getattr(rule, "value", 0), int)
-    ):
+    if scene.clues.gave_inexact_for_integer:
         for node in scene.nodes:
             if isinstance(node, ast.BinOp | ast.AugAssign) and isinstance(node.op, ast.Div):
                 return (
                     f"The answer must be an integer, and the / on line {node.lineno} always gives "
                     "a float. // gives a whole number."
+                )
+    return None
+
+
+def _wrong_kind_on_the_line(scene: Scene) -> str | None:
+    error = scene.clues.error
+    if not (error and error.kind == "TypeError"):
+        return None
+    own = {
+        *scene.parameters,
+        *(n.id for n in scene.nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)),
+    }
+    for node in scene.on_the_line():
+        match node:
+            case ast.For(iter=ast.Call(ast.Name("len")) as length) if "'int'" in error.message:
+                return (
+                    f"{ast.unparse(length)} is one number. To count up to it, loop over "
+                    f"range({ast.unparse(length)})."
+                )
+            case ast.Call(ast.Name("range"), [ast.Name(name)]) if re.match(
+                "'(list|tuple|str)' .* integer", error.message
+            ):
+                return (
+                    f"range needs a number. For the positions in {name}, write range(len({name}))."
+                )
+            case ast.For(iter=ast.Name(name)) if name not in own and "'type'" in error.message:
+                return f"{name} is the name of a type here, and not one of your variables."
+            case ast.Subscript(ast.Attribute(_, name)) if (
+                "method' object is not sub" in error.message
+            ):
+                return f"To call {name}, use round brackets. Square ones pick an item."
+            case ast.AugAssign(target, ast.Add(), item) if re.match(
+                r"'(int|float)' .* iterable", error.message
+            ) and isinstance(item, ast.Name):
+                return (
+                    "+= adds all the items of another list. To add one item, write "
+                    f"{ast.unparse(target)}.append({item.id})."
                 )
     return None
 
@@ -365,6 +396,7 @@ _MISTAKES = (
     _one_past_the_end,
     _in_place_result,
     _missing_return,
+    _wrong_kind_on_the_line,
     _not_called,
     _no_base_case,
     _endless_while,
