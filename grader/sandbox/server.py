@@ -16,7 +16,7 @@ already the parent of all orphans, with one socket as its descriptors 0, 1 and 2
    STATUS is the child's raw wait status.
 
 Other lines that it writes are kept as its last words. It must read nothing of any submission.
-A child should close what else it inherits, or one worker could leave data there for the next.
+A worker can open its server's pipes through /proc, so any that it has must be new for each fork.
 Only this server is sent commands: their words follow `start`, in hexadecimal.
 """
 
