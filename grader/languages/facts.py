@@ -116,6 +116,8 @@ class Reading(Protocol):
     """One file as it was read, with the student's other files that it draws on."""
 
     level: str
+    files: Files
+    """The text that each Spot counts in."""
     uses: list[Use]
     definitions: dict[str, Definition]
 

@@ -64,7 +64,8 @@ class Reviewer:
             reading = languages.get(language).reviewer().read(files, file, run)
         except MemoryError:
             raise Unreadable("it is nested too deeply") from None
-        return Source(reading, files, file, self._wanted, self.spec.provided)
+        given = {name for name, data in self.spec.provided.items() if files.get(name) == data}
+        return Source(reading, file, self._wanted, given)
 
     def begin(self, solution: Solution) -> Callable[[Objective, Unloadable | None], Remarks]:
         """What reviews one solution's objectives, each with why its file did not load, if so."""

@@ -10,7 +10,6 @@ from grader.judge.focus import clip
 from grader.languages.facts import TESTS, Definition, Reading, Spot, Use
 from grader.model.notebooks import in_its_cell
 from grader.model.results import Excerpt, Failure, Flag, Note
-from grader.model.spec import Files
 from grader.model.values import name_key
 
 
@@ -29,13 +28,12 @@ class Source:
     """`wanted` holds the keys of the names that the spec calls. `given` are provided files."""
 
     def __init__(
-        self, reading: Reading, files: Files, file: str, wanted: Collection[str], given: Files
+        self, reading: Reading, file: str, wanted: Collection[str], given: Collection[str]
     ) -> None:
         self.reading = reading
-        self.files = files
         self.file = file
         self.wanted = wanted
-        self.given = {name for name, data in given.items() if files.get(name) == data}
+        self.given = given
 
     def find(self, name: str) -> list[Definition]:
         """What a name in the spec means here. A method may be named without its class."""
@@ -83,7 +81,7 @@ class Source:
         return tested - self.reach([*wanted, *others]) - self.reach([""], stop=tests)
 
     def excerpt(self, spot: Spot | None) -> Excerpt | None:
-        lines = self.files.get(spot.file, b"").split(b"\n") if spot else []
+        lines = self.reading.files.get(spot.file, b"").split(b"\n") if spot else []
         if not spot or not 0 < spot.line <= len(lines):
             return None
         line = lines[spot.line - 1]

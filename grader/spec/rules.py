@@ -180,4 +180,8 @@ def _level(ours: tuple[str, ...], node: Node) -> str:
 def _applies(review: Review, language: str) -> bool:
     has_level = review.level in languages.get(language).reviewer().levels
     others = review.uses or review.recipe or review.student_tests
-    return bool(others) or has_level or bool({language, EVERY_LANGUAGE} & {*review.forbid, *review.allow})
+    return (
+        bool(others)
+        or has_level
+        or bool({language, EVERY_LANGUAGE} & {*review.forbid, *review.allow})
+    )
