@@ -7,7 +7,7 @@ import msgspec
 
 from grader.bank.oracle import Oracles
 from grader.bank.written import written_sections
-from grader.model.bank import BANK_FORMAT, Bank
+from grader.model.bank import BANK_FORMAT, Bank, Section
 from grader.model.errors import InputError, Problem, SpecError
 from grader.model.spec import Spec
 from grader.model.storage import cache_folder, write_atomically
@@ -23,11 +23,15 @@ def build_bank(spec: Spec, workshop: Workshop) -> Bank:
     oracles = Oracles(spec, workshop)
     try:
         sections = written_sections(spec, oracles, problems, doubts)
-        for objective in spec.objectives:
-            for item in objective.explore:
-                problems.append(
-                    Problem(item.place, "this ARCHIE cannot `explore` yet", "remove it")
-                )
+        if any(objective.explore for objective in spec.objectives):
+            from grader.bank.explore.items import Explorer
+
+            explorer = Explorer(spec, oracles)
+            for objective in (each for each in spec.objectives if each.explore):
+                with problems.caught():
+                    section = sections[objective.id]
+                    items = (*section.items, *explorer.items(objective))
+                    sections[objective.id] = Section(items, section.fresh)
     finally:
         oracles.close()
     if problems:

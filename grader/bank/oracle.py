@@ -1,6 +1,6 @@
 """The reference solution, asked for answers. It runs in a worker, like any other program."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 
 from msgspec.structs import replace
 
@@ -8,6 +8,7 @@ from grader import languages
 from grader.judge.events import account, own_words
 from grader.judge.focus import clip
 from grader.judge.verdict import Judge
+from grader.languages.insight import Probed, insight_of
 from grader.model import observations as said
 from grader.model.cases import AsReference, Case, Equals, Expectation, Prints, Raises, Step, Steps
 from grader.model.conformance import Misfit, conform, has_integers, scopes, signature_of, type_of
@@ -15,7 +16,7 @@ from grader.model.errors import Place, SpecError, spec_error
 from grader.model.interface import Interface, Type
 from grader.model.native import load_hook
 from grader.model.observations import Observation
-from grader.model.spec import Objective, Spec
+from grader.model.spec import Files, Objective, Spec
 from grader.model.values import Opaque, Value, children
 from grader.run.session import Session, Transcript, Unloadable, batch, budget_for
 from grader.run.workshop import Workshop
@@ -23,6 +24,10 @@ from grader.run.workshop import Workshop
 
 def oracle_language(spec: Spec, objective: Objective) -> str | None:
     return next((name for name in spec.references if name in objective.languages), None)
+
+
+def reference_files(spec: Spec, language: str, file: str) -> Files:
+    return spec.references[language] | spec.provided | {file: spec.references[language][file]}
 
 
 def judge_for(spec: Spec, objective: Objective, language: str) -> Judge:
@@ -72,10 +77,13 @@ class Oracle:
         source = spec.references[session.language.name][session.file]
         self.notation = session.language.notation(spec.interface, session.file, source)
 
-    def transcripts(self, cases: Sequence[Steps]) -> Iterator[Transcript]:
-        """One for each case, from one fresh load, or from a new one after an accident."""
+    def transcripts(
+        self, cases: Sequence[Steps], *, fresh: bool = True
+    ) -> Generator[Transcript, None, None]:
+        """One for each case, from one `fresh` load, or from a new one after an accident."""
         session = self.session
-        session.forget()
+        if fresh:
+            session.forget()
         while cases:
             budget = budget_for(self.objective.limits, sum(map(len, cases)))
             done = 0
@@ -180,6 +188,7 @@ class Oracles:
         self.spec = spec
         self.workshop = workshop
         self._sessions: dict[str, Session] = {}
+        self._probed: dict[str, Probed] = {}
 
     def of(self, objective: Objective) -> Oracle | None:
         spec = self.spec
@@ -189,11 +198,28 @@ class Oracles:
         file = objective.file + languages.get(language).suffix
         self.close(but=file)
         if file not in self._sessions:
-            files = (
-                spec.references[language] | spec.provided | {file: spec.references[language][file]}
-            )
+            files = reference_files(spec, language, file)
             self._sessions[file] = self.workshop.session(language, files, file, spec.interface)
         return Oracle(spec, objective, self._sessions[file])
+
+    def probed(self, objective: Objective) -> tuple[Oracle, Probed | None]:
+        """The reference as it reports on itself, or plain where its language cannot."""
+        spec, plain = self.spec, self.of(objective)
+        assert plain
+        language, file = plain.session.language, plain.session.file
+        if not (insight := insight_of(language)):
+            return plain, None
+        if language.name not in self._probed:
+            own = spec.references[language.name].items()
+            self._probed[language.name] = insight.probed(
+                {n: s for n, s in own if n.endswith(language.suffix) and n not in spec.provided}
+            )
+        probed, key = self._probed[language.name], f"probed/{file}"
+        self.close(but=key)
+        if key not in self._sessions:
+            files = reference_files(spec, language.name, file) | probed.files
+            self._sessions[key] = self.workshop.session(language.name, files, file, spec.interface)
+        return Oracle(spec, objective, self._sessions[key]), probed
 
     def close(self, but: str = "") -> None:
         for file, session in self._sessions.items():

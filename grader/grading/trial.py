@@ -104,7 +104,8 @@ class Trial:
                 chunk = chunk[done:]
         tally.passed = len(finished - failed)
         tally.close_to = {*budget.close_to}
-        tally.misses = [self._pasteable(session, miss) for miss in _distinct(tally.misses)]
+        misses = (self._pasteable(session, miss) for miss in _distinct(tally.misses))
+        tally.misses = _distinct([self._cut(session, miss) for miss in misses])
         return tally
 
     def _chunks(self, items: dict[int, Item]) -> Iterator[list[tuple[int, int]]]:
@@ -136,6 +137,18 @@ class Trial:
         count, last = transcripts[0]
         index = self.judge.first_miss(cases[-1], last) if count == len(cases) else None
         return None if index is None else (index, last[index])
+
+    def _cut(self, session: Session, miss: Miss) -> Miss:
+        """The miss without the earlier checks in its case that it does not need."""
+        readers = self.section.items[miss.position[0]].readers
+        if not miss.steady or isinstance(miss.observation.event, TimedOut | Missing):
+            return miss
+        for name in readers:
+            case = Case(miss.case.steps[: miss.index + 1], miss.case.expectations[: miss.index + 1])
+            shorter = case.without(name)
+            if shorter != case and (found := self.replay(session, [*miss.earlier, shorter])):
+                miss = replace(miss, case=shorter, index=found[0], observation=found[1])
+        return miss
 
     def _pasteable(self, session: Session, miss: Miss) -> Miss:
         """The miss with only those earlier cases that it needs to happen from a fresh load."""

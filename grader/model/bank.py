@@ -13,11 +13,13 @@ BANK_FORMAT = 1
 class Item(Struct, frozen=True):
     """What weighs one under `partial`: a written example, or all the cases of an `explore` item.
 
-    Explored cases are ordered by size.
+    Explored cases are ordered by size. Steps that call one of their `readers` can be left out
+    without changing any other answer.
     """
 
     kind: Literal["example", "hidden", "explore"]
     cases: tuple[Case, ...]
+    readers: tuple[str, ...] = ()
 
 
 class Section(Struct, frozen=True):

@@ -127,6 +127,12 @@ class Case(Struct, frozen=True, array_like=True):
     steps: Steps
     expectations: tuple[Expectation, ...]
 
+    def without(self, name: str) -> Case:
+        """Without the steps, other than the last, that check a call or attribute of this name."""
+        lines = list(zip(self.steps, self.expectations, strict=True))
+        kept = [(s, e) for s, e in lines[:-1] if not e or getattr(s.expression, "name", "") != name]
+        return Case(*zip(*kept, lines[-1], strict=True))
+
 
 class Example(Struct, frozen=True, tag=True):
     """A case as the spec gives it. Under `explore` it may have holes and requirements."""

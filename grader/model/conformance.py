@@ -101,11 +101,14 @@ def _conform(value: Value, option: Type, interface: Interface, answer: bool) -> 
 
 def has_integers(declared: Type, interface: Interface) -> bool:
     """Whether a type declares an integer somewhere, and leaves no part undeclared."""
-    names = set(_mentioned(declared, interface, frozenset()))
+    names = set(mentioned(declared, interface))
     return "Any" not in names and not names.isdisjoint(INTEGERS)
 
 
-def _mentioned(declared: Type, interface: Interface, seen: frozenset[str]) -> Iterator[str]:
+def mentioned(
+    declared: Type, interface: Interface, seen: frozenset[str] = frozenset()
+) -> Iterator[str]:
+    """The names of a type and of all its parts."""
     yield declared.name
     inner = list(declared.arguments)
     if declared.name not in seen:
@@ -114,7 +117,7 @@ def _mentioned(declared: Type, interface: Interface, seen: frozenset[str]) -> It
         elif declared.name in interface.records:
             inner += [field.type for field in interface.records[declared.name].parameters]
     for part in inner:
-        yield from _mentioned(part, interface, seen | {declared.name})
+        yield from mentioned(part, interface, seen | {declared.name})
 
 
 def bind(call: Call | Method, signature: Signature) -> dict[str, Expression]:

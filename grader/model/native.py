@@ -28,7 +28,7 @@ from grader.model.values import (
 
 
 @cache
-def _record_class(name: str, fields: tuple[str, ...]) -> Any:
+def record_class(name: str, fields: tuple[str, ...]) -> Any:
     made: Any = namedtuple("Record", fields, rename=True)  # type: ignore[misc]
     made.__name__ = name
     return made
@@ -48,7 +48,7 @@ def to_native(value: Value) -> Any:
         case Dict(pairs):
             return {to_native(key): to_native(item) for key, item in pairs}
         case Record(name, items, fields):
-            return _record_class(name, fields or ("_",) * len(items))(*map(to_native, items))
+            return record_class(name, fields or ("_",) * len(items))(*map(to_native, items))
         case Symbol(text) | Char(text):
             return text
         case Bytes(digits):
@@ -85,7 +85,7 @@ def from_native(thing: object) -> Value:
 def surroundings(interface: Interface) -> dict[str, Any]:
     """What the instructor's Python can name, beside the built-ins."""
     records = {
-        name: _record_class(name, tuple(field.name for field in record.parameters))
+        name: record_class(name, tuple(field.name for field in record.parameters))
         for name, record in interface.records.items()
     }
     return {"math": math, **records}

@@ -127,10 +127,14 @@ class _InterfaceReader:
         self.refuse_repeats(node.body)
         methods: dict[str, Signature] = {}
         attributes: dict[str, Type] = {}
+        # A method's `requires` can ask about the object, and name what it was made with.
+        makers = [n for n in node.body if isinstance(n, ast.FunctionDef) and n.name == "__init__"]
+        state = {"self", *(parameter.arg for maker in makers for parameter in maker.args.args)}
         for line in node.body:
             match line:
                 case ast.FunctionDef(name, ast.arguments(args=[ast.arg("self"), *parameters])):
-                    methods[name] = self.signature(line, parameters, set())
+                    known = set() if name == "__init__" else state
+                    methods[name] = self.signature(line, parameters, known)
                 case ast.FunctionDef(name):
                     help = f"write `def {name}(self, ...)`"
                     raise self.snippet.error(line, "a method takes `self` first", help)

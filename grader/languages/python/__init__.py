@@ -18,6 +18,7 @@ from grader.sandbox.base import Runtime
 if TYPE_CHECKING:
     from grader.languages.clues import Mentor
     from grader.languages.facts import Reviewer
+    from grader.languages.insight import Insight
 
 _CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
 
@@ -27,6 +28,7 @@ class Python:
     title = "Python"
     suffix = ".py"
     comment = "#"
+    defines = r"(?:def|class)\s+"
     reloads = True
     needs_interface = False
 
@@ -67,6 +69,11 @@ class Python:
         from grader.languages.python import mentor
 
         return mentor
+
+    def insight(self) -> "Insight":
+        from grader.languages.python.insight import PythonInsight
+
+        return PythonInsight()
 
     def sample(self) -> dict[str, str]:
         right = (

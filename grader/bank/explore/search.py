@@ -1,0 +1,180 @@
+"""Looking for inputs worth keeping.
+
+The search tries the smallest inputs, then random ones. From then on it keeps, for each feature
+that the reference has shown, the smallest input that shows it. It makes those smaller still, and
+varies the ones whose features are rarest, which is how it gets from one flipped piece to five.
+Its effort is counted in estimated cost and never by a clock, so it is the same everywhere.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import count, islice
+from typing import Any
+
+from grader.bank.explore.attempts import HEAVY, UNANSWERED, Attempt, Feature, Laboratory
+from grader.bank.explore.chance import Chance
+from grader.bank.explore.guard import Breach, Guard
+from grader.bank.explore.plans import Plan
+from grader.bank.explore.rules import Rule
+from grader.bank.explore.scalars import Stuck
+from grader.model.cases import Case
+from grader.model.errors import Place, SpecError
+from grader.model.observations import Raised, Returned
+from grader.spec.folding import Unfoldable
+
+_ROUND = 80
+_LARGEST_LISTED = 24
+_MOST_TICKS = 3_000_000
+_DRAW_COST = 12
+_IDLE_ROUNDS = 6
+
+
+class Search:
+    """`given` draws from the instructor's own generator, whose inputs are never changed."""
+
+    def __init__(
+        self, plan: Plan, laboratory: Laboratory, chance: Chance, given: Callable[[], Any] | None
+    ) -> None:
+        self.plan, self.laboratory, self.chance, self.given = plan, laboratory, chance, given
+        self.guard = Guard(plan.interface, laboratory.transcripts)
+        self.attempts: list[Attempt] = []
+        self.failures: list[Attempt] = []
+        self.champions: dict[Feature, Attempt] = {}
+        self.sightings: Counter[Feature] = Counter()
+        self.refusals: Counter[tuple[Place, str]] = Counter()
+        self.draws = self.spent = 0
+        self._tried: set[str] = set()
+        self._shrunk: set[Attempt] = set()
+        self._is_halted = False
+
+    def run(self, seeds: list[Any], effort: int) -> list[Attempt]:
+        """Gives the attempts at those seeds that could be used."""
+        if not self.given:
+            self._calibrate([*seeds, *islice(self._listed(), 10), *self._drawn(10)])
+        shown = self._try(seeds)
+        listed = iter(()) if self.given else self._listed()
+        while self.spent < effort * 0.1 and (things := list(islice(listed, _ROUND // 2))):
+            self._try(things)
+        idle = 0
+        for round in count():
+            if self.spent >= effort or idle >= _IDLE_ROUNDS or UNANSWERED in self.champions:
+                break
+            if self.given or not self.attempts or self.spent < effort * 0.35 or round % 6 == 0:
+                things = self._drawn(_ROUND)
+            elif round % 3 == 1 or self.spent > effort * 0.85:
+                things = self._smaller(self.champions) or self._varied()
+            else:
+                things = self._varied()
+            before = len(self._tried)
+            self._try(things)
+            idle = idle + 1 if len(self._tried) == before and self.attempts else 0
+        for _ in range(0 if self.given else 30):
+            self._try(self._smaller([f for f in (UNANSWERED, HEAVY) if f in self.champions]))
+        return shown
+
+    def _calibrate(self, things: list[Any]) -> None:
+        """Allow for a reference that does much work even on the simplest input."""
+        laboratory, found = self.laboratory, self._cases(things)
+        self._tried.clear()
+        while laboratory.probed and found and laboratory.most_ticks < _MOST_TICKS:
+            for attempt in laboratory.attempts(found[:6]):
+                if HEAVY not in attempt.features:
+                    return
+            laboratory.most_ticks *= 10
+
+    def _listed(self) -> Iterator[Any]:
+        return (thing for size in range(_LARGEST_LISTED) for thing in self.plan.shape.sized(size))
+
+    def _drawn(self, number: int) -> list[Any]:
+        return self._made(number, self.given or (lambda: self.plan.shape.fresh(self.chance)))
+
+    def _varied(self) -> list[Any]:
+        shape, chance = self.plan.shape, self.chance
+        features = [feature for feature in self.champions if feature != HEAVY]
+        weights = [1 / self.sightings[feature] for feature in features]
+        parents = [self.champions[features[chance.weighted(weights)]] for _ in range(_ROUND // 4)]
+
+        def child() -> Any:
+            thing = chance.pick(parents if chance.random() < 0.85 else self.attempts).thing
+            shape.note(thing, chance)
+            chance.echo = max(chance.echo, 0.25)
+            for _ in range(chance.pick((1, 1, 1, 2, 3))):
+                thing = shape.vary(thing, chance)
+            return thing
+
+        return self._made(_ROUND, child)
+
+    def _made(self, number: int, make: Callable[[], Any]) -> list[Any]:
+        things = []
+        for _ in range(number):
+            self.chance.begin()
+            self.draws += 1
+            self.spent += _DRAW_COST
+            try:
+                things.append(make())
+            except Stuck as stuck:
+                if isinstance(rule := stuck.args[0], Rule):
+                    self.refusals[rule.place, rule.text] += 1
+        return things
+
+    def _smaller(self, features: Iterable[Feature]) -> list[Any]:
+        things: list[Any] = []
+        for feature in sorted(features, key=self.sightings.__getitem__):
+            if (champion := self.champions[feature]) not in self._shrunk and len(things) < _ROUND:
+                self._shrunk.add(champion)
+                with suppress(Stuck):
+                    smaller = self.plan.shape.smaller(champion.thing)
+                    things += islice((t for t in smaller if repr(t) not in self._tried), 20)
+        return things
+
+    def _cases(self, things: list[Any]) -> list[tuple[Any, str, Case]]:
+        """Of those not yet tried, smallest first."""
+        found = []
+        texts = {text: thing for thing in things if (text := repr(thing)) not in self._tried}
+        self._tried.update(texts)
+        for text in sorted(texts, key=len):
+            with suppress(Stuck, Unfoldable):
+                found.append((texts[text], text, self.plan.case(texts[text])))
+        if not self.plan.needs_guard:
+            return found
+        allowed = []
+        verdicts = self.guard.sift([case for *_, case in found], drops_steps=self.plan.drops_steps)
+        for (thing, text, case), verdict in zip(found, verdicts, strict=True):
+            self.spent += _DRAW_COST * len(case.steps)
+            if not isinstance(verdict, Breach):
+                allowed.append((thing, text, verdict))
+            elif verdict.requirement:
+                self.refusals[verdict.requirement.place, verdict.requirement.text] += 1
+        return allowed
+
+    def _try(self, things: list[Any]) -> list[Attempt]:
+        first = len(self.attempts)
+        for attempt in () if self._is_halted else self.laboratory.attempts(self._cases(things)):
+            self.spent += attempt.cost + attempt.reading.ticks // 4
+            events = [observation.event for observation in attempt.transcript]
+            is_plain = all(isinstance(event, Returned) for event in events)
+            if not is_plain and HEAVY not in attempt.features and not self._is_declared(attempt):
+                attempt.features, attempt.details = [UNANSWERED], []
+                # To look for a smaller timeout would be to wait out each one.
+                self._is_halted = not all(isinstance(event, Returned | Raised) for event in events)
+            if attempt.features in ([HEAVY], [UNANSWERED]):
+                self.failures.append(attempt)
+            elif attempt.reading.fragile:
+                continue
+            else:
+                self.attempts.append(attempt)
+            for feature in (*attempt.features, *attempt.details):
+                self.sightings[feature] += 1
+                if attempt.size <= self.champions.setdefault(feature, attempt).size:
+                    self.champions[feature] = attempt
+            if self._is_halted:
+                break
+        return self.attempts[first:]
+
+    def _is_declared(self, attempt: Attempt) -> bool:
+        try:
+            self.laboratory.oracle.answered(attempt.case, attempt.transcript, self.plan.place)
+        except SpecError:
+            return False
+        return True

@@ -1,0 +1,33 @@
+"""Looking inside a Python reference. Its source is parsed here, and run only in workers."""
+
+import ast
+
+from grader.languages.insight import Mutant
+from grader.languages.python.insight import mutation
+from grader.languages.python.insight.probing import ProbedPython
+from grader.languages.python.insight.tree import parse, working_nodes
+from grader.model.spec import Files
+from grader.model.values import Value, from_number
+
+
+class PythonInsight:
+    def constants(self, source: bytes) -> list[Value]:
+        found: list[Value] = []
+        for node in working_nodes(parse(source)):
+            match node:
+                case ast.UnaryOp(ast.USub(), ast.Constant(int(number) | float(number))):
+                    found.append(from_number(-number))
+                case ast.Constant(int(number) | float(number)):
+                    found.append(from_number(number))
+                case ast.Constant(str(text)) if text.isascii() and text.isprintable():
+                    found.append(text)
+        return found
+
+    def probed(self, sources: Files) -> ProbedPython:
+        return ProbedPython(sources)
+
+    def mutants(self, source: bytes) -> list[Mutant]:
+        return mutation.mutants(source)
+
+    def leashed(self, source: bytes) -> bytes:
+        return mutation.leashed(source)

@@ -1,0 +1,54 @@
+"""The parts of a source that do its work, as against those that test or describe it."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+
+_DESCRIPTIVE_FIELDS = ("annotation", "returns", "decorator_list", "pattern", "bases")
+
+
+def parse(source: bytes) -> ast.Module:
+    """Empty if it does not compile, which its worker will tell of."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source.decode(errors="replace"))
+    except (SyntaxError, ValueError, RecursionError):
+        return ast.Module([], [])
+
+
+def is_aside(node: object) -> bool:
+    match node:
+        case ast.Assert() | ast.Expr(ast.Constant()):
+            return True
+        case ast.If(ast.Compare(ast.Name("__name__"))):
+            return True
+        case ast.FunctionDef(name, ast.arguments(args=[])):
+            return name.startswith("test_")
+    return False
+
+
+def working_fields(node: ast.AST) -> Iterator[tuple[str, object]]:
+    return (pair for pair in ast.iter_fields(node) if pair[0] not in _DESCRIPTIVE_FIELDS)
+
+
+def _within(node: ast.AST) -> Iterator[ast.AST]:
+    yield node
+    # What an error says is not behaviour, and Python's versions disagree on an f-string's parts.
+    if not isinstance(node, ast.Raise | ast.JoinedStr):
+        for _, field in working_fields(node):
+            for child in field if isinstance(field, list) else [field]:
+                if isinstance(child, ast.AST) and not is_aside(child):
+                    yield from _within(child)
+
+
+def working_nodes(module: ast.Module) -> list[ast.AST]:
+    """Every node of the functions and classes, and of the constants that they use."""
+    definitions = [n for n in module.body if isinstance(n, ast.FunctionDef | ast.ClassDef)]
+    nodes = [node for each in definitions if not is_aside(each) for node in _within(each)]
+    for statement in reversed(module.body):
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                if value and any(isinstance(n, ast.Name) and n.id == name for n in nodes):
+                    nodes = [*_within(value), *nodes]
+    return nodes
