@@ -100,6 +100,7 @@ objectives:
       (check-within (path-length (make-posn 0 0) (make-posn 1 1) (make-posn 2 0)) 2.828 0.001)
     hidden: |
       path_length(Posn(-2, 5), Posn(4, -3), Posn(4, -3))
+    explore: [path_length]
 
   - id: basic_shortest_path_length
     title: Basic tests of the shortest path
@@ -120,6 +121,7 @@ objectives:
       shortest_path_length(Posn(0, 3), Posn(0, 0), Posn(0, 7)) == 7
     hidden: |
       shortest_path_length(Posn(1, 1), Posn(9, -4), Posn(-3, 2))
+    explore: [shortest_path_length]
 
   - id: basic_total_damage
     title: Basic tests of total damage
@@ -135,6 +137,7 @@ objectives:
     examples: |
       total_damage(Weapon(7, Health(10, 2))) == 14
       total_damage(Weapon(7, Health(10, 0))) == 0
+    explore: [total_damage]
 
   - id: basic_repair_sword
     title: Basic tests of repairing
@@ -150,6 +153,7 @@ objectives:
     examples: |
       repair_sword(Weapon(3, Health(8, 0))) == Weapon(3, Health(8, 8))
       worn = Weapon(3, Health(8, 1)); repair_sword(worn); worn == Weapon(3, Health(8, 1))
+    explore: [repair_sword]
 
   - id: basic_repair_and_wield_sword
     title: Basic tests of wielding
@@ -165,6 +169,7 @@ objectives:
     examples: |
       repair_and_wield_sword(Hero(claymore, Health(100, 40), 7), Weapon(5, Health(10, 1)))
       hero = novice; repair_and_wield_sword(hero, claymore); hero == novice
+    explore: [repair_and_wield_sword]
 
   - id: basic_open_chest
     title: Basic tests of opening a chest
@@ -190,6 +195,7 @@ objectives:
     hidden: |
       open_chest(novice, Chest(False, Weapon(10, Health(5, 5))))
       open_chest(Hero(Weapon(20, Health(50, 2)), Health(90, 30), 4), Chest(False, broadsword))
+    explore: [open_chest]
 
   - id: basic_battle
     title: Basic tests of a battle
@@ -214,3 +220,4 @@ objectives:
       battle(Hero(Weapon(5, Health(10, 0)), full, 3), Enemy(broadsword, full))
     hidden: |
       battle(novice, Enemy(Weapon(9, Health(4, 1)), Health(30, 30)))
+    explore: [battle]

@@ -73,6 +73,7 @@ objectives:
       (check-expect (count-flips-help worked "red" (make-posn 4 3) (make-posn 1 -1) 0) 2)
     hidden: |
       count_flips_help(worked, "blue", Posn(3, 6), Posn(0, -1), 3)
+    explore: [count_flips_help]
   - id: count_flips_one
     title: Flips in one direction
     task: |
@@ -83,6 +84,7 @@ objectives:
       (check-expect (count-flips-one worked "red" (make-posn 3 4) (make-posn 0 1)) 1)
       (check-expect (count-flips-one worked "red" (make-posn 3 4) (make-posn -1 0)) 0)
       (check-expect (count-flips-one worked "red" (make-posn 3 4) (make-posn 1 -1)) 2)
+    explore: [count_flips_one]
   - id: count_flips_all
     title: Flips in all eight directions
     task: |
@@ -92,3 +94,4 @@ objectives:
       (check-expect (count-flips-all worked "red" (make-posn 3 4)) 3)
     hidden: |
       count_flips_all([Piece("red", Posn(1, 1)), Piece("blue", Posn(0, 0))], "blue", Posn(2, 2))
+    explore: [count_flips_all]

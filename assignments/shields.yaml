@@ -60,6 +60,8 @@ objectives:
     examples: |
       Shields(100).percent() == 100
       Shields(250).percent() == 100
+    explore:
+      - Shields(capacity).percent()
   - id: hits_add_up
     title: Hits add up
     numbers: by_value
@@ -68,6 +70,11 @@ objectives:
       s = Shields(100); for _ in range(90): s.hit(1); s.percent() == 10
     hidden: |
       a = Shields(400); b = Shields(200); a.hit(100); b.hit(100); a.hit(200); a.percent()
+    # Here and below, the readings are whole quarters, so that rounding costs only `rounds_down`.
+    explore:
+      - |
+        requires(first + second <= capacity and 4 * (first + second) % capacity == 0)
+        s = Shields(capacity); s.hit(first); s.hit(second); s.percent()
   - id: never_below_zero
     title: The charge stops at zero, and only then are the shields down
     numbers: by_value
@@ -76,6 +83,11 @@ objectives:
       s = Shields(100); s.hit(100); s.is_down() == True
       s = Shields(1000); s.hit(999); s.is_down() == False
       s = Shields(100); s.hit(150); s.recharge(50); s.percent() == 50; s.is_down() == False
+    explore:
+      - s = Shields(capacity); s.hit(damage); s.is_down()
+      - |
+        requires(amount <= capacity <= damage and 4 * amount % capacity == 0)
+        s = Shields(capacity); s.hit(damage); s.percent(); s.recharge(amount); s.percent()
   - id: never_above_capacity
     title: A recharge stops at the capacity
     numbers: by_value
@@ -83,6 +95,11 @@ objectives:
       s = Shields(100); s.hit(75); s.recharge(25); s.percent() == 50
       s = Shields(100); s.hit(10); s.recharge(50); s.percent() == 100
       s = Shields(200); s.recharge(80); s.hit(100); s.percent() == 50
+    explore:
+      - |
+        requires(damage <= capacity and 4 * damage % capacity == 0)
+        requires(amount >= damage or 4 * amount % capacity == 0)
+        s = Shields(capacity); s.hit(damage); s.recharge(amount); s.percent()
   - id: rounds_down
     title: The reading drops any fraction
     examples: |
@@ -91,3 +108,5 @@ objectives:
     hidden: |
       s = Shields(7); s.hit(2); s.percent()
       s = Shields(100); s.hit(71); s.percent()
+    explore:
+      - requires(damage <= capacity); s = Shields(capacity); s.hit(damage); s.percent()
