@@ -32,12 +32,15 @@ _MOST_GROUPS = 30
 
 
 class Group(Struct):
-    """Students whose programs fail alike. `members` are places in the class."""
+    """Students whose programs fail alike. `members` are places in the class.
+
+    `failures` has the smallest of each objective, and whether it is hidden. Groups often share
+    their very smallest, and then the others tell them apart.
+    """
 
     members: list[int]
     sample: Result
-    failure: Failure | None
-    hidden: bool
+    failures: list[tuple[Failure, bool]]
 
 
 def class_page(results: Results) -> str:
@@ -102,12 +105,18 @@ def _groups(students: Sequence[Result]) -> list[Group]:
             (students[place] for place in members),
             key=lambda student: sum(map(len, student.staff.sources.values())),
         )
-        shown = [f for objective in sample.objectives for f in objective.failures]
-        shown = [failure for failure in shown if failure.outcome != "gated"]
-        hidden = [f for failures in sample.staff.hidden_failures.values() for f in failures]
-        failure = min(shown or hidden, key=lambda f: (not f.call, len(f.call)), default=None)
-        groups.append(Group(members, sample, failure, bool(hidden) and not shown))
+        failures = []
+        for objective in sample.objectives:
+            shown = [failure for failure in objective.failures if failure.outcome != "gated"]
+            if found := shown or sample.staff.hidden_failures.get(objective.id):
+                failures.append((min(found, key=_size), not shown))
+        failures = sorted(dict.fromkeys(failures), key=lambda pair: _size(pair[0]))
+        groups.append(Group(members, sample, failures))
     return groups
+
+
+def _size(failure: Failure) -> tuple[bool, int]:
+    return not failure.call, len(failure.call)
 
 
 def _link(student: Result) -> str:

@@ -27,6 +27,7 @@ _STATE_OF_OUTCOME: dict[str, State] = {
     "not_started": "idle",
     "not_checked": "unchecked",
 }
+_HELD_UP = "I can check this once the problem above is mended."
 _ABOUT_ONE_OBJECTIVE = ("broke_rule", "gated", "not_checked")
 
 
@@ -63,13 +64,25 @@ def state_of(objective: ObjectiveResult) -> State:
 def outline(view: View) -> Outline:
     entries = [_entry(objective) for objective in view.objectives]
     entries.sort(key=lambda e: (e.state == "met", e.result.bonus, _RANKS[e.state]))
-    common = list(dict.fromkeys(f for e in entries for f in e.result.failures if _is_common(f)))
+    owners: dict[Failure, Entry] = {}
+    for entry in entries:
+        for failure in filter(_is_common, entry.result.failures):
+            owners.setdefault(failure, entry)
+    common = [failure for failure, entry in owners.items() if not entry.result.bonus]
+    # A bonus file that was not handed in is no reason to head the report with an alarm.
+    for failure, entry in owners.items():
+        if entry.result.bonus:
+            entry.first.insert(0, failure)
+    stopped = bool(common) and all(_HELD_UP in entry.remarks for entry in entries)
+    for entry in entries:
+        if _HELD_UP in entry.remarks and (stopped or entry.first):
+            entry.remarks.remove(_HELD_UP)
     # Beginners obey every hint, and a later one is often about the same mistake as the first.
     lists = [common, *(e.first for e in entries), *(e.more for e in entries)]
     hinted = [(failures, n) for failures in lists for n, f in enumerate(failures) if f.hint]
     for failures, n in hinted[1:]:
         failures[n] = replace(failures[n], hint="")
-    return Outline(*_verdict(view, entries), common, entries)
+    return Outline(*_verdict(view, entries, stopped), common, entries)
 
 
 def _is_common(failure: Failure) -> bool:
@@ -79,26 +92,39 @@ def _is_common(failure: Failure) -> bool:
 def _entry(objective: ObjectiveResult) -> Entry:
     state = state_of(objective)
     own = [failure for failure in objective.failures if not _is_common(failure)]
-    calls = [failure for failure in own if failure.call]
+    # One error at one line is one mistake, however many calls run into it.
+    distinct: dict[object, Failure] = {}
+    for f in own:
+        if f.call:
+            distinct.setdefault((f.outcome, f.source, f.error) if f.source else f, f)
+    calls = list(distinct.values())[: 1 if state == "idle" else None]
     first = calls[:1] + [failure for failure in own if not failure.call]
     remarks = []
     if len(own) < len(objective.failures):
         if state == "failed":
-            remarks.append("I can check this once the problem above is mended.")
-    elif calls and objective.checked > 1:
-        remarks.append(f"{objective.passed} of {objective.checked} checks passed.")
+            remarks.append(_HELD_UP)
+    elif calls and state != "idle":
+        if objective.checked > 1:
+            remarks.append(f"{objective.passed} of {objective.checked} checks passed.")
+        if repeats := len(own) - len(first) - len(calls[1:]):
+            remarks.append(f"The same happened in {count(repeats, 'more call')}.")
+        if calls[0].explored:
+            remarks.append("I found this call by trying inputs of my own.")
     if objective.hidden_failed and (own or not objective.failures):
         cases = count(objective.hidden_checked, "hidden case")
         remarks.append(f"{objective.hidden_failed} of {cases} failed.")
         if not own:
-            remarks.append("I may not show hidden cases. Read the task again for what they try.")
+            remarks.append(
+                "Every case that I can show you passed. Read the task again, and try edge cases."
+            )
     elif objective.has_hidden and not objective.hidden_checked and state == "met":
         remarks.append("More will be checked when you hand in.")
     mark = f"{points(objective.score)}/{points(objective.max_score)}"
+    mark = "no points" if mark == "0/0" else mark
     return Entry(objective, state, mark, first, calls[1:], remarks)
 
 
-def _verdict(view: View, entries: list[Entry]) -> tuple[State, str]:
+def _verdict(view: View, entries: list[Entry], stopped: bool) -> tuple[State, str]:
     """How things stand, and ARCHIE's few words on it."""
     states = [entry.state for entry in entries if not entry.result.bonus]
     states = states or [entry.state for entry in entries]
@@ -114,15 +140,14 @@ def _verdict(view: View, entries: list[Entry]) -> tuple[State, str]:
         return "idle", "I am standing by. Read the briefing, then try the first objective."
     if left and "failed" not in states:
         return "idle", f"I have found nothing wrong so far. {count(left, 'objective')} to go."
+    if stopped:
+        return "failed", "I could not try your work yet. Here is what stopped me."
     if left and not met:
-        if all(_is_common(f) for e in entries for f in e.result.failures) and any(
-            entry.result.failures for entry in entries
-        ):
-            return "failed", "I could not try your work yet. Here is what stopped me."
         return "failed", "No objective is met yet. I suggest starting with the first one below."
     if left:
-        start = "One to go: here is what I found." if left == 1 else "Start with the first below."
-        return "failed", f"I count {met} of {count(len(states), 'objective')} met. {start}"
+        start = "Only one to go." if left == 1 else "Start with the first one below."
+        noun = "required objective" if len(states) < len(entries) else "objective"
+        return "failed", f"I count {met} of {count(len(states), noun)} met. {start}"
     if not met:
         return "unchecked", "There is nothing that I can check here. Staff will mark your work."
     if met < len(states) or any(o.has_hidden and not o.hidden_checked for o in view.objectives):

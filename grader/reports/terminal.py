@@ -6,13 +6,14 @@ from grader.model.results import Excerpt, Failure, Mission, Note, View
 from grader.model.spec import for_language
 from grader.reports.difference import LEGEND, compare
 from grader.reports.outline import STATES, outline
-from grader.reports.text import count, place, pointed, points, safe
+from grader.reports.text import count, for_log, place, pointed, points, safe
 
 __all__ = ["failure_text", "note_text", "safe", "terminal_report"]
 
 _STYLES = {"failed": "1;31", "fault": "1;33", "met": "32", "strong": "1", "voice": "36"}
 _STYLES |= {"expected": "1;4;32", "actual": "1;4;31"}
 _LABEL_WIDTH = 10
+_MORE_FAILURES = 2
 
 
 def terminal_report(mission: Mission, view: View, *, colour: bool, hints: bool = False) -> str:
@@ -27,8 +28,10 @@ def terminal_report(mission: Mission, view: View, *, colour: bool, hints: bool =
     for entry in plan.entries:
         result, (sign, word) = entry.result, STATES[entry.state]
         lines = [_failure(failure, colour) for failure in entry.first]
-        for failure in entry.more:
+        for failure in entry.more[:_MORE_FAILURES]:
             lines.append("Also: " + _failure(failure, colour, brief=True))
+        if untold := len(entry.more[_MORE_FAILURES:]):
+            lines.append(f"And {count(untold, 'more failure')}.")
         if entry.remarks:
             lines.append(" ".join(entry.remarks))
         if result.comment:
@@ -53,10 +56,9 @@ def terminal_report(mission: Mission, view: View, *, colour: bool, hints: bool =
     blocks += [f"From staff: {safe(text)}" for text in view.adjustments]
     # The total comes last, where the prompt leaves it in sight.
     score = "blank" if view.score is None else f"{points(view.score)}/{points(view.max_score)}"
-    met = f"{sum(o.met for o in view.objectives)} of {count(len(view.objectives), 'objective')} met"
     blocks.insert(1, _paint(f"ARCHIE: {plan.voice}", "voice", colour))
-    blocks.append(_paint(f"Score: {score} ({met})", "strong", colour))
-    return "\n\n".join(blocks) + "\n"
+    blocks.append(_paint(f"Score: {score}", "strong", colour))
+    return for_log("\n\n".join(blocks) + "\n")
 
 
 def failure_text(failure: Failure, *, colour: bool = False) -> str:

@@ -1,5 +1,6 @@
 """Text and numbers, made fit to show."""
 
+import os
 import re
 
 from grader.model.results import Excerpt, Score
@@ -18,6 +19,16 @@ def escaped(character: str) -> str:
 def safe(text: str) -> str:
     """`text` with control characters, escape sequences and bidi overrides made visible."""
     return text if text.isprintable() else _UNSAFE.sub(lambda found: escaped(found[0]), text)
+
+
+def inert(text: str) -> str:
+    """`text` with a backslash in whatever a CI runner would take for a command in its log."""
+    return re.sub(r"(?m)(##(?:vso)?(?=\[)|^[^\S\n]*:(?=:))", r"\1\\", text)
+
+
+def for_log(text: str) -> str:
+    """Only where a runner is reading, since elsewhere a call must paste as it stands."""
+    return inert(text) if os.environ.get("GITHUB_ACTIONS") else text
 
 
 def points(score: Score | None) -> str:

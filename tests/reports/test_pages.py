@@ -137,6 +137,7 @@ def test_the_class_page_tells_what_to_teach(page, show):
         "2 students rounds_up",
         "1 student Group 2",
     ]
+    assert RAISED.message in page.inner_text("#group-1")
     assert "dock(4711)" in page.inner_text("#group-2")
     assert page.locator("#rates li > b").all_inner_texts() == ["50% 2/4", "40% 2/5", "60% 3/5"]
     assert "".join(page.locator("#distribution b").all_inner_texts()) == "00020010001"

@@ -45,7 +45,7 @@ def test_a_file_that_does_not_load_is_said_once(read):
     failure = Failure("does_not_load", "I cannot read it.", source=Excerpt("lab.py", 4, "def f(:"))
     text = read(*(objective(n, failure) for n in range(3)))
     assert text.count(failure.message) == text.count("def f(:") == 1
-    assert "lab.py, line 4" in text
+    assert "lab.py, line 4" in text and "Here is what stopped me" in text
     assert all(aim.title in text for aim in MISSION.objectives)
 
 
@@ -61,6 +61,25 @@ def test_only_the_first_hint_on_evidence_is_shown(read):
     text = read(objective(0, WRONG, RAISED), objective(1, WRONG))
     assert text.count(WRONG.hint) == 1
     assert RAISED.hint not in text
+
+
+def test_one_error_at_one_line_is_shown_once(read):
+    text = read(objective(0, *(replace(RAISED, call=f"dock({n})") for n in range(7)), WRONG))
+    assert text.count(RAISED.error) == text.count(WRONG.message) == 1
+    assert "The same happened in 6 more calls." in text
+
+
+def test_a_missing_bonus_file_does_not_head_the_report(read):
+    absent = Failure("missing", "I could not find extra.py.")
+    text = read(*(objective(n, absent, bonus=True) for n in (0, 1)), objective(2, WRONG))
+    assert text.index(WRONG.message) < text.index("First aim") < text.index(absent.message)
+    assert text.count(absent.message) == 1
+
+
+def test_the_terminal_counts_a_long_run_of_failures():
+    failures = (replace(WRONG, message=f"Miss {n}.") for n in range(7))
+    text = in_terminal(result(objective(0, *failures)).view())
+    assert "Miss 2." in text and "Miss 3." not in text and "And 4 more failures." in text
 
 
 def test_rule_findings_stay_with_their_objectives(read):
