@@ -9,7 +9,7 @@ from grader.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from grader.api import diagnose, export, grade, gradescope, new, verify
+    from grader.api import diagnose, export, grade, gradescope, make_kit, new, verify
     from grader.model.errors import ArchieError, GraderFault, InputError, SpecError
     from grader.model.results import Diagnosis, Results
     from grader.model.stored import read_results
@@ -26,6 +26,7 @@ __all__ = [
     "export",
     "grade",
     "gradescope",
+    "make_kit",
     "new",
     "read_results",
     "verify",

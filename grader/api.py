@@ -15,12 +15,26 @@ if TYPE_CHECKING:
 Location: TypeAlias = "str | os.PathLike[str]"
 
 
-def diagnose(spec: Location, path: Location = ".", *, language: str | None = None) -> Diagnosis:
-    """Grade one submission (a folder, a file or a zip), and give its student's view."""
-    from grader.grading.diagnostics import Diagnostics
+def diagnose(
+    spec: Location | None = None, path: Location | None = None, *, language: str | None = None
+) -> Diagnosis:
+    """Grade one submission (a folder, a file or a zip), and give its student's view.
 
-    with Diagnostics(Path(spec)) as diagnostics:
-        return diagnostics.diagnose(Path(path), language)
+    Inside a kit, it needs no argument. In Jupyter, the result displays as the report.
+    """
+    from grader.grading.diagnostics import Diagnostics, locate
+    from grader.reports.display import displayed
+
+    spec, path = locate(Path(spec) if spec else None, Path(path) if path else None)
+    with Diagnostics(spec) as diagnostics:
+        return displayed(diagnostics.diagnose(path, language))
+
+
+def make_kit(spec: Location, out: Location) -> list[str]:
+    """Write what students get, as a folder or a `.zip`, and give notes for staff to read."""
+    from grader.kit.build import write_kit
+
+    return write_kit(Path(spec), Path(out))
 
 
 def verify(spec: Location) -> list[Diagnosis]:

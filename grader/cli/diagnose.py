@@ -1,62 +1,114 @@
 """`archie diagnose`."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
 import click
 import msgspec
 
-from grader import api
-from grader.cli.output import has_colour, say
+from grader.cli.output import has_colour, save, say
+from grader.grading.diagnostics import Diagnostics, locate
 from grader.model.results import Diagnosis
-from grader.model.storage import cache_folder, write_atomically
+from grader.model.storage import cache_folder, decode_text, write_atomically
+from grader.model.submissions import Submission
 from grader.reports.terminal import terminal_report
+from grader.reports.text import inert
+
+_PATH = click.Path(path_type=Path)
+_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("diagnose", short_help="Check one submission, as its student sees it.")
-@click.argument("spec", type=click.Path(path_type=Path))
-@click.argument("path", type=click.Path(path_type=Path), default=".")
-@click.option("--json", "as_json", is_flag=True, help="Print the student's view as JSON.")
-@click.option(
-    "--html", type=click.Path(dir_okay=False, path_type=Path), help="Write the report here."
-)
+@click.argument("spec", type=_PATH, required=False)
+@click.argument("path", type=_PATH, required=False)
+@click.option("--watch", is_flag=True, help="Open the mission page, and check at every save.")
+@click.option("--port", type=click.IntRange(0, 65535), help="For --watch.  [default: any free one]")
 @click.option("--hints", is_flag=True, help="Show the instructor's hints.")
 @click.option("--language", help="Which of several languages' files to check.")
+@click.option("--json", "as_json", is_flag=True, help="Print the student's view as JSON.")
+@click.option("--html", type=_FILE, help="Write the report here.")
+@click.option("--junit", type=_FILE, help="Write JUnit XML here.")
+@click.option("--github", is_flag=True, help="Annotate, and write the step summary, in Actions.")
 def command(
-    spec: Path, path: Path, as_json: bool, html: Path | None, hints: bool, language: str | None
+    spec: Path | None,
+    path: Path | None,
+    watch: bool,
+    port: int | None,
+    hints: bool,
+    language: str | None,
+    as_json: bool,
+    html: Path | None,
+    junit: Path | None,
+    github: bool,
 ) -> int:
     """Check the submission at PATH (a folder, a file or a zip) against SPEC.
 
     \b
     Examples:
-      archie diagnose assignments/lab.yaml lab.py
+      archie diagnose            (inside a kit)
+      archie diagnose --watch
       archie diagnose assignments/lab.yaml submissions/lab/s02 --json
 
     The exit status is 0 if every objective is met, and 1 if not.
     """
-    diagnosis = api.diagnose(spec, path, language=language)
+    if watch and (as_json or html or junit or github):
+        raise click.UsageError("--watch writes no --json, --html, --junit or --github")
+    if port is not None and not watch:
+        raise click.UsageError("--port needs --watch")
+    spec, path = locate(spec, path)
+    if watch:
+        from grader.live.watching import watch_work
+
+        watch_work(spec, path, language, port or 0, say)
+        return 0
+    with Diagnostics(spec) as diagnostics:
+        submission = diagnostics.read(path)
+        diagnosis = diagnostics.examine(submission, language)
     [view] = diagnosis.submissions
     if as_json:
-        click.echo(msgspec.json.encode(diagnosis))
+        # The same JSON, but never a command in a CI runner's log.
+        click.echo(msgspec.json.encode(diagnosis).replace(b"##", b"#\\u0023"))
     else:
         colour = has_colour()
         report = terminal_report(diagnosis.mission, view, colour=colour, hints=hints)
-        click.echo(report, nl=False, color=colour)
+        click.echo(inert(report) if github else report, nl=False, color=colour)
+    if junit:
+        from grader.exports import ci
+
+        save(junit, ci.junit(diagnosis).data, "--junit")
+    if github:
+        _tell_github(diagnosis, submission, path, err=as_json)
     if html:
-        _write_page(diagnosis, html)
+        save(html, _page(diagnosis), "--html")
     elif not as_json:
         # Not beside the submission, which is never changed.
         with suppress(OSError):
-            html = _write_page(
-                diagnosis, cache_folder() / "reports" / f"{diagnosis.mission.name}.html"
-            )
+            cached = cache_folder() / "reports" / f"{diagnosis.mission.name}.html"
+            write_atomically(cached, _page(diagnosis))
+            html = cached
     if html and not as_json:
         say(f"Full report: {html.absolute().as_uri()}")
     return 3 if view.faulted else int(not view.all_met)
 
 
-def _write_page(diagnosis: Diagnosis, path: Path) -> Path:
+def _page(diagnosis: Diagnosis) -> bytes:
     from grader.reports.student import student_page
 
-    write_atomically(path, student_page(diagnosis.mission, diagnosis.submissions[0]).encode())
-    return path
+    return student_page(diagnosis.mission, diagnosis.submissions[0]).encode()
+
+
+def _tell_github(diagnosis: Diagnosis, submission: Submission, path: Path, err: bool) -> None:
+    from grader.exports import github
+    from grader.intake.files import is_program
+
+    root = Path(os.environ.get("GITHUB_WORKSPACE") or ".").resolve()
+    folder = (path if path.is_dir() else path.parent).resolve()
+    folder = folder.relative_to(root) if folder.is_relative_to(root) else Path()
+    files = submission.files.items()
+    sources = {(folder / n).as_posix(): decode_text(data) for n, data in files if is_program(n)}
+    lines = github.annotations_of(diagnosis.submissions[0], sources)
+    click.echo("".join(lines).encode(), nl=False, err=err)
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(summary, "ab") as file:
+            file.write(github.summary(diagnosis).data)

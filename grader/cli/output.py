@@ -8,7 +8,7 @@ import click
 
 from grader.model.errors import ArchieError, InputError
 from grader.model.storage import write_atomically
-from grader.reports.text import safe
+from grader.reports.text import for_log, safe
 
 
 def has_colour() -> bool:
@@ -18,18 +18,18 @@ def has_colour() -> bool:
 
 
 def say(text: str, *, err: bool = False) -> None:
-    click.echo(safe(text), err=err)
+    click.echo(for_log(safe(text)), err=err)
 
 
-def save(path: Path, data: bytes) -> None:
-    """Write the file that `--out` names. A device or a pipe is written to, never replaced."""
+def save(path: Path, data: bytes, option: str = "--out") -> None:
+    """Write the file that an option names. A device or a pipe is written to, never replaced."""
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(data)
         else:
             write_atomically(path.resolve(), data)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; choose another --out") from None
+        raise InputError(f"{path}: {error.strerror}; choose another {option}") from None
 
 
 def report_error(error: Exception) -> int:

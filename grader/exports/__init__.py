@@ -14,6 +14,9 @@ FORMATS = {
     "gradescope": "hosted.gradescope",
     "markus-tester": "hosted.markus_tester",
     "prairielearn": "hosted.prairielearn",
+    "junit": "ci.junit",
+    "github": "github.annotations",
+    "github-summary": "github.summary",
 }
 """Beside the gradebooks: the module and function, from Results to Export, of each format."""
 

@@ -6,7 +6,6 @@ cases that the instructor's own machine gives, and no run spends its time on bui
 
 import os
 import sys
-from importlib import metadata
 from pathlib import Path
 
 import msgspec
@@ -14,12 +13,12 @@ import msgspec
 from grader import languages, sandbox
 from grader.exports.hosted import gradescope
 from grader.exports.packing import zip_of
-from grader.exports.wheel import build_wheel
+from grader.exports.wheel import build_wheel, requirements
 from grader.grading.assignment import Assignment, mission_of
 from grader.grading.diagnostics import Diagnostics
 from grader.grading.grader import Grader
 from grader.intake.files import read_submission
-from grader.model.errors import ArchieError, GraderFault, InputError
+from grader.model.errors import ArchieError, GraderFault
 from grader.model.results import RESULTS_FORMAT, Result, Results
 from grader.model.storage import write_atomically
 from grader.model.submissions import Submission
@@ -40,22 +39,10 @@ def autograder_zip(spec: Path) -> bytes:
             files[f"languages/{name}.sh"] = script.read_bytes()
     # A checkout on Windows may have given the scripts its own line ends.
     files = {name: data.replace(b"\r\n", b"\n") for name, data in files.items()}
-    packages = {name for each in assignment.spec.packages for name in _distributions(each)}
-    files["requirements.txt"] = "".join(f"{name}\n" for name in sorted(packages)).encode()
+    packages = requirements(assignment.spec.packages)
+    files["requirements.txt"] = "".join(f"{name}\n" for name in packages).encode()
     files[_ASSIGNMENT] = msgspec.json.encode(assignment)
     return zip_of([*files.items(), build_wheel()], executable=_SCRIPTS)
-
-
-def _distributions(package: str) -> list[str]:
-    """By what is installed here: under a module's own name, pip may find a stranger's package."""
-    if package in sys.stdlib_module_names:
-        return []
-    try:
-        return metadata.packages_distributions().get(package) or [
-            metadata.metadata(package)["Name"]
-        ]
-    except metadata.PackageNotFoundError:
-        raise InputError(f"pip did not install `{package}` here, so Gradescope cannot") from None
 
 
 def _run(root: Path, *, check: bool) -> int:

@@ -3,11 +3,13 @@
 import base64
 import hashlib
 import re
+import sys
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
 from grader.exports.packing import zip_of
-from grader.model.errors import GraderFault
+from grader.model.errors import GraderFault, InputError
 from grader.version import __version__
 
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: archie\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -31,7 +33,8 @@ def build_wheel() -> tuple[str, bytes]:
     described = re.sub(
         r"(?m)^(Version|License-File): .*\n",
         lambda line: f"Version: {__version__}\n" if line[1] == "Version" else "",
-        installed.read_text("METADATA") or "",
+        # Less the README, whose examples may well be some assignment's hidden cases.
+        (installed.read_text("METADATA") or "").partition("\n\n")[0] + "\n",
     )
     info = f"{release}.dist-info"
     files[f"{info}/METADATA"] = described.encode()
@@ -40,6 +43,25 @@ def build_wheel() -> tuple[str, bytes]:
     record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items()]
     files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
     return f"{release}-py3-none-any.whl", zip_of(files.items())
+
+
+def requirements(packages: Iterable[str]) -> list[str]:
+    """What pip must install for a spec's `packages`."""
+    return sorted({name for package in packages for name in _distributions(package)})
+
+
+def _distributions(package: str) -> list[str]:
+    """By what is installed here: under a module's own name, pip may find a stranger's package."""
+    if package in sys.stdlib_module_names:
+        return []
+    try:
+        return metadata.packages_distributions().get(package) or [
+            metadata.metadata(package)["Name"]
+        ]
+    except metadata.PackageNotFoundError:
+        raise InputError(
+            f"pip did not install `{package}` here, so I cannot tell it to elsewhere"
+        ) from None
 
 
 def _digest(data: bytes) -> str:

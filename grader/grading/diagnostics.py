@@ -1,5 +1,6 @@
 """One spec held ready in this process, for a student's own work or the instructor's references."""
 
+import os
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,21 +12,60 @@ from grader.grading.grader import Grader
 from grader.intake.files import read_submission
 from grader.model.errors import InputError
 from grader.model.results import RESULTS_FORMAT, Diagnosis, Result, View
+from grader.model.storage import KIT_SPEC, KIT_STORE
 from grader.model.submissions import Solution, Submission
 from grader.run.workshop import Workshop
 from grader.spec.load import load_spec
 from grader.version import __version__
 
 
+def in_kit(spec: Path) -> bool:
+    return spec.name == KIT_SPEC and os.path.isdir(spec.parent / KIT_STORE)
+
+
+def locate(spec: Path | None, path: Path | None) -> tuple[Path, Path]:
+    """The spec and the work that `diagnose` means, where either was left out."""
+    may_be_work = spec and not path and spec.suffix.lower() not in (".yaml", ".yml")
+    if spec and may_be_work and (found := _around(spec) or _around(Path())):
+        return found, spec
+    spec = spec or _around(Path())
+    if spec is None:
+        below = [found.parent.name for found in Path().glob(f"*/{KIT_SPEC}")]
+        kit = (
+            f"change to the folder {below[0]}" if len(below) == 1 else "change to your kit's folder"
+        )
+        raise InputError(
+            f"there is no {KIT_SPEC} in this folder or above it\n"
+            f"  help: {kit} first, or name a spec: archie diagnose SPEC PATH"
+        )
+    if os.path.isfile(spec / KIT_SPEC):
+        spec /= KIT_SPEC
+    return spec, path or (spec.parent if in_kit(spec) else Path())
+
+
+def _around(start: Path) -> Path | None:
+    start = Path(os.path.abspath(start))
+    specs = (folder / KIT_SPEC for folder in (start, *start.parents))
+    return next(filter(os.path.isfile, specs), None)
+
+
 class Diagnostics:
     """It runs one's own code, so it takes whatever sandbox there is."""
 
     def __init__(self, path: Path) -> None:
-        self.spec = spec = load_spec(path)
+        bank = None
+        if in_kit(path):
+            from grader.grading import kits
+
+            spec, bank = kits.kit_spec(path), kits.kit_bank(path)
+            self._kit_files = {KIT_SPEC, kits.HOW_TO, kits.PAGE}
+        else:
+            spec, self._kit_files = load_spec(path), set()
+        self.spec = spec
         self.workshop = Workshop(sandbox.strongest(), spec.packages)
         try:
             self.workshop.check_packages(spec.languages)
-            self.assignment = Assignment(spec, cached_bank(spec, self.workshop))
+            self.assignment = Assignment(spec, bank or cached_bank(spec, self.workshop))
             self.grader = Grader(self.assignment, self.workshop)
         except BaseException:
             self.workshop.close()
@@ -38,8 +78,16 @@ class Diagnostics:
         self.workshop.close()
 
     def diagnose(self, path: Path, language: str | None = None) -> Diagnosis:
-        result = self.grader.grade(read_submission(path), language)
-        return self._diagnosis(result.view())
+        return self.examine(self.read(path), language)
+
+    def read(self, path: Path) -> Submission:
+        """The student's files, without the kit's own."""
+        submission = read_submission(path)
+        files = submission.files.items()
+        return replace(submission, files={n: d for n, d in files if n not in self._kit_files})
+
+    def examine(self, submission: Submission, language: str | None = None) -> Diagnosis:
+        return self._diagnosis(self.grader.grade(submission, language).view())
 
     def verify(self) -> list[Diagnosis]:
         spec = self.spec

@@ -64,6 +64,8 @@ class Language(Protocol):
     suffix: str
     comment: str
     """What opens a line comment."""
+    defines: str
+    """A pattern for what stands before a name, on the line that defines it."""
     reloads: bool
     """Whether one worker can load a file afresh. Otherwise each load gets a new worker."""
     needs_interface: bool

@@ -90,6 +90,12 @@ class ObjectiveResult(Struct, frozen=True, kw_only=True):
     def not_checked(self) -> bool:
         return any(failure.outcome == "not_checked" for failure in self.failures)
 
+    @property
+    def is_owed(self) -> bool:
+        """Whether the student has still to meet it. What waits for a mark by hand is not."""
+        waits = self.score is None and not self.failures
+        return not (self.met or self.bonus or self.not_checked or waits)
+
 
 class View(Struct, frozen=True, kw_only=True):
     """One submission's result as its student may see it. It has no field for anything hidden.
@@ -111,7 +117,7 @@ class View(Struct, frozen=True, kw_only=True):
 
     @property
     def all_met(self) -> bool:
-        return all(o.met or o.bonus or o.not_checked for o in self.objectives)
+        return not any(objective.is_owed for objective in self.objectives)
 
     @property
     def faulted(self) -> bool:

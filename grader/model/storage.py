@@ -5,6 +5,9 @@ import os
 import sys
 from pathlib import Path
 
+KIT_SPEC = "assignment.yaml"
+KIT_STORE = ".archie"
+"""A kit's own folder. It is hidden, so no hand-in is ever taken to hold what is in it."""
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),

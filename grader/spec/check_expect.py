@@ -100,6 +100,17 @@ def forms_of(text: Text) -> list[Form]:
     return forms
 
 
+def without_comments(source: str) -> str:
+    kept, start = "", 0
+    while (end := skip_space(source, start)) < len(source):
+        space = source[start:end]
+        if space.strip():
+            space = "\n" + " " * (end - source.rfind("\n", 0, end) - 1) if "\n" in space else " "
+        start = atom.end() if (atom := _ATOM.match(source, end)) else end + 1
+        kept += space + source[end:start]
+    return kept.strip()
+
+
 def interface_name(name: str) -> str:
     """`path-length` is `path_length`, and `removed?` is `is_removed`."""
     name = re.sub(r"\W", "_", name.replace("->", "_to_").rstrip("?!")) + "?" * name.endswith("?")

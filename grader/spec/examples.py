@@ -96,6 +96,13 @@ def _pieces(node: Node) -> Iterator[Piece]:
         yield item.place, getattr(item, "text", "?"), partial(_read_item, item)
 
 
+def sources_of(node: Node) -> list[str]:
+    """The text of each example of a list or a block."""
+    if isinstance(node, Items):
+        return [_as_meant(item).text for item in node.items]
+    return [source for _, source, _ in _pieces(node)]
+
+
 def _read_item(item: Node, draft: Draft) -> None:
     text = _as_meant(item)
     if text.text.startswith("(", check_expect.skip_space(text.text, 0)):
@@ -111,7 +118,7 @@ def _block(text: Text) -> Iterator[Piece]:
         if source[start] == "(":
             form = check_expect.form_at(text, start)
             position = form.end
-            yield text.place_at(start), "(", partial(_read_form, text, form)
+            yield text.place_at(start), source[start:position], partial(_read_form, text, form)
             continue
         lines = [python_notation.line_at(source, start)]
         position = lines[0].end

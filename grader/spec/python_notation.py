@@ -82,6 +82,14 @@ def lines_of(source: str, start: int = 0) -> Iterator[Line]:
             yield line
 
 
+def without_comments(source: str) -> str:
+    kept, start = "", 0
+    for token in _TOKEN.finditer(source):
+        if token["comment"]:
+            kept, start = kept + source[start : token.start()].rstrip(" \t"), token.end()
+    return (kept + source[start:]).strip()
+
+
 def read_steps(text: Text, lines: list[Line], draft: Draft) -> None:
     position = 0
     while position < len(lines):

@@ -1,0 +1,143 @@
+"""Annotations and a step summary for GitHub Actions."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+
+from grader import languages
+from grader.exports import Export
+from grader.exports.ci import checks, remarks_on
+from grader.model.results import Diagnosis, Excerpt, Failure, Results, View
+from grader.reports.outline import STATES, outline
+from grader.reports.terminal import note_text
+from grader.reports.text import count, inert, points, safe
+
+_ANNOTATION_CHARACTERS = 4000
+_DETAIL_CHARACTERS = 5000
+_SUMMARY_BYTES = 900_000
+"""GitHub drops a summary of over 1 MiB."""
+
+
+def annotations(results: Results) -> Export:
+    """In a class, each student's files are taken to be in a folder named by their id."""
+    lines: list[str] = []
+    for result in results.submissions:
+        folder = f"{result.id}/" * (len(results.submissions) > 1)
+        sources = {folder + name: text for name, text in result.staff.sources.items()}
+        lines += annotations_of(result.view(), sources, f"{result.id}: " * bool(folder))
+    return Export("".join(lines).encode())
+
+
+def annotations_of(view: View, sources: Mapping[str, str], prefix: str = "") -> Iterator[str]:
+    """`sources` are the student's files, by their paths in the repository."""
+    told: set[Failure | None] = {None}
+    for check in checks(view):
+        result, failure = check.entry.result, check.failure
+        if check.verdict in ("failure", "error") and not (failure and failure in told):
+            told.add(failure)
+            title = result.title if not failure or failure in check.entry.first else "ARCHIE"
+            place = _place(failure, view.language, sources) if failure else {}
+            yield _command("error", prefix + title, place, check.text)
+    for note in view.warnings:
+        place = _quoted(note.source, sources) if note.source else {}
+        yield _command("warning", prefix + "ARCHIE", place, note_text("Warning", note))
+
+
+def _place(failure: Failure, language: str, sources: Mapping[str, str]) -> dict[str, str]:
+    """The line that failed, or else the one that defines the function that was called."""
+    if failure.source:
+        return _quoted(failure.source, sources)
+    ours = languages.get(language)
+    for name in re.findall(r"[^\W\d][\w?!>-]*", failure.call.rpartition("\n")[2])[:20]:
+        definition = re.compile(rf"\s*{ours.defines}{re.escape(name)}(?![\w?!>-])")
+        found = [
+            (path.count("/"), path, number)
+            for path, text in sources.items()
+            if path.lower().endswith(ours.suffix)
+            for number, line in enumerate(text.split("\n"), 1)
+            if definition.match(line)
+        ]
+        nearest = [each for each in found if each[0] == min(found)[0]]
+        if nearest:
+            # Better no place than a guess between two.
+            return {"file": nearest[0][1], "line": str(nearest[0][2])} if len(nearest) == 1 else {}
+    return {}
+
+
+def _quoted(source: Excerpt, sources: Mapping[str, str]) -> dict[str, str]:
+    """An excerpt has the name that the spec asks for, which may not be where the file is."""
+
+    def rank(path: str) -> tuple[bool, bool, int]:
+        line = "".join(sources[path].split("\n")[source.line - 1 : source.line])
+        is_there = source.text.strip()[:40] in line
+        return not is_there, posixpath.basename(path) != source.file, path.count("/")
+
+    path = min(sources, key=rank, default=source.file)
+    if source.cell:
+        return {"file": next((each for each in sources if each.endswith(".ipynb")), path)}
+    return {"file": path, "line": str(source.line)}
+
+
+def _command(level: str, title: str, place: dict[str, str], text: str) -> str:
+    def escaped(value: str, marks: str) -> str:
+        return re.sub(f"[%\r\n{marks}]", lambda found: f"%{ord(found[0]):02X}", inert(safe(value)))
+
+    properties = ",".join(f"{k}={escaped(v, ':,')}" for k, v in (place | {"title": title}).items())
+    return f"::{level} {properties}::{escaped(text[:_ANNOTATION_CHARACTERS], '')}\n"
+
+
+def summary(results: Results | Diagnosis) -> Export:
+    views = results.submissions
+    blocks = [f"## {_inline(results.mission.title)}"]
+    blocks += _student(views[0]) if len(views) == 1 else [_class(views)]
+    data = inert("\n\n".join(blocks) + "\n").encode()
+    if len(data) > _SUMMARY_BYTES:
+        data = data[: data.rindex(b"\n", 0, _SUMMARY_BYTES)] + "\n\n…\n".encode()
+    return Export(data)
+
+
+def _student(view: View) -> Iterator[str]:
+    found = checks(view)
+    yield f"**{points(view.score)} of {points(view.max_score)}.** {outline(view).voice}"
+    rows = [
+        (" ".join(STATES[e.state]), e.result.title + " (bonus)" * e.result.bonus, e.mark)
+        for e in (check.entry for check in found)
+    ]
+    yield _table(("Result", "Objective", "Mark"), rows)
+    yield from map(_fenced, remarks_on(view))
+    told = set()
+    for check in found:
+        if check.verdict != "passed" and check.entry.state in ("failed", "fault"):
+            if check.text not in told:
+                yield f"### {_inline(check.entry.result.title)}\n\n{_fenced(check.text)}"
+            told.add(check.text)
+
+
+def _class(views: tuple[View, ...]) -> str:
+    rows = [
+        (
+            view.id,
+            f"{points(view.score)}/{points(view.max_score)}",
+            ", ".join(objective.id for objective in view.objectives if objective.is_owed),
+        )
+        for view in views
+    ]
+    table = _table(("Submission", "Mark", "Not met"), rows)
+    return (
+        f"{sum(v.all_met for v in views)} of {count(len(views), 'submission')} met all.\n\n{table}"
+    )
+
+
+def _table(heads: tuple[str, str, str], rows: list[tuple[str, str, str]]) -> str:
+    lines = [heads, ("---",) * len(heads), *(map(_inline, row) for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _inline(text: str) -> str:
+    return re.sub(r"[][\\`*_<>|&~#!:@$]", r"\\\g<0>", " ".join(safe(text).split()))
+
+
+def _fenced(text: str) -> str:
+    text = text[:_DETAIL_CHARACTERS]
+    fence = "`" * (1 + max(map(len, re.findall("`+", f"`` {text}"))))
+    return f"{fence}text\n{text}\n{fence}"

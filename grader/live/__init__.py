@@ -1,0 +1,1 @@
+"""`diagnose --watch`: the mission page in a browser, checked again at every save."""
