@@ -87,7 +87,7 @@ class Source:
         line = lines[spot.line - 1]
         column = len(line[: spot.offset].decode(errors="replace")) + 1 if spot.offset else 0
         found = Excerpt(spot.file, spot.line, clip(line.decode(errors="replace").rstrip()), column)
-        return in_its_cell(found, self.files[spot.file])
+        return in_its_cell(found, self.reading.files[spot.file])
 
     def failure(self, message: str, spot: Spot | None = None) -> Failure:
         return Failure("broke_rule", clip(message, 1000), source=self.excerpt(spot))
