@@ -128,7 +128,7 @@ def _verdict(view: View, entries: list[Entry], stopped: bool) -> tuple[State, st
     """How things stand, and ARCHIE's few words on it."""
     states = [entry.state for entry in entries if not entry.result.bonus]
     states = states or [entry.state for entry in entries]
-    if view.faulted:
+    if view.faulted and view.score is None:
         return "fault", (
             "Something went wrong on my side, not in your work. "
             "I have left the mark blank. Please tell your instructor."
@@ -137,7 +137,7 @@ def _verdict(view: View, entries: list[Entry], stopped: bool) -> tuple[State, st
         return "by_hand", "Your mark is blank. The note from staff below says why."
     met, left = states.count("met"), sum(s in ("failed", "gated", "idle") for s in states)
     if left and not met and "failed" not in states and "idle" in states:
-        return "idle", "I am standing by. Read the briefing, then try the first objective."
+        return "idle", "I am standing by. Read the task, then try the first objective."
     if left and "failed" not in states:
         return "idle", f"I have found nothing wrong so far. {count(left, 'objective')} to go."
     if stopped:

@@ -105,6 +105,11 @@ def test_our_fault_is_a_blank_and_no_failure_of_the_student(read):
     assert "Not met" not in text and MISSION.debrief not in text
 
 
+def test_a_total_set_by_hand_is_not_called_blank(read):
+    fault = objective(0, Failure("grader_fault", "The disk is full."), score=None)
+    assert "blank" not in read(fault, score=3, adjustments=("Your total is 3.",))
+
+
 def test_staff_words_and_notes_are_all_shown(read):
     text = read(
         objective(0, met=False, score=None),
