@@ -56,6 +56,8 @@ class Built(Struct, frozen=True):
 
     files: Files
     command: tuple[str, ...] = ()
+    reloads: bool = False
+    """Whether this program's worker can load afresh, even though not all of its language's can."""
 
 
 class Language(Protocol):

@@ -72,6 +72,7 @@ class Session:
         self.has_loaded = False
         self._cell = cell
         self._built = built
+        self._reloads = language.reloads or (isinstance(built, Built) and built.reloads)
         self._channel: Channel | None = None
         self._memory_bytes = 0
         self._loaded: said.Load | None = None
@@ -87,7 +88,7 @@ class Session:
         """Have the next case meet a fresh load."""
         if self._is_used:
             self._loaded, self._is_used = None, False
-            if not self.language.reloads:
+            if not self._reloads:
                 self.close()
 
     def close(self) -> None:
@@ -154,7 +155,7 @@ class Session:
                 self._channel = self._start(budget.memory_bytes)
             if self._loaded and (only_compile or not self._loaded.only_compile):
                 return self._channel
-            if self._is_used and not self.language.reloads:
+            if self._is_used and not self._reloads:
                 self.close()
                 continue
             only_definitions = len(self._skip) >= _SKIPS_BEFORE_ONLY_DEFINITIONS
