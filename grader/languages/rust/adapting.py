@@ -1,52 +1,56 @@
 """Steps as Rust can take them: every argument by position, and every name declared."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from msgspec.structs import replace
 
 from grader.languages.base import Inexpressible
-from grader.model.cases import Attribute, Call, Constant, Expression, Method, Steps, transform
+from grader.model.cases import (
+    Attribute,
+    Call,
+    Collection,
+    Constant,
+    Expression,
+    Method,
+    Steps,
+    transform,
+)
 from grader.model.conformance import bind, scopes, signature_of, type_of
-from grader.model.interface import Interface, Type
+from grader.model.interface import ANY, Interface, Type
 from grader.model.values import Record
 
 
 def adapt(steps: Steps, interface: Interface) -> Steps:
-    return tuple(
-        replace(step, expression=_expression(step.expression, variables, interface))
-        for step, variables in scopes(steps, interface)
-    )
+    adapted = []
+    plain: dict[str, Type] = {}
+    for step, types in scopes(steps, interface):
+        types = types | {name: kind for name, kind in plain.items() if types[name] == ANY}
+        expression = transform(step.expression, partial(_part, types=types, interface=interface))
+        adapted.append(replace(step, expression=_built(expression)))
+        if step.binds and isinstance(step.expression, Constant | Collection):
+            plain[step.binds] = Type("list", (ANY,))
+    return tuple(adapted)
 
 
-def _expression(whole: Expression, types: Mapping[str, Type], interface: Interface) -> Expression:
-    def part(expression: Expression) -> Expression:
-        signature = signature_of(expression, types, interface)
-        if signature and isinstance(expression, Call | Method):
-            if len(expression.arguments) == len(signature.parameters):
-                return expression
-            arguments = tuple(bind(expression, signature).values())
-            return replace(expression, arguments=arguments, keywords=())
-        if not isinstance(expression, Method | Attribute):
-            return expression
-        name, owners = (
-            expression.name,
-            interface.options(type_of(expression.target, types, interface)),
-        )
-        classes = [
-            interface.classes[each.name] for each in owners if each.name in interface.classes
-        ]
-        if isinstance(expression, Attribute):
-            is_known = not classes or any(name in each.attributes for each in classes)
-        else:
-            is_known = name in ("__setattr__", "__setitem__") or (
-                not expression.keywords
-                and (owners[0].name == "Any" or any(name in each.methods for each in classes))
-            )
-        if not is_known:
-            raise Inexpressible(f"the interface declares no `.{name}` that Rust could use")
-        return replace(expression, target=_built(expression.target))
-
-    return _built(transform(whole, part))
+def _part(part: Expression, types: Mapping[str, Type], interface: Interface) -> Expression:
+    signature = signature_of(part, types, interface)
+    if signature and isinstance(part, Call | Method):
+        if len(part.arguments) == len(signature.parameters):
+            return part
+        return replace(part, arguments=tuple(bind(part, signature).values()), keywords=())
+    if not isinstance(part, Method | Attribute):
+        return part
+    owners = {option.name for option in interface.options(type_of(part.target, types, interface))}
+    classes = [each for name, each in interface.classes.items() if name in owners]
+    if isinstance(part, Attribute):
+        is_known = not classes or any(part.name in each.attributes for each in classes)
+    else:
+        classes = list(interface.classes.values()) if "Any" in owners else classes
+        is_known = not part.keywords and any(part.name in each.methods for each in classes)
+    if not is_known and part.name not in ("__setattr__", "__setitem__"):
+        raise Inexpressible(f"the interface declares no `.{part.name}` that Rust could use")
+    return replace(part, target=_built(part.target))
 
 
 def _built(expression: Expression) -> Expression:

@@ -18,6 +18,10 @@ from grader.model.spec import Files
 EDITIONS = ("2021", "2024")
 _ENTER = f"crate::{MODULE}::enter();".encode()
 _STRICTNESS = re.compile(rb"#!?\[\s*(deny|forbid)\b")
+# Every way in which one call can leave something for the next names one of these.
+_STATE = re.compile(
+    rb"(?<!')\bstatic\b|\b(thread|env|fs|process|set_hook|unsafe|leak|forget|RefCell|Drop|include)\b"
+)
 _SHOWN_ERRORS = 3
 
 
@@ -38,7 +42,10 @@ class _Build:
     def __init__(self, files: Files, file: str, interface: Interface, tools: Tools) -> None:
         self.files, self.file, self.tools = files, file, tools
         self.edition = EDITIONS[0]
+        self.toolchain = toolchain.find()
         source = files[file]
+        # The host's libraries would go on using their own allocator.
+        self.hosted = bool(self.toolchain.host) and b"global_allocator" not in source
         root = syntax.parse(source)
         # A warning costs no mark, whatever the file asks for.
         for found in _STRICTNESS.finditer(source):
@@ -83,16 +90,21 @@ class _Build:
             return DoesNotLoad(
                 "", "it needs the standard library, and an ordinary `fn main` or none"
             )
-        return Built(self.files | done.made, (f"./{toolchain.PROGRAM}",))
+        command = self.toolchain.host if self.hosted else f"./{toolchain.PROGRAM}"
+        sources = (source for name, source in self.files.items() if name.endswith(".rs"))
+        return Built(self.files | done.made, (command,), not any(map(_STATE.search, sources)))
 
     def _compile(self, source: bytes) -> Finished:
-        command = toolchain.find().command(self.file, self.edition)
+        command = self.toolchain.command(self.file, self.edition, hosted=self.hosted)
         done = self.tools.run(command, self.files | {self.file: source}, [toolchain.PROGRAM])
         match done.stopped:
+            case None if self.hosted and done.status == toolchain.NOT_LINKED:
+                self.hosted = False
+                return self._compile(source)
             case None:
                 return Finished(done.status, "", done.errors, {} if done.status else done.made)
             case TimedOut(seconds):
-                raise _Stopped(f"was still working after {seconds:g} seconds")
+                raise _Stopped(f"was still working after {seconds:g} second{'s' * (seconds != 1)}")
             case OutOfMemory():
                 raise _Stopped("ran out of memory")
         raise _Stopped("wrote more than is allowed here")

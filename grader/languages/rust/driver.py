@@ -4,6 +4,7 @@ Each entry and each conversion is one line, so that a compile error points at on
 module sees all of the program's names, so it uses only full paths and names of its own.
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
@@ -20,6 +21,8 @@ _RT = "::archie_runtime"
 _VALUE = "archie_value_"
 _SOME, _NONE = "::std::option::Option::Some", "::std::option::Option::None"
 _OK, _ERR = "::std::result::Result::Ok", "::std::result::Result::Err"
+# What a case made is never dropped if a static could still borrow it, or a destructor could print.
+_KEEPS = re.compile(rb"\bDrop\b|\A(?=.*'static)(?=.*[^']static\b)", re.DOTALL)
 
 
 @lru_cache(8)
@@ -68,6 +71,14 @@ def _reply(missing: Missing) -> str:
     return _literal(msgspec.json.encode(missing).decode())
 
 
+def _at(position: int, view: str = "") -> str:
+    return f"{_RT}::at({_VALUE}{view}, {position})"
+
+
+def _take(value: str, spelled: str = "_") -> str:
+    return f"<{spelled} as {_RT}::Take>::take({value})"
+
+
 def _list(items: Sequence[str]) -> str:
     return f"&[{', '.join(items)}]"
 
@@ -100,7 +111,7 @@ class Driver:
         fields = self._field_names(name)
         value = f"{_RT}::named({_literal(name)}, {fields}, {_VALUE}.to_vec())"
         if self.fitter.own(form) and self.fitter.fits(form, Type(name)):
-            self.bodies[name] = f"{_RT}::result({_RT}::take::<{self.fitter.spell(form)}>(&{value}))"
+            self.bodies[name] = f"{_RT}::result({_take(f'&{value}', self.fitter.spell(form))})"
         elif any(name in arms for arms in self.fitter.layouts.values()):
             self.bodies[name] = value  # It is a variant of an enum.
 
@@ -136,7 +147,7 @@ class Driver:
         """Make the entries for a field or for `str`. False where a method is to be looked for."""
         form = self.fitter.instance(owner)
         own, kind = self.fitter.own(form), self.interface.classes[owner].attributes.get(member)
-        target = f"{_RT}::take::<&mut {self.fitter.spell(form)}>(&{_VALUE}[0])"
+        target = _take(_at(0), f"&mut {self.fitter.spell(form)}")
         if member == "__str__":
             self.excuses[entry] = Missing("Display", wanted=f"impl Display for {owner}")
             self.bodies[entry] = f"{_RT}::result(::std::string::ToString::to_string({target}))"
@@ -152,13 +163,12 @@ class Driver:
             self.fitter.resolve(fields[field].given(known)), kind, answer=True
         ):
             self.bodies[entry] = f"{_RT}::give(&{target}.{field})"
-            assignment = f"{target}.{field} = {_RT}::take(&{_VALUE}[1])"
-            self.bodies[f"{entry}="] = f"{assignment}; {_RT}::Value::None"
+            self.bodies[f"{entry}="] = f"{target}.{field} = {_take(_at(1))}; {_RT}::Value::None"
         return bool(found) or f"{form.name}.{member}" not in self.declared.functions
 
     def _call(self, holder: str, fit: Fit, returns: Type) -> str:
         arguments = (
-            f"{_RT}::take{f'::<{form.path}>' * (form.name == 'impl')}(&{_VALUE}[{position}])"
+            _take(_at(position), form.path if form.name == "impl" else "_")
             for position, form in enumerate(fit.parameters)
         )
         generics = f"::<{', '.join(fit.generics)}>" * bool(fit.generics)
@@ -202,8 +212,10 @@ class Driver:
         for arm in sorted(arms.values(), key=lambda arm: arm.kind in ("float", "str")):
             path, kind = "Self" + f"::{arm.variant}" * bool(arm.variant), _literal(arm.kind)
             numbered = list(enumerate(arm.fields))
-            source = _VALUE if arm.wraps else f"&{_VALUE}.parts()[{{}}]"
-            built = ", ".join(f"{name}: {_RT}::take({source.format(n)})" for n, name in numbered)
+            built = ", ".join(
+                f"{name}: {_take(_VALUE if arm.wraps else _at(n, '.parts()'))}"
+                for n, name in numbered
+            )
             take.append(f"if {_VALUE}.is({kind}) {{ return {path} {{ {built} }}; }}")
             if arm.wraps:
                 value = f"{_RT}::give({_VALUE}0)"
@@ -243,9 +255,7 @@ class Driver:
             + f", {_reply(excuse)})"
             for entry, excuse in self.excuses.items()
         ]
-        # A program that could keep a borrowed value for ever, or has a destructor that could
-        # print, never has what a case made dropped.
-        tidy = str(b"'static" not in self.source and b"Drop" not in self.source).lower()
+        tidy = str(not _KEEPS.search(self.source)).lower()
         no_main = '""' if has_main else _reply(Missing("main", wanted="fn main()"))
         return "\n".join(
             [

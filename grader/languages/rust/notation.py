@@ -19,8 +19,8 @@ _FLOATS = {"nan": "NAN", "inf": "INFINITY", "-inf": "NEG_INFINITY"}
 _BUILTINS = {
     "len": "{}.len()",
     "str": "{}.to_string()",
-    "list": "Vec::from_iter({}.clone())",
-    "sorted": "{{ let mut items = Vec::from_iter({}.clone()); items.sort(); items }}",
+    "list": "Vec::from_iter({})",
+    "sorted": "(|mut items: Vec<_>| {{ items.sort(); items }})(Vec::from_iter({}))",
 }
 
 
@@ -237,7 +237,8 @@ class RustNotation:
                     return f"{source}.{key}"
                 return f"{source}[{f'{source}.len() - {key[1:]}' if key.startswith('-') else key}]"
             case cases.Builtin(name, target):
-                return _BUILTINS[name].format(self._source(target))
+                is_kept = name in ("list", "sorted") and not isinstance(target, Call | Method)
+                return _BUILTINS[name].format(self._source(target) + ".clone()" * is_kept)
         return self._argument(expression, _UNKNOWN)
 
     def _call(self, call: Call | Method, fit: Fit | None) -> str:
@@ -253,7 +254,10 @@ class RustNotation:
                 self._change(call.target)
             callee = f"{self._source(call.target)}.{identifier(call.name)}"
         else:
-            callee = identifier(call.name) + "::new" * (call.name in self.interface.classes)
+            callee = identifier(call.name)
+            if call.name in self.interface.classes:
+                own = self._fitters[0]
+                callee = own.spell(own.instance(call.name)).replace("<", "::<", 1) + "::new"
         forms += [_UNKNOWN] * len(given)
         return f"{callee}({', '.join(map(self._argument, given, forms))})"
 

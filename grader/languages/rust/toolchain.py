@@ -23,22 +23,39 @@ _INSTALL = "install Rust with rustup (https://rustup.rs), or set ARCHIE_RUSTC to
 _LIBRARY_PATH = {"darwin": "DYLD_LIBRARY_PATH", "win32": "PATH"}.get(
     sys.platform, "LD_LIBRARY_PATH"
 )
-_RUNTIME_OPTIONS = "--edition=2021 --crate-type=dylib --crate-name=archie_runtime -Copt-level=1"
+# Programs reuse the runtime's copies of generic functions, so it too must check for overflow.
+_OURS = "--edition=2021 -Cprefer-dynamic -Copt-level=1 -Coverflow-checks=on -L. --out-dir=."
+_PARTS = {
+    "lib.rs": "--crate-type=dylib --crate-name=archie_runtime",
+    "host.rs": "--extern=archie_runtime -Clink-arg=-Wl,--no-as-needed -Clink-arg=-lm",
+}
+NOT_LINKED = 77
+_QUICKLY = f"""host=$1; shift; "$@" || exit
+ld -shared -Bsymbolic --eh-frame-hdr -z noexecstack {PROGRAM}.o -o {PROGRAM} && "$host" try ||
+exit {NOT_LINKED}"""
 _OPTIONS = """--crate-name=program --crate-type=bin --error-format=json -Awarnings -Cprefer-dynamic
 -Ccodegen-units=1 -Coverflow-checks=on -Cdebuginfo=line-tables-only --extern=archie_runtime"""
 
 
 class Toolchain(Struct, frozen=True):
-    """`libraries` holds the standard library, and `folder` our runtime."""
+    """`libraries` holds the standard library, and `folder` our runtime.
+
+    Where there is a `host`, a program can be linked to nothing, for the host to load.
+    """
 
     rustc: str
     sysroot: str
     libraries: str
     folder: str
+    host: str
 
-    def command(self, file: str, edition: str) -> list[str]:
+    def command(self, file: str, edition: str, *, hosted: bool) -> list[str]:
         chosen = f"--edition={edition}", f"--sysroot={self.sysroot}", "-L", self.folder
-        return [self.rustc, *_OPTIONS.split(), *chosen, "-o", PROGRAM, "--", file]
+        rustc = [self.rustc, *_OPTIONS.split(), *chosen]
+        if hosted:
+            rustc += [f"--emit=obj={PROGRAM}.o", "--", file]
+            return ["/bin/sh", "-c", _QUICKLY, "sh", self.host, *rustc]
+        return [*rustc, "-o", PROGRAM, "--", file]
 
     def runtime(self) -> Runtime:
         folders = [self.folder, self.libraries, *[os.environ.get("PATH", "")] * (os.name == "nt")]
@@ -78,11 +95,12 @@ def _find(chosen: str, cache: Path) -> Toolchain:
         needed = ".".join(map(str, OLDEST))
         raise GraderFault(f"{version[0]} is older than {needed}\n  help: {_INSTALL}")
     sources = [source.read_bytes() for source in sorted(_SOURCE.glob("*.rs"))]
-    key = hashlib.sha256(repr([version, _RUNTIME_OPTIONS, sources]).encode()).hexdigest()
+    key = hashlib.sha256(repr([version, _OURS, _PARTS, sources]).encode()).hexdigest()
     folder = cache / "rust" / key[:16]
     if not folder.is_dir():
         _build_runtime(rustc, folder)
-    return Toolchain(rustc, sysroot, libraries, str(folder))
+    has_host = (folder / "host").exists() and shutil.which("ld", path="/usr/bin:/bin")
+    return Toolchain(rustc, sysroot, libraries, str(folder), str(folder / "host") * bool(has_host))
 
 
 def _ask(rustc: str, *options: str) -> list[str]:
@@ -105,10 +123,12 @@ def _build_runtime(rustc: str, folder: Path) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, "draft")
-            command = [rustc, *_RUNTIME_OPTIONS.split(), "-Cprefer-dynamic", f"--out-dir={draft}"]
-            done = subprocess.run([*command, str(_SOURCE / "lib.rs")], capture_output=True)
-            if done.returncode:
-                raise broken(done.stderr.decode(errors="replace"))
+            draft.mkdir()
+            for file in list(_PARTS)[: 2 if sys.platform == "linux" else 1]:
+                command = [rustc, *_OURS.split(), *_PARTS[file].split(), str(_SOURCE / file)]
+                done = subprocess.run(command, cwd=draft, capture_output=True)
+                if done.returncode:
+                    raise broken(done.stderr.decode(errors="replace"))
             for path in (draft, *draft.iterdir()):
                 path.chmod(0o755)  # A worker may run as another user.
             with suppress(OSError):

@@ -2,18 +2,28 @@
 
 use crate::value::{text, Value};
 use std::any::Any;
+use std::backtrace::Backtrace;
 use std::fmt::{Debug, Display};
 use std::panic::{resume_unwind, set_hook};
 use std::sync::Mutex;
 
 /// Linux's numbers for the errors with which a sandbox refuses things.
-const REFUSALS: [(u8, &str); 8] = [
-    (1, "other"), (11, "processes"), (13, "file"), (24, "files"),
-    (27, "disk"), (28, "disk"), (30, "file"), (101, "network"),
+const REFUSALS: [(u8, &str); 11] = [
+    (1, "other"),
+    (3, "process"),
+    (11, "processes"),
+    (13, "file"),
+    (18, "file"),
+    (24, "files"),
+    (27, "disk"),
+    (28, "disk"),
+    (30, "file"),
+    (38, "other"),
+    (101, "network"),
 ];
 
-/// The reply for the first panic since the last step. Any later one tends to be its echo.
-pub(crate) static PANIC: Mutex<Option<String>> = Mutex::new(None);
+/// The first panic since the last step. Any later one tends to be its echo.
+pub(crate) static PANIC: Mutex<Option<Panic>> = Mutex::new(None);
 
 struct Stop(String);
 
@@ -36,7 +46,9 @@ pub fn raised(kind: &str, message: &str, line: Option<(&str, u32)>, cause: &str)
     let frame = line.map(|(file, line)| Value::Array(vec![text(file), Value::Int(line.into())]));
     let trace = Value::Array(frame.into_iter().collect());
     for (code, action) in REFUSALS.iter().filter(|_| cfg!(target_os = "linux")) {
-        if message.contains(&format!("Os {{ code: {code},")) || message.contains(&format!("(os error {code})")) {
+        if message.contains(&format!("Os {{ code: {code},"))
+            || message.contains(&format!("(os error {code})"))
+        {
             return vec![text("blocked"), text(action), text(""), trace];
         }
     }
@@ -44,28 +56,45 @@ pub fn raised(kind: &str, message: &str, line: Option<(&str, u32)>, cause: &str)
     vec![text("raised"), text(kind), message, trace, Value::Array(vec![]), text(cause)]
 }
 
-pub fn reply_for(payload: Box<dyn Any + Send>) -> String {
-    match payload.downcast::<Stop>() {
-        Ok(stop) => stop.0,
-        Err(_) => PANIC.lock().unwrap().take().unwrap_or_else(|| json(raised("panic", "", None, ""))),
+/// `pause` is called before any slow work, which is not to be charged to the call.
+pub fn reply_for(payload: Box<dyn Any + Send>, pause: &dyn Fn()) -> String {
+    match (payload.downcast::<Stop>(), PANIC.lock().unwrap().take()) {
+        (Ok(stop), _) => stop.0,
+        (_, Some(panic)) => panic.reply(pause),
+        _ => json(raised("panic", "", None, "")),
     }
 }
 
-/// `tell` is given the reply for each panic.
-pub fn watch_panics(tell: fn(String)) {
+/// An overflow in `sum` or `pow` is placed in the library. Only then is a trace worth its cost.
+pub struct Panic {
+    message: String,
+    place: Result<(String, u32), Backtrace>,
+}
+
+impl Panic {
+    pub fn reply(&self, pause: &dyn Fn()) -> String {
+        let trace;
+        let line = match &self.place {
+            Ok((file, line)) => Some((file.as_str(), *line)),
+            Err(frames) => {
+                pause();
+                trace = frames.to_string();
+                trace.lines().find_map(own_line)
+            }
+        };
+        let start = self.message.split(": ").next();
+        let is_unwritten = matches!(start, Some("not yet implemented" | "not implemented"));
+        json(raised("panic", &self.message, line, if is_unwritten { "unwritten" } else { "" }))
+    }
+}
+
+pub fn watch_panics(tell: fn(Panic)) {
     set_hook(Box::new(move |panic| {
         let owned = panic.payload().downcast_ref::<String>().map(String::as_str);
         let message = owned.or(panic.payload().downcast_ref::<&str>().copied()).unwrap_or("");
-        let unwritten = ["not yet implemented", "not implemented"];
-        let is_unwritten = unwritten.contains(&message.split(": ").next().unwrap());
-        let mut line = panic.location().map(|place| (place.file(), place.line()));
-        let trace;
-        // An overflow in `sum` or `pow` is placed in the library. Only then is a trace worth its cost.
-        if line.is_none_or(|(file, _)| !is_own(file)) {
-            trace = std::backtrace::Backtrace::force_capture().to_string();
-            line = trace.lines().find_map(own_line);
-        }
-        tell(json(raised("panic", message, line, if is_unwritten { "unwritten" } else { "" })))
+        let place = panic.location().filter(|place| is_own(place.file()));
+        let place = place.map(|place| (place.file().into(), place.line()));
+        tell(Panic { message: message.into(), place: place.ok_or_else(Backtrace::force_capture) })
     }));
 }
 
@@ -74,7 +103,8 @@ fn is_own(file: &str) -> bool {
 }
 
 fn own_line(line: &str) -> Option<(&str, u32)> {
-    let mut pieces = line.trim().strip_prefix("at ")?.trim_start_matches(['.', '/', '\\']).split(':');
+    let mut pieces =
+        line.trim().strip_prefix("at ")?.trim_start_matches(['.', '/', '\\']).split(':');
     Some((pieces.next().filter(|file| is_own(file))?, pieces.next()?.parse().ok()?))
 }
 

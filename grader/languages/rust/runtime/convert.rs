@@ -1,27 +1,29 @@
 //! Between values and the types that a program chose. The driver adds the program's own types.
 //!
-//! What is lent to the program, or made by it, is kept until its case ends. That is why every
+//! What is lent to the program, or made by it, is kept while anything could refer to it. So every
 //! reference here can claim to be `'static`, and so fit any lifetime in a signature.
 
 use crate::accidents::stop;
 use crate::value::{node, opaque, text, Value};
-use std::any::{type_name, Any};
+use std::alloc::{alloc, handle_alloc_error, Layout};
+use std::any::type_name;
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
-use std::{hash::Hash, rc::Rc, sync::Arc};
+use std::{hash::Hash, mem::ManuallyDrop, rc::Rc, sync::Arc};
 
 /// Far deeper than the judge looks, yet an end to a structure that holds itself.
 const MAX_DEPTH: usize = 5000;
 
 thread_local! {
-    pub(crate) static KEPT: RefCell<Vec<Box<dyn Any>>> = RefCell::default();
+    pub(crate) static KEPT: RefCell<Vec<Box<dyn Give>>> = RefCell::default();
     /// What the current call has borrowed mutably, by the value that it was made from.
     pub(crate) static LENT: RefCell<Vec<(*const Value, *const dyn Give)>> = RefCell::default();
     /// The objects that calls have consumed, each with the reply to any later use.
     pub(crate) static MOVED: RefCell<Vec<(Value, &'static str)>> = RefCell::default();
     static DEPTH: Cell<usize> = Cell::new(0);
-    static GAVE_OBJECT: Cell<bool> = Cell::new(false);
+    /// How many objects the current case has been given.
+    pub(crate) static OBJECTS: Cell<usize> = Cell::new(0);
 }
 
 pub trait Give {
@@ -32,16 +34,15 @@ pub trait Take: Give + Sized + 'static {
     fn take(value: &Value) -> Self;
 
     fn lend(value: &Value, mutably: bool) -> &'static mut Self {
-        let place = keep(Self::take(value));
-        if mutably {
-            lend(value, place);
-        }
-        unsafe { &mut *place }
+        let thing = ManuallyDrop::new(Self::take(value));
+        unsafe { &mut *(lend(value, &raw const thing as *const Self, mutably) as *mut Self) }
     }
 }
 
-pub fn take<T: Take>(value: &Value) -> T {
-    T::take(value)
+/// Indexing would compile a check of its bounds into every line of the driver.
+#[inline(never)]
+pub fn at(values: &[Value], position: usize) -> &Value {
+    &values[position]
 }
 
 pub fn give(thing: &dyn Give) -> Value {
@@ -53,32 +54,41 @@ pub fn give(thing: &dyn Give) -> Value {
 
 /// A call's result, which lives on if there are objects in it.
 pub fn result<T: Give + 'static>(thing: T) -> Value {
-    hold(Box::into_raw(Box::new(thing)), |place| unsafe { Box::from_raw(place as *mut T) })
+    let thing = ManuallyDrop::new(thing);
+    unsafe { result_at(&raw const thing as *const T) }
 }
 
-fn hold(place: *mut dyn Give, own: fn(*mut ()) -> Box<dyn Any>) -> Value {
-    GAVE_OBJECT.set(false);
+unsafe fn result_at(thing: *const dyn Give) -> Value {
+    let before = OBJECTS.get();
     DEPTH.set(0);
-    let (value, owner) = (give(unsafe { &*place }), own(place as *mut ()));
-    if GAVE_OBJECT.get() {
-        store(owner);
+    let value = give(&*keep(thing));
+    if OBJECTS.get() == before {
+        drop(KEPT.with_borrow_mut(Vec::pop));
     }
     value
 }
 
-fn keep<T: 'static>(thing: T) -> *mut T {
-    store(Box::new(thing)) as *mut T
+/// Move a thing to the heap. `Box::new` would be compiled anew for each type of each program.
+unsafe fn keep(mut thing: *const dyn Give) -> *mut dyn Give {
+    let layout = Layout::for_value(&*thing);
+    let place = if layout.size() > 0 { alloc(layout) } else { layout.align() as *mut u8 };
+    if place.is_null() {
+        handle_alloc_error(layout);
+    }
+    place.copy_from_nonoverlapping(thing.cast(), layout.size());
+    let address = (&raw mut thing).cast::<*mut u8>();
+    assert_eq!(*address, thing as *mut u8, "a wide pointer starts with its address");
+    *address = place;
+    KEPT.with_borrow_mut(|kept| kept.push(Box::from_raw(thing.cast_mut())));
+    thing.cast_mut()
 }
 
-fn store(owner: Box<dyn Any>) -> *mut () {
-    KEPT.with_borrow_mut(|kept| {
-        kept.push(owner);
-        &mut **kept.last_mut().unwrap() as *mut dyn Any as *mut ()
-    })
-}
-
-fn lend(value: &Value, place: *const dyn Give) {
-    LENT.with_borrow_mut(|lent| lent.push((value, place)));
+unsafe fn lend(value: &Value, thing: *const dyn Give, mutably: bool) -> *mut () {
+    let place = keep(thing);
+    if mutably {
+        LENT.with_borrow_mut(|lent| lent.push((value, place)));
+    }
+    place.cast()
 }
 
 pub fn refuse<T>(value: &Value) -> T {
@@ -107,7 +117,7 @@ pub fn named(name: &str, fields: &[&str], items: Vec<Value>) -> Value {
 }
 
 pub fn object(class: &'static str, place: *const ()) -> Value {
-    GAVE_OBJECT.set(true);
+    OBJECTS.set(OBJECTS.get() + 1);
     Value::Object(class, place as *mut ())
 }
 
@@ -128,7 +138,7 @@ pub fn consume(value: &Value, class: &str) -> *mut () {
 }
 
 fn items<T: Take>(value: &Value, kind: &str) -> Vec<T> {
-    if !value.is(kind) {
+    if !value.is(kind) && !value.is("list") {
         return refuse(value);
     }
     let mut items = Vec::with_capacity(value.parts().len());
@@ -203,13 +213,15 @@ macro_rules! maps {
             [T: Take + $($bound)*] $set<T>, |value| items::<T>(value, "set").into_iter().collect();
             [K: Take + $($bound)*, V: Take] $map<K, V>, |value| {
                 let pair = |pair: &Value| (K::take(&pair.array()[0]), V::take(&pair.array()[1]));
-                if value.is("dict") { value.parts().iter().map(pair).collect() } else { refuse(value) }
+                let pairs = if value.is("dict") { value.parts() } else { refuse(value) };
+                pairs.iter().map(pair).collect()
             };
         }
         gives! {
             [T: Give] $set<T>, |set| listed("set", set);
             [K: Give, V: Give] $map<K, V>, |map| {
-                node("dict", map.iter().map(|(k, v)| Value::Array(vec![give(k), give(v)])).collect())
+                let pairs = map.iter().map(|(key, item)| Value::Array(vec![give(key), give(item)]));
+                node("dict", pairs.collect())
             };
         }
     )*};
@@ -231,7 +243,8 @@ takes! {
     [] bool, |value| if let Value::Bool(truth) = value { *truth } else { refuse(value) };
     [] f64, |value| value.float().unwrap_or_else(|| refuse(value));
     [] f32, |value| match value.float() {
-        Some(wide) if wide.is_nan() || widen(wide as f32) == wide || wide as f32 as f64 == wide => wide as f32,
+        Some(wide) if widen(wide as f32) == wide || wide as f32 as f64 == wide => wide as f32,
+        Some(wide) if wide.is_nan() => f32::NAN,
         _ => refuse(value),
     };
     [] char, |value| value.words().and_then(|w| w.parse().ok()).unwrap_or_else(|| refuse(value));

@@ -9,7 +9,7 @@ mod steps;
 mod value;
 
 pub use accidents::{fail, Debugged, Displayed, Error, Silent};
-pub use convert::{consume, give, named, object, place, record, refuse, result, take, Give, Take};
+pub use convert::{at, consume, give, named, object, place, record, refuse, result, Give, Take};
 pub use steps::Entry;
 pub use value::{opaque, text, Value};
 
@@ -22,19 +22,22 @@ use std::{env, process, thread};
 /// Twice what `cargo run` gives on Linux, whatever the limits of ARCHIE's own shell.
 const STACK_BYTES: usize = 16 << 20;
 const MAX_REPLY_BYTES: usize = 30_000_000;
+const LARGE_PARTS: usize = 10_000;
 const AS_PROGRAM: &str = "ARCHIE_AS_PROGRAM";
 
 /// With `tidy`, what a case made is dropped when it ends. `no_main` is a reply, if there is none.
 pub fn enter(entries: &'static [Entry], tidy: bool, no_main: &'static str) {
     if env::var_os(AS_PROGRAM).is_some() {
-        return accidents::watch_panics(|reply| {
-            let _ = File::create_new(scratch("panic")).and_then(|mut file| file.write_all(reply.as_bytes()));
+        return accidents::watch_panics(|panic| {
+            if let Ok(mut file) = File::create_new(scratch("panic")) {
+                let _ = file.write_all(panic.reply(&|| ()).as_bytes());
+            }
         });
     }
     if thread::current().name() == Some("main") {
-        accidents::watch_panics(|reply| _ = PANIC.lock().unwrap().get_or_insert(reply));
-        let worker = thread::Builder::new().name("call".into()).stack_size(STACK_BYTES);
-        process::exit(worker.spawn(move || serve(entries, tidy, no_main)).unwrap().join().is_err() as i32)
+        accidents::watch_panics(|panic| _ = PANIC.lock().unwrap().get_or_insert(panic));
+        serve(entries, tidy, no_main);
+        process::exit(0)
     }
 }
 
@@ -46,45 +49,87 @@ fn serve(entries: &'static [Entry], tidy: bool, no_main: &str) {
     let mut requests = BufReader::new(system::own_input()).lines().map_while(Result::ok);
     let hello = value::read(&mut &*requests.next().unwrap_or("{}".into())).into_array();
     let field = |name| &hello[hello.iter().position(|key| key.text() == name).unwrap() + 1];
-    let marker = field("marker").text();
-    let reply = |json: &str| {
+    let marker = field("marker").text().to_string();
+    let reply = move |json: &str| {
         let mut output = stdout().lock();
-        let _ = output.write_all(format!("{marker}{json}\n").as_bytes()).and_then(|_| output.flush());
+        let _ =
+            output.write_all(format!("{marker}{json}\n").as_bytes()).and_then(|_| output.flush());
     };
-    system::limit_memory(take::<usize>(field("memory_bytes")) + STACK_BYTES);
+    system::limit_memory(usize::take(field("memory_bytes")) + STACK_BYTES);
     give_input("");
     reply(r#"["ready"]"#);
-    for request in requests {
-        let Some(mut cases) = request.strip_prefix(r#"{"do":"run","cases":["#) else {
-            reply(r#"["loaded"]"#);
-            continue;
+    // Each load has a new thread, since that starts the seeds of `HashMap`s from the beginning.
+    let mut is_loading = requests.next().is_some();
+    while is_loading {
+        reply(r#"["loaded"]"#);
+        let calls = || {
+            for request in requests.by_ref() {
+                match request.strip_prefix(r#"{"do":"run","cases":["#) {
+                    Some(cases) => run(cases, entries, tidy, no_main, &reply),
+                    None => return true,
+                }
+            }
+            false
         };
-        while let Some(case) = value::next_item(&mut cases) {
-            let mut scope = steps::Scope { entries, variables: Default::default() };
-            for step in case.into_array() {
-                reply(&outcome(&mut scope, step.into_array(), no_main));
-            }
-            // What a call has consumed must not be dropped a second time.
-            let (kept, moved) = (convert::KEPT.take(), convert::MOVED.take());
-            if !(tidy && moved.is_empty()) {
-                std::mem::forget(kept);
-            }
-        }
+        let builder = thread::Builder::new().name("call".into()).stack_size(STACK_BYTES);
+        is_loading =
+            thread::scope(|scope| builder.spawn_scoped(scope, calls).unwrap().join().unwrap());
     }
 }
 
-fn outcome(scope: &mut steps::Scope, mut step: Vec<Value>, no_main: &str) -> String {
+fn run(
+    mut cases: &str,
+    entries: &'static [Entry],
+    tidy: bool,
+    no_main: &str,
+    reply: &dyn Fn(&str),
+) {
+    while let Some(case) = value::next_item(&mut cases) {
+        let mut scope = steps::Scope { entries, variables: Default::default() };
+        for step in case.into_array() {
+            reply(&outcome(&mut scope, step.into_array(), no_main, &|| reply(r#"["sending"]"#)));
+            if convert::OBJECTS.get() == 0 {
+                release(tidy);
+            }
+        }
+        release(tidy);
+    }
+}
+
+fn release(tidy: bool) {
+    convert::OBJECTS.set(0);
+    // What a call has consumed must not be dropped a second time.
+    let (kept, moved) = (convert::KEPT.take(), convert::MOVED.take());
+    if !(tidy && moved.is_empty()) {
+        std::mem::forget(kept);
+    }
+}
+
+fn outcome(
+    scope: &mut steps::Scope,
+    mut step: Vec<Value>,
+    no_main: &str,
+    pause: &dyn Fn(),
+) -> String {
     let [expression, binds, observed, input] = &mut step[..] else { unreachable!() };
     PANIC.lock().unwrap().take();
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         if !input.text().is_empty() {
             give_input(input.text());
         }
-        let value = if expression.tag() == "program" { run_main(no_main) } else { scope.evaluate(expression) };
+        let value = if expression.tag() == "program" {
+            run_main(no_main)
+        } else {
+            scope.evaluate(expression)
+        };
         if !binds.text().is_empty() {
             scope.variables.insert(binds.text().into(), value.clone());
         }
-        let reply = json(vec![text("returned"), if *observed == Value::Bool(true) { value } else { Value::None }]);
+        let value = if *observed == Value::Bool(true) { value } else { Value::None };
+        if value.parts().len() > LARGE_PARTS {
+            pause();
+        }
+        let reply = json(vec![text("returned"), value]);
         if reply.len() > MAX_REPLY_BYTES {
             stop(vec![text("returned"), opaque("<a value too large to check>")])
         }
@@ -94,7 +139,7 @@ fn outcome(scope: &mut steps::Scope, mut step: Vec<Value>, no_main: &str) -> Str
         give_input("");
         let _ = std::io::copy(&mut stdin(), &mut std::io::sink()); // What it buffered and left.
     }
-    outcome.unwrap_or_else(accidents::reply_for)
+    outcome.unwrap_or_else(|payload| accidents::reply_for(payload, pause))
 }
 
 fn give_input(input: &str) {
@@ -112,7 +157,8 @@ fn run_main(no_main: &str) -> Value {
         stop_with(no_main.into())
     }
     let _ = fs::remove_file(scratch("panic"));
-    let status = process::Command::new(env::args_os().next().unwrap()).env(AS_PROGRAM, "1").status();
+    let status =
+        process::Command::new(env::args_os().next().unwrap()).env(AS_PROGRAM, "1").status();
     match (status.unwrap().code(), fs::read_to_string(scratch("panic"))) {
         (Some(0), _) => Value::None,
         (Some(101), Ok(reply)) => stop_with(reply),

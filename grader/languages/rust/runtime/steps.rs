@@ -5,7 +5,7 @@ use crate::convert::{give, LENT};
 use crate::value::{node, text, Value};
 use std::cell::Cell;
 use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::panic::{catch_unwind, resume_unwind, AssertUnwindSafe};
 
 /// A name, what calls it if anything can, and the reply that says that it is missing or unfit.
@@ -15,7 +15,7 @@ thread_local!(pub(crate) static UNFIT: Cell<&'static str> = Cell::new(""));
 
 pub struct Scope {
     pub entries: &'static [Entry],
-    pub variables: HashMap<String, Value>,
+    pub variables: BTreeMap<String, Value>,
 }
 
 fn lacks(what: &str) -> ! {
@@ -28,7 +28,9 @@ impl Scope {
         let (tag, tree) = tree.split_first_mut().unwrap();
         match (tag.text(), tree) {
             ("constant", [value]) => std::mem::take(value),
-            ("variable", [name]) => self.variables.get(name.text()).cloned().unwrap_or_else(|| lacks("variable")),
+            ("variable", [name]) => {
+                self.variables.get(name.text()).cloned().unwrap_or_else(|| lacks("variable"))
+            }
             ("call", [name, Value::Array(given), ..]) => self.call(name.text(), None, given),
             ("method", [target, name, Value::Array(given), ..]) => {
                 let mut owner = self.evaluate(target);
@@ -60,7 +62,9 @@ impl Scope {
                 node(kind.text(), if kind.text() == "dict" { pairs() } else { items })
             }
             ("builtin", [name, target]) => match self.evaluate(target) {
-                owner @ Value::Object(..) => self.call(&format!("__{}__", name.text()), Some(owner), &mut []),
+                owner @ Value::Object(..) => {
+                    self.call(&format!("__{}__", name.text()), Some(owner), &mut [])
+                }
                 value => builtin(name.text(), value),
             },
             _ => lacks("step"),
@@ -73,14 +77,17 @@ impl Scope {
             Some(_) => lacks("method"),
             None => name.into(),
         };
-        let &(_, function, unfit) = self.entries.iter().find(|e| e.0 == name).unwrap_or_else(|| lacks("name"));
+        let &(_, function, unfit) =
+            self.entries.iter().find(|e| e.0 == name).unwrap_or_else(|| lacks("name"));
         let function = function.unwrap_or_else(|| stop_with(unfit.into()));
         let skipped = owner.iter().len();
-        let values: Vec<_> = owner.into_iter().chain(given.iter_mut().map(|each| self.evaluate(each))).collect();
+        let values: Vec<_> =
+            owner.into_iter().chain(given.iter_mut().map(|each| self.evaluate(each))).collect();
         UNFIT.set(unfit);
         let outcome = catch_unwind(AssertUnwindSafe(|| function(&values)));
         for (source, changed) in LENT.take() {
-            if let Some(at) = values[skipped..].iter().position(|value| std::ptr::eq(value, source)) {
+            if let Some(at) = values[skipped..].iter().position(|value| std::ptr::eq(value, source))
+            {
                 self.assign(&given[at], give(unsafe { &*changed }));
             }
         }
@@ -121,7 +128,9 @@ fn part<'a>(owner: &'a mut Value, key: &Value, adding: bool) -> &'a mut Value {
             let found = owner.parts().iter().position(|pair| order(&pair.array()[0], key).is_eq());
             found.or(adding.then_some(count))
         }
-        Value::Int(at) => usize::try_from(if *at < 0 { at + count as i128 } else { *at }).ok().filter(|at| *at < count),
+        Value::Int(at) => usize::try_from(if *at < 0 { at + count as i128 } else { *at })
+            .ok()
+            .filter(|at| *at < count),
         _ => None,
     };
     let (Some(at), Value::Array(whole)) = (at, owner) else {
@@ -149,7 +158,11 @@ fn builtin(name: &str, value: Value) -> Value {
     if name == "sorted" {
         items.sort_by(order);
     }
-    if name == "len" { Value::Int(items.len() as i128) } else { node("list", items) }
+    if name == "len" {
+        Value::Int(items.len() as i128)
+    } else {
+        node("list", items)
+    }
 }
 
 fn order(one: &Value, other: &Value) -> Ordering {

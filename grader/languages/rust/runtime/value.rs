@@ -34,15 +34,27 @@ pub fn opaque(description: &str) -> Value {
 
 impl Value {
     pub fn array(&self) -> &[Value] {
-        if let Value::Array(items) = self { items } else { &[] }
+        if let Value::Array(items) = self {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn into_array(self) -> Vec<Value> {
-        if let Value::Array(items) = self { items } else { vec![] }
+        if let Value::Array(items) = self {
+            items
+        } else {
+            vec![]
+        }
     }
 
     pub fn text(&self) -> &str {
-        if let Value::Text(text) = self { text } else { "" }
+        if let Value::Text(text) = self {
+            text
+        } else {
+            ""
+        }
     }
 
     pub fn tag(&self) -> &str {
@@ -96,14 +108,18 @@ impl Value {
             Value::Int(whole) => write!(json, "{whole}"),
             Value::Long(digits) => write!(json, "{digits}"),
             Value::Float(number) if number.is_nan() => write!(json, r#"["inexact","nan"]"#),
-            Value::Float(number) if number.is_infinite() => write!(json, r#"["inexact","{number}"]"#),
+            Value::Float(number) if number.is_infinite() => {
+                write!(json, r#"["inexact","{number}"]"#)
+            }
             Value::Float(number) => write!(json, "{number:?}"),
             Value::Object(class, _) => write!(json, r#"["opaque","<a {class}>"]"#),
             Value::Text(text) => {
                 json.push('"');
                 for letter in text.chars() {
                     match letter {
-                        '"' | '\\' | '\0'..='\x1f' => drop(write!(json, "\\u{:04x}", letter as u32)),
+                        '"' | '\\' | '\0'..='\x1f' => {
+                            drop(write!(json, "\\u{:04x}", letter as u32))
+                        }
                         _ => json.push(letter),
                     }
                 }
