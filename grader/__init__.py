@@ -9,7 +9,7 @@ from grader.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from grader.api import diagnose, export, grade, gradescope, make_kit, new, verify
+    from grader.api import audit_spec, diagnose, export, grade, gradescope, make_kit, new, verify
     from grader.model.errors import ArchieError, GraderFault, InputError, SpecError
     from grader.model.results import Diagnosis, Results
     from grader.model.stored import read_results
@@ -22,6 +22,7 @@ __all__ = [
     "Results",
     "SpecError",
     "__version__",
+    "audit_spec",
     "diagnose",
     "export",
     "grade",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
     from grader.exports import Export
+    from grader.model.audit import Audit
     from grader.model.results import Diagnosis, Results
     from grader.similarity.compare import Comparison
 
@@ -43,6 +44,13 @@ def verify(spec: Location) -> list[Diagnosis]:
 
     with Diagnostics(Path(spec)) as diagnostics:
         return diagnostics.verify()
+
+
+def audit_spec(spec: Location, *, sample: int = 0) -> Audit:
+    """Find which wrong programs keep full marks. Give `sample` explored cases of each objective."""
+    from grader.audit.auditing import audit
+
+    return audit(Path(spec), sample)
 
 
 def grade(

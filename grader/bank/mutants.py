@@ -75,10 +75,10 @@ class Proving:
                 key = objective.id, fault.language
                 if key not in self._chunks:
                     self._chunks[key] = list(self._chunked(self.sections[objective.id], session))
-                if case := self.first_miss(session, objective, self._chunks[key]):
+                if case := self._first_miss(session, objective, self._chunks[key]):
                     yield objective, case
 
-    def first_miss(
+    def _first_miss(
         self,
         session: Session,
         objective: Objective,

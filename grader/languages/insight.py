@@ -10,11 +10,13 @@ from grader.model.values import Value
 
 
 class Branch(Struct, frozen=True):
-    """One way through a line. `way` ends the sentence "no case ..."."""
+    """One way through a line. `way` ends the sentence "no case ...", and `entry` is the branch
+    into the function that holds it."""
 
     file: str
     line: int
     way: str
+    entry: str
 
 
 class Reading(Struct, frozen=True):

@@ -31,6 +31,7 @@ from grader.model.spec import Objective, Spec, Subject
 # and what the search for them may cost once. Each item has a least and a most of its own.
 _BUDGET, _ITEM_BUDGET = 64_000, (2000, 32_000)
 _EFFORT, _ITEM_EFFORT = 480_000, (30_000, 260_000)
+_DEEP_BUDGET, _DEEP_EFFORT = 160_000, 480_000
 _ALMOST_NOTHING = 5
 
 
@@ -40,10 +41,11 @@ def _share(total: int, limits: tuple[int, int], spec: Spec) -> int:
 
 
 class Explorer:
-    """With a `depth` above 1, it searches and keeps that many times as much."""
+    """With `suspects`, the sources of some wrong programs, it makes a deeper bank for an audit:
+    larger, with their constants too, and without complaint of what the reference cannot answer."""
 
-    def __init__(self, spec: Spec, oracles: Oracles, depth: int = 1) -> None:
-        self.spec, self.oracles, self.depth = spec, oracles, depth
+    def __init__(self, spec: Spec, oracles: Oracles, suspects: Sequence[bytes] = ()) -> None:
+        self.spec, self.oracles, self.suspects = spec, oracles, suspects
         self.hidden = {
             key
             for objective in spec.objectives
@@ -58,10 +60,10 @@ class Explorer:
             raise spec_error(place, message, f"put a solution in ../reference/{spec.name}/")
         ours = languages.get(language)
         source = spec.references[language][objective.file + ours.suffix]
-        constants = sources.constants(spec, objective, source, insight_of(ours))
+        constants = sources.constants(spec, objective, [source, *self.suspects], insight_of(ours))
         searches = []
         for number, item in enumerate(objective.explore):
-            chance = Chance(f"{spec.seed} {objective.id} {number} {self.depth}", constants)
+            chance = Chance(f"{spec.seed} {objective.id} {number} {bool(self.suspects)}", constants)
             try:
                 searches.append(self._search(objective, item, chance))
             except RecursionError:
@@ -81,12 +83,14 @@ class Explorer:
         plan = plan_for(item, Shapes(self.spec.interface, chance.texts))
         given = sources.generator(objective.inputs, plan, chance) if objective.inputs else None
         search = Search(plan, Laboratory(*self.oracles.probed(objective)), chance, given)
-        effort = _share(_EFFORT, _ITEM_EFFORT, self.spec) * self.depth
-        return search, search.run([] if given else sources.seeds(self.spec, plan), effort)
+        effort = _DEEP_EFFORT if self.suspects else _share(_EFFORT, _ITEM_EFFORT, self.spec)
+        seeds = [] if given else sources.seeds(self.spec, plan)
+        return search, search.run(seeds, effort, tolerant=bool(self.suspects))
 
     def _item(self, oracle: Oracle, search: Search, shown: list[Attempt]) -> Item:
         plan, spec = search.plan, self.spec
-        _refuse_failures(oracle, search)
+        if not self.suspects:
+            _refuse_failures(oracle, search)
         _refuse_emptiness(search)
         kinds = [
             type_of(step.expression, variables, spec.interface)
@@ -94,7 +98,7 @@ class Explorer:
         ]
         widths = any(name in FIXED_WIDTH for k in kinds for name in mentioned(k, spec.interface))
         attempts = modest(search.attempts, shown, has_widths=widths)
-        budget = _share(_BUDGET, _ITEM_BUDGET, spec) * self.depth**2
+        budget = _DEEP_BUDGET if self.suspects else _share(_BUDGET, _ITEM_BUDGET, spec)
         found: dict[bytes, tuple[Attempt, Case]] = {}
         for attempt in choose(attempts, budget, search.chance):
             case = oracle.answered(attempt.case, attempt.transcript, plan.place)

@@ -48,8 +48,11 @@ class Search:
         self._shrunk: set[Attempt] = set()
         self._is_halted = False
 
-    def run(self, seeds: list[Any], effort: int) -> list[Attempt]:
-        """Gives the attempts at those seeds that could be used."""
+    def run(self, seeds: list[Any], effort: int, *, tolerant: bool) -> list[Attempt]:
+        """Gives the attempts at those seeds that could be used.
+
+        A `tolerant` search goes on past the inputs on which the reference raises.
+        """
         if not self.given:
             self._calibrate([*seeds, *islice(self._listed(), 10), *self._drawn(10)])
         shown = self._try(seeds)
@@ -58,7 +61,8 @@ class Search:
             self._try(things)
         idle = 0
         for round in count():
-            if self.spent >= effort or idle >= _IDLE_ROUNDS or UNANSWERED in self.champions:
+            has_failed = self._is_halted or (UNANSWERED in self.champions and not tolerant)
+            if self.spent >= effort or idle >= _IDLE_ROUNDS or has_failed:
                 break
             if self.given or not self.attempts or self.spent < effort * 0.35 or round % 6 == 0:
                 things = self._drawn(_ROUND)

@@ -29,10 +29,10 @@ def _leaves(value: Value) -> Iterator[Value]:
 
 
 def constants(
-    spec: Spec, objective: Objective, source: bytes, insight: Insight | None
+    spec: Spec, objective: Objective, sources: list[bytes], insight: Insight | None
 ) -> list[Value]:
-    """Of the reference's `source`, and of the visible examples of the same file."""
-    found = insight.constants(source) if insight else []
+    """Of some programs' `sources`, and of the visible examples of the same file."""
+    found = [each for source in sources for each in insight.constants(source)] if insight else []
     for example in (e for o in spec.objectives if o.file == objective.file for e in o.examples):
         given = [e.value for e in expressions(example.case.steps[:200]) if isinstance(e, Constant)]
         answers = [e.value for e in example.case.expectations if isinstance(e, Equals)]

@@ -74,14 +74,15 @@ class _Rewriter:
         self.branches = branches
         self.file = ""
         self.sites = 0
-        self.function = ""
+        self.entry = 0
         self.fills_table = False
 
     def site(self, node: Any = None, *ways: str) -> int:
         """A new place to record. `ways` describe its outcomes 1 and 0, if they are branches."""
         self.sites += 1
-        for outcome, way in zip((1, 0), ways if self.function else (), strict=False):
-            self.branches[f"{self.sites}.{outcome}"] = Branch(self.file, node.lineno, way)
+        for outcome, way in zip((1, 0), ways if self.entry else (), strict=False):
+            branch = Branch(self.file, node.lineno, way, f"{self.entry}.1")
+            self.branches[f"{self.sites}.{outcome}"] = branch
         return self.sites
 
     def tick(self, node: Any = None, *ways: str) -> ast.Call:
@@ -101,9 +102,10 @@ class _Rewriter:
             return [self.visit(item) for item in node]
         if not isinstance(node, ast.AST) or is_aside(node):
             return node
-        outer = self.function, self.fills_table
+        outer = self.entry, self.fills_table
         if isinstance(node, ast.FunctionDef):
-            self.function, self.fills_table = node.name, self.fills_table or _fills_table(node)
+            self.entry, self.fills_table = self.sites + 1, self.fills_table or _fills_table(node)
+            entering = self.tick(node, f"calls `{node.name}`")
         for name, field in working_fields(node):
             if name == "test" and isinstance(field, ast.expr):
                 setattr(node, name, self.test(field))
@@ -111,14 +113,14 @@ class _Rewriter:
                 setattr(node, name, [self.tick(), *map(self.test, field)])
             else:
                 setattr(node, name, self.visit(field))
+        if isinstance(node, ast.FunctionDef):
+            node.body.insert(0, ast.Expr(entering))
         node = self.rewritten(node)
-        self.function, self.fills_table = outer
+        self.entry, self.fills_table = outer
         return node
 
     def rewritten(self, node: ast.AST) -> ast.AST:
         match node:
-            case ast.FunctionDef(name, body=body):
-                body.insert(0, ast.Expr(self.tick(node, f"calls `{name}`")))
             case ast.For(body=body) | ast.While(body=body):
                 body.insert(0, ast.Expr(self.tick(node, "enters this loop")))
             case ast.ExceptHandler(body=body):

@@ -1,0 +1,1 @@
+"""`archie audit`: which wrong programs still get full marks, and what would catch them."""
