@@ -60,6 +60,9 @@ def names_in(objective: Objective) -> Iterator[str]:
         for child in children(value)[:20]:
             yield from records(child)
 
+    if review := objective.review:
+        yield from (*review.uses, *review.recipe, *review.student_tests)
+        yield from (name for called in review.uses.values() for name in called)
     for example in (*objective.examples, *objective.hidden, *objective.explore):
         if isinstance(example, Subject):
             yield example.name
