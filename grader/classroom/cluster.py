@@ -8,7 +8,6 @@ import threading
 import uuid
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 import msgspec
@@ -31,7 +30,6 @@ except ImportError:
     ) from None
 
 dask: Any = distributed
-_TASK_SUBMISSIONS = 8
 _CONNECT_SECONDS = 15
 
 
@@ -83,7 +81,7 @@ def _refusal(reasons: dict[str, str]) -> InputError:
 def grade_there(
     assignment: Assignment,
     level: Level,
-    submissions: Iterable[Submission],
+    parcels: Iterable[list[Submission]],
     language: str | None,
     address: str,
 ) -> Generator[Result, None, None]:
@@ -112,7 +110,7 @@ def grade_there(
         run = f"archie-{uuid.uuid4().hex}"
         client.register_plugin(_Station(assignment, level, language), name=run)
         try:
-            yield from _results(client, run, iter(submissions))
+            yield from _results(client, run, iter(parcels))
         except (dask.KilledWorker, dask.CancelledError) as error:
             raise GraderFault(f"the cluster failed ({error}); run this again to go on") from None
         finally:
@@ -120,12 +118,12 @@ def grade_there(
                 client.unregister_worker_plugin(run)
 
 
-def _results(client: Any, run: str, submissions: Iterator[Submission]) -> Iterator[Result]:
+def _results(client: Any, run: str, parcels: Iterator[list[Submission]]) -> Iterator[Result]:
     running = dask.as_completed(loop=client.loop, with_results=True)
     window = 4 * sum(client.nthreads().values())
     while True:
-        while running.count() < window and (some := list(islice(submissions, _TASK_SUBMISSIONS))):
-            running.add(client.submit(_grade, run, msgspec.json.encode(some), pure=False))
+        while running.count() < window and (parcel := next(parcels, None)):
+            running.add(client.submit(_grade, run, msgspec.json.encode(parcel), pure=False))
         if running.is_empty():
             return
         yield from msgspec.json.decode(next(running)[1], type=list[Result])

@@ -12,7 +12,7 @@ from msgspec import Struct
 from grader import languages, sandbox
 from grader.bank.build import cached_bank
 from grader.classroom.adjustments import Adjustments
-from grader.classroom.jobs import cores, grade_here
+from grader.classroom.jobs import cores, grade_here, in_parcels
 from grader.classroom.outputs import Outputs
 from grader.classroom.state import State
 from grader.classroom.summary import summary
@@ -162,14 +162,16 @@ class _Run:
 
     def _grade(self, submissions: Iterator[Submission]) -> Generator[Result, None, None]:
         options = self.options
+        # Small parcels in a small class, so that no core is left with all the slow programs.
+        parcels = in_parcels(submissions, min(len(self.download) // 50, 8))
         if options.scheduler:
             from grader.classroom.cluster import grade_there
 
             return grade_there(
-                self.assignment, self.level, submissions, options.language, options.scheduler
+                self.assignment, self.level, parcels, options.language, options.scheduler
             )
         jobs = max(min(options.jobs or cores(), len(self.download)), 1)
-        return grade_here(self.assignment, self.level, submissions, options.language, jobs)
+        return grade_here(self.assignment, self.level, parcels, options.language, jobs)
 
     def _add(self, result: Result) -> None:
         def was_for(override: str) -> str:

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 
@@ -18,6 +18,7 @@ from grader.model.submissions import Submission
 from grader.run.workshop import Workshop
 from grader.sandbox.base import Level
 
+_PARCEL_BYTES = 1 << 20
 _grader: Grader
 
 
@@ -44,14 +45,28 @@ def _begin(assignment: Assignment, level: Level) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
-def _grade(submission: Submission, language: str | None) -> Result:
-    return _grader.grade(submission, language)
+def _grade(submissions: list[Submission], language: str | None) -> list[Result]:
+    return [_grader.grade(submission, language) for submission in submissions]
+
+
+def in_parcels(submissions: Iterable[Submission], most: int) -> Iterator[list[Submission]]:
+    """A few at a time, since each message between processes costs as much as a small program."""
+    parcel: list[Submission] = []
+    size_bytes = 0
+    for submission in submissions:
+        parcel.append(submission)
+        size_bytes += sum(map(len, submission.files.values()))
+        if len(parcel) >= most or size_bytes > _PARCEL_BYTES:
+            yield parcel
+            parcel, size_bytes = [], 0
+    if parcel:
+        yield parcel
 
 
 def grade_here(
     assignment: Assignment,
     level: Level,
-    submissions: Iterable[Submission],
+    parcels: Iterable[list[Submission]],
     language: str | None,
     jobs: int,
 ) -> Generator[Result, None, None]:
@@ -59,20 +74,22 @@ def grade_here(
     if jobs == 1:
         with Workshop(level, assignment.spec.packages) as workshop:
             grader = Grader(assignment, workshop)
-            yield from (grader.grade(submission, language) for submission in submissions)
+            yield from (
+                grader.grade(submission, language) for parcel in parcels for submission in parcel
+            )
         return
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(jobs, context, _begin, (assignment, level))
-    running: set[Future[Result]] = set()
+    running: set[Future[list[Result]]] = set()
     try:
-        for submission in submissions:
-            running.add(pool.submit(_grade, submission, language))
-            if len(running) >= 4 * jobs:
+        for parcel in parcels:
+            running.add(pool.submit(_grade, parcel, language))
+            if len(running) >= 3 * jobs:
                 done, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in done)
+                yield from (result for future in done for result in future.result())
         while running:
             done, running = wait(running, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+            yield from (result for future in done for result in future.result())
     except BrokenProcessPool:
         raise GraderFault("a grading process was killed; run this again to go on") from None
     finally:

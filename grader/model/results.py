@@ -1,6 +1,7 @@
 """Marks and their reasons. These types are the stored format of `results.json`."""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ Outcome: TypeAlias = Literal[
 Score: TypeAlias = int | float
 
 
+@lru_cache(maxsize=1024)
 def exact(score: Score) -> Fraction:
     """The fraction that a stored score stands for. Add scores up only as fractions."""
     return Fraction(score).limit_denominator(10**7)

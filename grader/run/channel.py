@@ -45,9 +45,11 @@ class Channel:
         self._buffer = bytearray()
         self._errors = b""
 
-    def send(self, request: bytes, budget: Budget) -> None:
+    def send(self, *requests: bytes) -> None:
+        self.process.send(b"".join(request + b"\n" for request in requests if request))
+
+    def hold_to(self, budget: Budget) -> None:
         self.meter = Meter(self.process, budget)
-        self.process.send(request + b"\n")
 
     def stop(self, *, gently: bool = False) -> int:
         self.alive = False

@@ -102,9 +102,9 @@ class Session:
 
         Leaving the iteration early costs the worker too.
         """
-        channel = self.load(budget, only_compile=cases.only_programs)
+        channel = self.load(budget, only_compile=cases.only_programs, then=cases.request)
         self._is_used = True
-        channel.send(cases.request, budget)
+        channel.hold_to(budget)
         unread = len(cases.cases)
         try:
             for steps in cases.cases:
@@ -145,27 +145,35 @@ class Session:
             event = self.language.explain(event)
         return event, printed
 
-    def load(self, budget: Budget, *, only_compile: bool = False) -> Channel:
+    def load(self, budget: Budget, *, only_compile: bool = False, then: bytes = b"") -> Channel:
         """Load the file unless it is loaded. A top-level form that costs the worker is left out
-        of every later load, so that the definitions around it still count."""
+        of every later load, so that the definitions around it still count.
+
+        The request `then` is sent too, with the load's own if there is one: that spares a wait.
+        """
         if budget.memory_bytes != self._memory_bytes:
             self.close()
         while not self._failure:
             if not (self._channel and self._channel.alive):
                 self._channel = self._start(budget.memory_bytes)
             if self._loaded and (only_compile or not self._loaded.only_compile):
+                self._channel.send(then)
                 return self._channel
             if self._is_used and not self._reloads:
                 self.close()
                 continue
             only_definitions = len(self._skip) >= _SKIPS_BEFORE_ONLY_DEFINITIONS
             request = said.Load(self.file, self._skip, only_definitions, only_compile)
-            self._loaded = request if self._try_load(self._channel, request, budget) else None
+            self._channel.send(msgspec.json.encode(request), then)
+            if self._await_load(self._channel, budget):
+                self._loaded = request
+                return self._channel
+            self._channel.stop()
         raise Unloadable(self._failure)
 
-    def _try_load(self, channel: Channel, request: said.Load, budget: Budget) -> bool:
+    def _await_load(self, channel: Channel, budget: Budget) -> bool:
         loading = Budget(max(budget.call_seconds, 1), BUILD_SECONDS, budget.memory_bytes)
-        channel.send(msgspec.json.encode(request), loading)
+        channel.hold_to(loading)
         channel.meter.next_call(BUILD_SECONDS)
         entered: said.Entering | None = None
         for _ in range(_MAX_LOADING_REPLIES):
@@ -191,7 +199,6 @@ class Session:
                 self._skip += (entered.position,)
                 self._failure = event if len(self._skip) > _MAX_SKIPS else None
                 return False
-        channel.stop()
         self._failure = Crashed(None)
         return False
 
@@ -207,7 +214,7 @@ class Session:
         starting = Budget(BUILD_SECONDS, BUILD_SECONDS, max(memory_bytes, 4 << 30))
         channel = Channel(self._cell.start(built.files, memory_bytes, built.command), starting)
         hello = said.Hello(channel.marker, memory_bytes, records, tuple(self.interface.classes))
-        channel.send(msgspec.json.encode(hello), starting)
+        channel.send(msgspec.json.encode(hello))
         event, _ = channel.next()
         if isinstance(event, said.Ready):
             return channel

@@ -35,6 +35,7 @@ BAG = (
 MADE = " def __init__(self): self.items = []\n"
 HINTS = [
     (CUT + "print(items[:n])", "It printed the right answer"),
+    (CUT + "return print(7)", "print shows a value"),
     (CUT + "print('debug')", "cut has no return"),
     (CUT + "if n > 5: return []", "reaches its end without meeting a return"),
     (CUT + "if n > 5: return []\n return None", ""),

@@ -7,7 +7,7 @@ from grader.languages.clues import Clues, first_meaning
 _MEANINGS = (
     (r"attempt to \w+ with overflow", "The result does not fit in its integer type."),
     (r"attempt to (divide|calculate the remainder).* zero", "Something was divided by zero."),
-    (r"index out of bounds", "An index is past the end. The last valid one is the length minus 1."),
+    (r"index out of bounds", "There is no item at that index."),
     (r"unwrap\(\)` on an? `(\w+)`", r"unwrap needs a value, and it met \1."),
     (r"mismatched types", "A value has one type where another is needed."),
     (

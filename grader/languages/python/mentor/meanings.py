@@ -19,7 +19,7 @@ _MEANINGS = (
     (r"^UnboundLocalError: .*?'(\w+)'", r"\1 is used before this call has given it a value."),
     (r"^NameError: .*?'(\w+)'", r"Nothing called \1 has been defined at that point."),
     (r"^IndexError: pop from empty", "There was nothing left to pop."),
-    (r"^IndexError", "An index is past the end. The last valid one is the length minus 1."),
+    (r"^IndexError", "There is no item at that index."),
     (r"^KeyError", "That key is not there."),
     (r"^ZeroDivisionError", "Something was divided by zero."),
     (r"^\w+Error: .*'NoneType'", "A value is None here, where something else is needed."),

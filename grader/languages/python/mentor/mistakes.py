@@ -195,8 +195,10 @@ def _missing_return(scene: Scene) -> str | None:
     if not (function and scene.clues.gave_nothing):
         return None
     returned = [node.value for node in scene.nodes if isinstance(node, ast.Return)]
+    if any(value and calls(value, "print") for value in returned) and scene.clues.printed:
+        return "print shows a value and gives back None. Return the value itself."
     if not returned:
-        return f"{function.name} has no return, so it always gives back None."
+        return f"{function.name} has no return of its own, so it always gives back None."
     if always_leaves(function.body) or not all(_never_none(value, scene) for value in returned):
         return None
     for node in scene.nodes:
@@ -282,7 +284,11 @@ def _endless_while(scene: Scene) -> str | None:
 
 
 def _shared_state(scene: Scene) -> str | None:
-    if not (scene.clues.after_others or (scene.is_method and scene.clues.is_wrong_value)):
+    owners = {n.name for n in scene.classes if any(isinstance(x, ast.Assign) for x in n.body)}
+    owners |= {n.name for n in scene.classes if f"{n.name}." in scene.clues.source}
+    if not (
+        scene.clues.after_others or (owners and scene.is_method and scene.clues.is_wrong_value)
+    ):
         return None
     changed = {change[0] for change in map(changed_in_place, ast.walk(scene.tree)) if change}
     stores = [n for n in ast.walk(scene.tree) if isinstance(getattr(n, "ctx", None), ast.Store)]

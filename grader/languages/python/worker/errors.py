@@ -36,7 +36,8 @@ _CAUSES: dict[type, str] = {
 }
 
 folder = ""
-_reserve: list[bytearray] = []
+# Given up when memory runs out, so that there is room to say where.
+_reserve = [bytes(1 << 16)]
 
 
 class Missing(BaseException):
@@ -46,8 +47,6 @@ class Missing(BaseException):
 def enter_folder() -> str:
     global folder
     folder = os.getcwd()
-    # Given up when memory runs out, so that there is room to say where.
-    _reserve.append(bytearray(1 << 16))
     return folder
 
 

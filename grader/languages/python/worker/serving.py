@@ -34,7 +34,8 @@ def prepare(arguments: list[str]) -> None:
     try:
         with open("/proc/self/statm", "rb") as sizes:
             _runtime_bytes = int(sizes.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-    except OSError:
+        __import__("resource")
+    except (OSError, ImportError):
         pass  # The runner also watches memory from outside.
 
 
@@ -88,6 +89,16 @@ class Worker:
         self.start_ticking()
         _limit_memory(hello["memory_bytes"])
         self.reply('["ready"]')
+
+    def restore_streams(self) -> None:
+        """Undo whatever an earlier load did to them. Most do nothing, and new ones are dear."""
+        os.dup2(self.channel, 1)
+        try:
+            intact = sys.stdout is self.stdout and not (self.stdout.closed or self.stdin.closed)
+        except ValueError:
+            intact = False
+        if not intact or self.has_input or sys.stdin is not self.stdin:
+            self.reset_streams()
 
     def reset_streams(self) -> None:
         os.dup2(self.channel, 1)
@@ -158,7 +169,7 @@ class Worker:
             sent += os.write(self.channel, memoryview(data)[sent:])
 
     def load(self, request: dict[str, Any]) -> None:
-        self.reset_streams()
+        self.restore_streams()
         sys.setrecursionlimit(_RECURSION_LIMIT)
         try:
             if self.program is None or self.program.file != request["file"]:

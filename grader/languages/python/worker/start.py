@@ -14,16 +14,7 @@ _serving = __import__("archie_worker.serving", fromlist=["main"])
 main = _serving.main
 
 # A fork inherits these for nothing, where each student would otherwise pay to import them.
-_COMMON = (
-    "collections",
-    "copy",
-    "dataclasses",
-    "functools",
-    "itertools",
-    "math",
-    "random",
-    "typing",
-)
+_COMMON = ("dataclasses", "math", "typing")
 
 
 def warm(arguments: list[str]) -> None:
