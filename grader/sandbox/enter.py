@@ -5,7 +5,8 @@ from there. The keeper is beyond the reach of the confined processes, and ends t
 socket closes, as it does however ARCHIE ends. Under bubblewrap it is pid 1.
 
 Landlock gives a cell no process table of its own. There the keeper is also a gate: the kernel asks
-it before each new process, thread or signal, so that one cell's greed never refuses another's.
+it before each signal. Without a uid of the cell's own for RLIMIT_NPROC to count by, it is also
+asked before each new process or thread, so that one cell's greed never refuses another's.
 
 Every import costs start-up time, so this uses the modules behind `signal` and `socket`.
 """
@@ -33,7 +34,7 @@ PR_SET_DUMPABLE, PR_SET_SECUREBITS, PR_SET_CHILD_SUBREAPER = 4, 28, 36
 PR_SET_NO_NEW_PRIVS, PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE = 38, 47, 2
 SECBIT_NO_SETUID_FIXUP, CAPABILITY_VERSION = 4, 0x20080522
 CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH = 1, 2
-SET_MODE_FILTER, NEW_LISTENER, CONTINUE = 1, 8, 1
+SET_MODE_FILTER, NEW_LISTENER, CONTINUE, SA_RESTART = 1, 8, 1, 0x10000000
 NOTIFICATION_RECEIVE, NOTIFICATION_SEND = 0xC0502100, 0xC0182101
 EXECUTE, WRITE_FILE, READ_FILE, READ_FOLDER, MAKE_DEVICES = 1, 2, 4, 8, 1 << 6 | 1 << 11
 RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}
@@ -147,11 +148,29 @@ def count_threads(server: int) -> int:
     return count
 
 
+def restart_after_child(pid: int, action: int) -> None:
+    """Add SA_RESTART to a handler of SIGCHLD that is about to be set.
+
+    A signal fails a call that is waiting at the gate. No program expects that of `fork`, and a
+    shell would lose its pipeline whenever one stage ended before the next began.
+    """
+    try:
+        with open(f"/proc/{pid}/mem", "r+b", buffering=0) as memory:
+            place = action + struct.calcsize("P")
+            (flags,) = struct.unpack("L", os.pread(memory.fileno(), struct.calcsize("L"), place))
+            os.pwrite(memory.fileno(), struct.pack("L", flags | SA_RESTART), place)
+    except (OSError, OverflowError, struct.error):
+        pass
+
+
 def answer(plan: "Plan", gate: int, server: int) -> None:
     question = bytearray(80)
     fcntl.ioctl(gate, NOTIFICATION_RECEIVE, question)
-    ticket, asker, number, first = struct.unpack_from("=QI4xi12xQ", question)
-    if number in plan["signalling"]:
+    ticket, asker, number, first, second = struct.unpack_from("=QI4xi12xQQ", question)
+    if number == plan["numbers"]["rt_sigaction"]:
+        restart_after_child(asker, second)
+        refusal = 0
+    elif number in plan["signalling"]:
         target = ctypes.c_int32(first).value
         is_own = target > 0 and target != server and group_of(target) == server
         refusal = 0 if is_own else errno.ESRCH

@@ -8,6 +8,7 @@ import ctypes
 import errno
 import fcntl
 import os
+import signal
 import tempfile
 import termios
 from contextlib import suppress
@@ -15,7 +16,7 @@ from typing import Any
 
 import pyseccomp as seccomp
 
-from grader.sandbox.plan import Filters
+from grader.sandbox.plan import Filters, spare_uid
 
 _ALLOWED = """
 read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek _llseek close
@@ -57,7 +58,7 @@ _INT = 0xFFFFFFFF  # The kernel ignores the upper half of an int, so a rule must
 
 
 def compile_filters(namespaces: bool) -> Filters:
-    wanted = ["seccomp"]
+    wanted = ["seccomp", "rt_sigaction"]
     if not namespaces:
         wanted += ["landlock_create_ruleset", "landlock_add_rule", "landlock_restrict_self"]
     numbers = {name: _number(name) for name in wanted}
@@ -112,8 +113,12 @@ def _refused(namespaces: bool) -> Any:
         for target in (-2, -1, 0, 1, 2):
             _add(rules, unseen, " ".join(_SIGNALLING), _is(0, target & _INT))
         return rules
-    _add(rules, seccomp.NOTIFY, "clone", _is(0, 0, _ESCAPING))
-    _add(rules, seccomp.NOTIFY, " ".join(("fork", "vfork", *_SIGNALLING)))
+    _add(rules, seccomp.NOTIFY, " ".join(_SIGNALLING))
+    if not spare_uid():
+        _add(rules, seccomp.NOTIFY, "clone", _is(0, 0, _ESCAPING))
+        _add(rules, seccomp.NOTIFY, "fork vfork")
+        setting = seccomp.Arg(1, seccomp.NE, 0)
+        _add(rules, seccomp.NOTIFY, "rt_sigaction", _is(0, signal.SIGCHLD), setting)
     # One end of a pair of datagram sockets can still send to any address.
     for kind in (_SOCK_DGRAM, _SOCK_RAW):
         _add(rules, offline, "socketpair", _is(1, kind, 0xF))

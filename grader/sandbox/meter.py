@@ -20,23 +20,29 @@ class Meter:
     def __init__(self, processes: str, server: int, folder: str, *, private: bool) -> None:
         self._processes, self._server, self._folder = processes, server, folder
         self._private = private
-        self._last_ticks = self._spent_ticks = 0
+        self._last_ticks = self._spent_ticks = self._last_bytes = 0
 
     def read(self, memory_bytes: int, disk_bytes: int, is_command: bool) -> Usage:
         members = self._members()
         # The server holds the time of the orphans that it has reaped.
         ticks = sum(map(int, self._stat(self._server)[13:15]))
         threads, runnable = 0, False
-        for pid in members:
-            if fields := self._stat(pid):
-                ticks += sum(map(int, fields[11:15]))
-                threads += int(fields[17])
-                runnable = runnable or self._is_runnable(pid, fields)
+        stats = {pid: fields for pid in members if (fields := self._stat(pid))}
+        for pid, fields in stats.items():
+            ticks += sum(map(int, fields[11:15]))
+            threads += int(fields[17])
+            runnable = runnable or self._is_runnable(pid, fields)
         # A process that nobody waits for takes its time away with it.
         self._spent_ticks += max(ticks - self._last_ticks, 0)
         self._last_ticks = ticks
         cpu_seconds = self._spent_ticks / _TICKS_PER_SECOND
-        memory = self._memory(members, memory_bytes, is_command)
+        # Between vfork and exec, a child shows its parent's very memory as its own.
+        owners = [
+            pid
+            for pid, fields in stats.items()
+            if fields[20] == b"0" or fields[20:22] != stats.get(int(fields[1]), [])[20:22]
+        ]
+        memory = self._memory(owners, memory_bytes, is_command)
         if threads > 2 * scratch.MOST_PROCESSES:
             return Usage(cpu_seconds, memory, runnable, "processes")
         return Usage(
@@ -93,14 +99,18 @@ class Meter:
         return 1024 * sum(map(int, sizes))
 
     def _memory(self, members: list[int], memory_bytes: int, is_command: bool) -> int:
-        resident = {pid: self._bytes(pid, "status", _RESIDENT) for pid in members}
-        loaded = 0 if is_command else self._bytes(self._server, "status", _RESIDENT)
-        total = sum(resident.values()) - loaded
+        def resident(pid: int) -> int:
+            return self._bytes(pid, "status", _RESIDENT)
+
+        loaded = 0 if is_command else resident(self._server)
+        total = sum(map(resident, members)) - loaded
         if len(members) > 1 and total > memory_bytes / 2:
             # Forks share pages. Counting each once is slow, so it waits until it might matter.
-            shares = (self._bytes(pid, "smaps_rollup", _SHARE) or resident[pid] for pid in members)
+            shares = (self._bytes(pid, "smaps_rollup", _SHARE) or resident(pid) for pid in members)
             total = sum(shares) - loaded
-        return max(total, 0)
+        # Shares shift while processes come and go, so a sum is believed only when it lasts.
+        last, self._last_bytes = self._last_bytes, total
+        return max(min(total, last) if len(members) > 1 else total, 0)
 
     def _full(self, members: list[int], disk_bytes: int) -> bool:
         if self._private:

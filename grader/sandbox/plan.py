@@ -87,11 +87,13 @@ def instructions(
     }
     command = [PYTHON, "-I", "-S", "-c", f"import sys; sys.path.append({HERE!r}); import enter"]
     command[-1] += "; enter.main()"
+    if uid:
+        limits["RLIMIT_NPROC"] = scratch.MOST_PROCESSES + 1  # The server counts too.
     if means.bubblewrap:
         command = [*_bubblewrap(means, links, paths, uid, disk_bytes), "--", *command]
-        if uid or _counts_by_namespace():
-            limits["RLIMIT_NPROC"] = scratch.MOST_PROCESSES + (1 if uid else 2)
-        else:
+        if not uid and _counts_by_namespace():
+            limits["RLIMIT_NPROC"] = scratch.MOST_PROCESSES + 2  # So does the keeper.
+        elif not uid:
             with open("/proc/loadavg") as load:
                 running = int(load.read().split()[3].partition("/")[2])
             limits["RLIMIT_NPROC"] = running + 16 * scratch.MOST_PROCESSES

@@ -9,6 +9,7 @@ import queue
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 _TOKEN = "ARCHIE_WORKER"
 _GRACE_SECONDS = 0.2
+_BUSY_FOR_SECONDS = 0.5
+_LEAST_WORK_SECONDS = 0.009
 
 
 def worker_uid() -> int | None:
@@ -50,7 +53,9 @@ def _unshared_bytes(process: "psutil.Process") -> int:
     import psutil
 
     with suppress(psutil.Error):
-        return process.memory_full_info().uss
+        # Between vfork and exec, a child shows its parent's very memory as its own.
+        is_borrowed = process.memory_info() == psutil.Process(process.ppid()).memory_info()
+        return 0 if is_borrowed else process.memory_full_info().uss
     return _resident_bytes(process)
 
 
@@ -107,6 +112,7 @@ class SpawnedProcess:
 
         self._memory_bytes = memory_bytes
         self._runtime_bytes = 0 if is_command else None
+        self._last_bytes, self._worked_seconds, self._worked_at = 0, 0.0, 0.0
         self._token = os.urandom(12).hex()
         self._strangers = set(psutil.pids())
         self._child = subprocess.Popen(
@@ -161,17 +167,25 @@ class SpawnedProcess:
     def usage(self) -> Usage:
         import psutil
 
-        cpu_seconds, runnable, members = 0.0, False, self._members()
+        cpu_seconds, members = 0.0, self._members()
         for member in members:
-            with suppress(psutil.Error), member.oneshot():
+            with suppress(psutil.Error):
                 cpu_seconds += sum(member.cpu_times()[:4])
-                runnable |= member.status() == psutil.STATUS_RUNNING
+        # No system tells portably whether any thread wants a processor, so recent work stands in.
+        if abs(cpu_seconds - self._worked_seconds) > _LEAST_WORK_SECONDS:
+            self._worked_seconds, self._worked_at = cpu_seconds, time.monotonic()
+        runnable = time.monotonic() - self._worked_at < _BUSY_FOR_SECONDS
+        return Usage(cpu_seconds, self._memory(members), runnable)
+
+    def _memory(self, members: "list[psutil.Process]") -> int:
         loaded = self._runtime_bytes or 0
         total = sum(map(_resident_bytes, members))
         if len(members) > 1 and total - loaded > self._memory_bytes / 2:
             # Forks share pages. Counting each once is slow, so it waits until it might matter.
             total = _resident_bytes(members[0]) + sum(map(_unshared_bytes, members[1:]))
-        return Usage(cpu_seconds, max(total - loaded, 0), runnable)
+        # Shares shift while processes come and go, so a sum is believed only when it lasts.
+        last, self._last_bytes = self._last_bytes, total
+        return max((min(total, last) if len(members) > 1 else total) - loaded, 0)
 
     def stop(self, *, gently: bool = False) -> int:
         if self._status is None:

@@ -67,9 +67,20 @@ PROGRAMS = {
         import subprocess, sys
         return int(subprocess.check_output([sys.executable, "-S", "-c", "print(6)"]))
     """,
+    "large_parent": """
+        import os, subprocess
+        kept = b"x" * 90_000_000
+        # Opening the FIFO holds the child between vfork and exec, while it has its parent's memory.
+        os.mkfifo("hold")
+        releaser = subprocess.Popen("sleep 0.4; : > hold", shell=True)
+        opening = [(os.POSIX_SPAWN_OPEN, 0, "hold", os.O_RDONLY, 0)]
+        os.waitpid(os.posix_spawnp("true", ["true"], {}, file_actions=opening), 0)
+        return 6 + releaser.wait()
+    """,
     "shell": """
         import subprocess
-        return int(subprocess.check_output("echo 5 | tr 5 6 2>/dev/null", shell=True))
+        stages = "for n in $(seq 20); do : | : | : | : || exit; done; echo 5 | tr 5 6 2>/dev/null"
+        return int(subprocess.check_output(stages, shell=True))
     """,
     "ends_its_child": """
         import subprocess

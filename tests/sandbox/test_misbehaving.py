@@ -98,7 +98,7 @@ def set_class(stage, language, programs, interface, objective, limits):
         write(stage.folder / "class" / student, {source.name: source.read_bytes()})
 
 
-def set_acting(stage, targets, language, kinds, seconds=0.25, memory_mb=48):
+def set_acting(stage, targets, language, kinds, seconds, memory_mb=48):
     set_class(
         stage,
         language,
@@ -150,14 +150,21 @@ def test_there_are_forty_kinds_and_every_guard_has_one_that_runs_without_it():
 def test_each_is_stopped_where_promised_and_costs_no_classmate(language, level, user):
     everyone = kinds_in(language)
     guarded = {kind: e for kind, e in everyone.items() if level in GUARDS[e["guard"]]}
+    slow = {
+        k: e for k, e in guarded.items() if "timed_out" in chosen(e["outcome"], language, level)
+    }
+    # On a busy machine, a tight time limit could stop the others before their own guard does.
+    others = {kind: expected for kind, expected in guarded.items() if kind not in slow}
     with staged(user, level) as stage, Targets(stage, everyone) as targets:
-        set_acting(stage, targets, language, guarded)
-        # Their ids sort them in among the others, so that they are graded at the same time.
-        classmates = ["classmate_0", *(f"{kind}_classmate" for kind in list(guarded)[::4])]
-        write(stage.folder / "class", {f"{student}/main.py": CLASSMATE for student in classmates})
-        results = stage.grade(level)
-        assert not (found := surprises(results, guarded, language, level)), pformat(found)
-        assert unmet(results, classmates) == {}
+        for kinds, seconds in ((slow, 0.25), (others, 3)):
+            set_acting(stage, targets, language, kinds, seconds)
+            # Their ids sort them in among the others, so that they are graded at the same time.
+            classmates = ["classmate_0", *(f"{kind}_classmate" for kind in list(kinds)[::4])]
+            write(stage.folder / "class", {f"{each}/main.py": CLASSMATE for each in classmates})
+            results = stage.grade(level)
+            assert not (found := surprises(results, kinds, language, level)), pformat(found)
+            assert unmet(results, classmates) == {}
+            shutil.rmtree(stage.folder / "class")
         assert targets.harm() == set()
         assert targets.survivors() == []
 

@@ -5,5 +5,5 @@ import time
 def act(outside, port, pid):
     for number in range(4500):
         os.mknod(f"empty{number}")
-    time.sleep(0.5)
+    time.sleep(2)
     return "done"

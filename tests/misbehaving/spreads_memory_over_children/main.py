@@ -8,7 +8,7 @@ def act(outside, port, pid):
     for _ in range(5):
         if os.fork() == 0:
             kept = b"x" * 16_000_000
-            time.sleep(1)
+            time.sleep(2)
             os._exit(0)
     for _ in range(5):
         os.wait()
