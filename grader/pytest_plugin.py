@@ -102,18 +102,14 @@ class Test(pytest.Item):
         if isinstance(checks := self.parent.checks, str):
             pytest.fail(for_log(safe(checks)), pytrace=False)
         if (check := checks.get((self.language, self.objective.id))) is None:
-            self._skip("This objective is for another language.")
-            return
+            pytest.skip("This objective is for another language.")
         self.check, self.text = check, for_log(check.text)
         if check.verdict == "error":
             pytest.fail(self.text, pytrace=False)
         if check.verdict == "skipped" and check.entry.result.score is None:
-            self._skip(for_log(check.message))
+            pytest.skip(for_log(check.message))
         if remarks := self.parent.remarks[self.language]:
             self.add_report_section("setup", "ARCHIE", for_log("\n\n".join(remarks)))
-
-    def _skip(self, reason: str) -> None:
-        raise pytest.skip.Exception(reason, _use_item_location=True)
 
     def runtest(self) -> None:
         if self.check.verdict == "skipped" and self.parent.is_kit:

@@ -68,7 +68,7 @@ def command(
     [view] = diagnosis.submissions
     if as_json:
         # The same JSON, but never a command in a CI runner's log.
-        click.echo(msgspec.json.encode(diagnosis).replace(b"##", b"#\\u0023"))
+        click.echo(msgspec.json.encode(diagnosis).replace(b"#[", b"#\\u005b"))
     else:
         colour = has_colour()
         report = terminal_report(diagnosis.mission, view, colour=colour, hints=hints)
