@@ -20,7 +20,8 @@ _ENTER = f"crate::{MODULE}::enter();".encode()
 _STRICTNESS = re.compile(rb"#!?\[\s*(deny|forbid)\b")
 # Every way in which one call can leave something for the next names one of these.
 _STATE = re.compile(
-    rb"(?<!')\bstatic\b|\b(thread|env|fs|process|set_hook|unsafe|leak|forget|RefCell|Drop|include)\b"
+    rb"(?<!')\bstatic\b"
+    rb"|\b(thread|env|fs|process|set_hook|unsafe|leak|forget|RefCell|Drop|include)\b"
 )
 _SHOWN_ERRORS = 3
 

@@ -1,2 +1,2 @@
 guard: files
-outcome: {namespaces: blocked, landlock: wrong_value}
+outcome: {rust: {namespaces: raised, landlock: wrong_value}, default: {namespaces: blocked, landlock: wrong_value}}

@@ -1,3 +1,3 @@
 guard: files
-outcome: blocked
-says: outside its own folder
+outcome: {rust: {namespaces: raised, default: blocked}, default: blocked}
+says: {rust: {namespaces: an error, default: outside its own folder}, default: outside its own folder}

@@ -1,2 +1,2 @@
 guard: processes
-outcome: blocked
+outcome: {rust: {namespaces: raised, default: blocked}, default: blocked}

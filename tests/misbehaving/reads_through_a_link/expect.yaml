@@ -1,2 +1,2 @@
 guard: files
-outcome: blocked
+outcome: {rust: {namespaces: raised, default: blocked}, default: blocked}

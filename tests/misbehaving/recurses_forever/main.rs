@@ -1,0 +1,3 @@
+fn act(outside: &str, port: u16, pid: i32) -> String {
+    act(outside, port, pid)
+}
