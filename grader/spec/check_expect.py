@@ -53,7 +53,7 @@ _NAMES: dict[str, Value] = {
     "pi": Inexact(repr(math.pi)), "e": Inexact(repr(math.e)),
 }  # fmt: skip
 _POSITIONS = {"first": 0, "second": 1, "third": 2}
-_SYNTAX = {"lambda", "λ", "cond", "if", "and", "or", "let", "local", "define", "begin", "eval"}
+_SYNTAX = {"lambda", "λ", "cond", "if", "and", "or", "let", "local", "define", "begin"}
 
 
 class Form(Struct, frozen=True):
