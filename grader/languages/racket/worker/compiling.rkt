@@ -10,17 +10,19 @@
 
 ;; `kind` is 'function (which runs no code), 'definition, 'expression or 'main.
 (struct form (kind line run))
-;; `names` maps a name to a thunk for its value.
+;; `names` maps a name to thunks for its values.
 (struct compiled (forms boxes names))
 
 (define (undefine-all! program)
   (for ([variable (compiled-boxes program)]) (set-box! variable unsafe-undefined))
   (forget-own-files!))
 
-;; What the program defines under a name, in a box, or else #f.
+;; What the program defines under a name, in a box, or else #f. A macro's own variables may be
+;; spelt as the program's are, so the last function of that name comes first.
 (define (value-of program name)
-  (define value ((hash-ref (compiled-names program) name (λ () (λ () unsafe-undefined)))))
-  (and (not (eq? value unsafe-undefined)) (box value)))
+  (define found
+    (remq* (list unsafe-undefined) (map (λ (get) (get)) (hash-ref (compiled-names program) name '()))))
+  (and (pair? found) (box (or (findf procedure? found) (first found)))))
 
 (define (compile-body body file)
   (define boxes (make-hash))
@@ -28,17 +30,21 @@
   (define (variable id)
     (hash-ref! boxes (cons (module-of id) (second (identifier-binding id)))
                (λ () (box unsafe-undefined))))
-  (define (name! symbol get) (hash-ref! names (symbol->string symbol) (λ () get)))
+  (define (name! symbol get) (hash-update! names (symbol->string symbol) (λ (gets) (cons get gets)) '()))
   (define (compile-forms body main?)
     (append*
      (for/list ([each body])
        (define line (or (first-line each file) 1))
        (define (made kind run) (list (form (if main? 'main kind) line run)))
+       ;; Compiling runs the libraries that a form uses, and one that fails costs only that form.
+       (define (thunk-for expression ids)
+         (with-handlers ([exn:fail? (λ (error) (λ () (raise error)))])
+           (compile-expression expression ids line file variable)))
        (kernel-syntax-case each #f
          [(define-values (id ...) value)
           (let* ([ids (syntax->list #'(id ...))]
                  [holders (map variable ids)]
-                 [run (compile-expression #'value ids line file variable)])
+                 [run (thunk-for #'value ids)])
             (for ([id ids] [holder holders] #:unless main?)
               (name! (syntax-e id) (λ () (unbox holder))))
             (made (if (memq (head-of #'value) '(lambda #%plain-lambda)) 'function 'definition)
@@ -56,7 +62,7 @@
          [(begin-for-syntax . _) '()]
          [(#%provide . _) '()]
          [(#%declare . _) '()]
-         [_ (made 'expression (compile-expression each '() line file variable))]))))
+         [_ (made 'expression (thunk-for each '()))]))))
   (define-values (mains others)
     (partition (λ (each) (eq? (form-kind each) 'main)) (compile-forms body #f)))
   (compiled (append others mains) (hash-values boxes) names))

@@ -11,6 +11,8 @@
   #hash(("28" . disk) ("27" . disk) ("24" . files) ("11" . processes) ("101" . network)
         ("30" . file) ("13" . file) ("1" . other)))
 (define not-found "2")
+;; A template's dots, or what stands for them in `#lang racket`.
+(define unwritten #px"^\\.{2,}: |^(?:\\S+: )?(?i:not (yet )?implemented|unimplemented|todo)\\W*$")
 
 (define (message-of raised teaching?)
   (define message
@@ -30,7 +32,9 @@
     [(eq? raised 'recursion) (stopped "" 'recursion)]
     [(leaving? raised) (stopped (number->string (leaving-status raised)) 'exit)]
     [(malformed? raised)
-     (stopped (message-of (malformed-error raised) teaching?) 'malformed (malformed-line raised))]
+     (define message (message-of (malformed-error raised) teaching?))
+     (stopped message (if (regexp-match? unwritten message) 'unwritten 'malformed)
+              (malformed-line raised))]
     [(exn:fail:out-of-memory? raised) `(outofmemory ,(trace line))]
     [else
      (define message (message-of raised teaching?))
@@ -42,7 +46,7 @@
        [(exn:fail:network? raised) (blocked 'network "")]
        [refusal (blocked (if (and path (eq? refusal 'other)) 'file refusal) (or path ""))]
        [(and (equal? errno not-found) path (outside? path)) (stopped message "" line path)]
-       [(found #px"^(\\.+): expected a finished expression") (stopped message 'unwritten)]
+       [(regexp-match? unwritten message) (stopped message 'unwritten)]
        [(exn:fail:contract:arity? raised) (stopped message (if (zero? line) 'arity 'undefined))]
        [(or (exn:fail:contract:variable? raised) (exn:fail:syntax? raised))
         (stopped message 'undefined)]

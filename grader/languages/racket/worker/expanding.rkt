@@ -65,7 +65,7 @@
     (define (fails-alone? form)
       (and (eq? (head-of form) 'require) (not (assq form faults))
            (box? (expand-body language (list form)))))
-    (define body (expand-body language (map mended forms)))
+    (define body (expand-body language (append (map mended forms) (filter-map alias forms))))
     (cond
       [(list? body) (expansion language body (sort (map cdr faults) < #:key line-or-zero))]
       [else
@@ -76,6 +76,17 @@
        (define line (if (pair? places) (srcloc-line (first places)) (and form (syntax-line form))))
        (define fault (malformed (unbox body) line))
        (if (and form (not (assq form faults))) (retry (cons (cons form fault) faults)) fault)])))
+
+;; A function with keyword parameters is a macro, and needs a variable to be called through.
+(define (alias form)
+  (syntax-case form ()
+    [(_ (name . parameters) . _)
+     (and (eq? (head-of form) 'define) (identifier? #'name)
+          (ormap keyword? (flatten (syntax->datum #'parameters))))
+     (λ (context)
+       (define twin (string->uninterned-symbol (symbol->string (syntax-e #'name))))
+       #`(define-values (#,(datum->syntax context twin)) #,(replace-context context #'name)))]
+    [_ #f]))
 
 (define (line-or-zero fault) (or (malformed-line fault) 0))
 

@@ -61,7 +61,7 @@
   (namespace-variable-value name #f #f (hash-ref! instances module (λ () (namespace-of module)))))
 
 (define (namespace-of module)
-  (define path (if (pair? module) (cons 'submod module) module))
+  (define path (cons 'submod module))
   (dynamic-require path 0)
   (module->namespace path))
 

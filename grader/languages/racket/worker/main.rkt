@@ -2,8 +2,9 @@
 ;; The worker: it answers the runner's requests, as docs/languages.md describes them.
 
 (require ffi/unsafe/vm
-         "channel.rkt" "expanding.rkt" "libraries.rkt" "program.rkt" "translating.rkt")
-(provide prepare settle work)
+         "channel.rkt" "compiling.rkt" "expanding.rkt" "libraries.rkt" "program.rkt" "reading.rkt"
+         "translating.rkt")
+(provide prepare work)
 
 (define tick-seconds 0.1)
 ;; A waiting call takes a few words, so recursion meets its own limit before that of memory.
@@ -12,16 +13,29 @@
 (define-namespace-anchor anchor)
 
 ;; All that comes before the program, and so is not charged to it.
-(define (prepare)
+(define (prepare languages)
   (current-namespace (namespace-anchor->empty-namespace anchor))
   (own-folder (current-directory))
   (error-print-source-location #f)
   (install-loaders!)
-  (start-expander))
-
-;; Sets aside all that is loaded, so that no later collection copies it into the program's memory.
-(define (settle)
+  (start-expander)
+  (for-each warm languages)
+  ;; Set it all aside, so that no later collection copies it into the program's memory.
   (vm-eval '(collect (collect-maximum-generation) 'static)))
+
+;; Expanding and compiling something once leaves far less to do for the program.
+(define (warm language)
+  (define forms
+    '((define-struct pair-of (one other))
+      (define limit 2)
+      (define (f x)
+        (cond [(and (> x limit) (or true (empty? x))) (f (pair-of-one x))]
+              [else (make-pair-of 'a (if x "b" (g x)))]))
+      (define (g x) (first x))
+      (g 1)))
+  (define program (source language (map (λ (form) (datum->syntax #f form)) forms)))
+  (when (level-of language) (dynamic-require 'htdp/bsl/runtime #f))
+  (compile-body (expansion-body (expand-source "" program)) ""))
 
 (define (work limit-memory)
   (define hello (next-request))
@@ -48,7 +62,11 @@
   (when full? (collect-garbage))
   (watch (if full? (current-memory-use) kept-bytes) slack-bytes))
 
+;; With no server, each worker starts cold, and readies only the languages that its files mention.
 (module+ main
-  (prepare)
-  (settle)
+  (define (mentioned? pattern)
+    (for/or ([path (directory-list)] #:when (and (regexp-match? #rx"[.]rkt$" path) (file-exists? path)))
+      (call-with-input-file path (λ (in) (regexp-match? pattern in)))))
+  (prepare (append (if (mentioned? #px"htdp|^(?!.*#lang)") (list (car levels)) '())
+                   (if (mentioned? #px"#lang racket\\s") '(racket) '())))
   (work void))

@@ -1,7 +1,7 @@
 #lang racket/base
 ;; One file: expanded and compiled once, and run as often as it is loaded afresh.
 
-(require htdp/bsl/runtime racket/list
+(require racket/list
          "channel.rkt" "compiling.rkt" "data.rkt" "errors.rkt" "expanding.rkt" "libraries.rkt"
          "reading.rkt" "steps.rkt" "translating.rkt")
 (provide load-file run-cases report-if-busy)
@@ -72,7 +72,9 @@
     (set! faults (expansion-faults expansion))
     (set! program (compile-body (expansion-body expansion) file))
     (set! evaluate (evaluator program level run-as-program))
-    (when level (configure (if (eq? level (first levels)) '() '(abbreviate-cons-as-list))))
+    (when level
+      ((dynamic-require 'htdp/bsl/runtime 'configure)
+       (if (eq? level (first levels)) '() '(abbreviate-cons-as-list))))
     #f))
 
 (define (does-not-load raised)
@@ -85,7 +87,8 @@
   (define failure (and (not (and program (equal? name file))) (open name)))
   (unless (or failure only-compile?)
     (start-afresh)
-    (for ([fault faults]) (reply (reply-for fault 0 trace level)))
+    (for ([warning (map (λ (fault) (reply-for fault 0 trace level)) faults)])
+      (unless (memq 'unwritten warning) (reply warning)))
     (for ([form (compiled-forms program)] [position (in-naturals)]
           #:unless (memv position skip)
           #:unless (memq (form-kind form) (if only-definitions? '(main expression) '(main))))

@@ -1,7 +1,7 @@
 #lang racket/base
 ;; The warm server, which forks a worker on request. grader/sandbox/server.py gives the protocol.
 
-(require ffi/unsafe "compiling.rkt" "expanding.rkt" "main.rkt" "reading.rkt")
+(require ffi/unsafe "main.rkt" "reading.rkt")
 
 (define-syntax-rule (define-c [name argument ...] ...)
   (begin (define name
@@ -19,19 +19,6 @@
 (define (move from to) (dup2 from to) (close from))
 (define (integer-at data index)
   (integer-bytes->integer data #t (system-big-endian?) (* 4 index) (* 4 (add1 index))))
-
-;; Expanding and compiling something once leaves far less for each worker to do.
-(define (warm language)
-  (define forms
-    '((define-struct pair-of (one other))
-      (define limit 2)
-      (define (f x)
-        (cond [(and (> x limit) (or true (empty? x))) (f (pair-of-one x))]
-              [else (make-pair-of 'a (if x "b" (g x)))]))
-      (define (g x) (first x))
-      (g 1)))
-  (define program (source language (map (λ (form) (datum->syntax #f form)) forms)))
-  (compile-body (expansion-body (expand-source "" program)) ""))
 
 ;; Racket wakes itself through a pipe, and waits with epoll. Were they shared, one worker could
 ;; leave data there for the next.
@@ -76,7 +63,5 @@
     (serve runtime-bytes)))
 
 (module+ main
-  (prepare)
-  (for-each warm (cons 'racket levels))
-  (settle)
+  (prepare (cons 'racket levels))
   (serve (* (getpagesize) (call-with-input-file "/proc/self/statm" read))))

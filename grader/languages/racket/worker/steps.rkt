@@ -1,14 +1,16 @@
 #lang racket/base
 ;; Evaluating the tree of a step, as translation.py leaves it, against a loaded program.
 
-(require lang/posn racket/list racket/string
-         "compiling.rkt" "data.rkt" "errors.rkt" "translating.rkt")
+(require racket/list racket/promise racket/string
+         "compiling.rkt" "data.rkt" "errors.rkt" "forms.rkt" "translating.rkt")
 (provide evaluator)
 
-(define posn-functions (hash "make-posn" make-posn "posn-x" posn-x "posn-y" posn-y))
+(define posn-functions
+  (for/hash ([name '(make-posn posn-x posn-y)])
+    (values (symbol->string name) (delay (dynamic-require 'lang/posn name)))))
 
 (define built-ins
-  (hash "list" list "second" second "assoc" assoc "reverse" reverse "list-ref" list-ref
+  (hash "read-forms" read-forms "list" list "second" second "assoc" assoc "reverse" reverse "list-ref" list-ref
         "length" (λ (items) (if (string? items) (string-length items) (length items)))
         "string-length" string-length
         "string-ith" (λ (text index) (string (string-ref text index)))))
@@ -35,7 +37,7 @@
   (define (defined spellings)
     (cond [(ormap (λ (name) (value-of program name)) spellings) => unbox]
           [(constructor (first spellings))]
-          [(hash-ref posn-functions (first spellings) #f)]
+          [(hash-ref posn-functions (first spellings) #f) => force]
           [else (raise (missing (first spellings) (functions)))]))
   (define exactness (if teaching? 'decimal-as-exact 'decimal-as-inexact))
   (define (build value)

@@ -26,10 +26,17 @@
           (format "~a: undefined;\n cannot reference an identifier before its definition" name)
           (current-continuation-marks) name)))
 
-;; The name of the module that defines `id`, or #f for a local variable.
+;; The module that defines `id` and then its submodules, or #f for a local variable. The module that
+;; is being expanded has two names of the expander's making, and is 'program here.
 (define (module-of id)
   (define binding (identifier-binding id))
-  (and (pair? binding) (resolved-module-path-name (module-path-index-resolve (first binding)))))
+  (define names
+    (and (pair? binding)
+         (flatten (resolved-module-path-name (module-path-index-resolve (first binding))))))
+  (if (and names (symbol? (first names))
+           (member (symbol->string (first names)) '("program" "expanded module")))
+      (cons 'program (rest names))
+      names))
 
 (define (fresh id) (string->uninterned-symbol (symbol->string (syntax-e id))))
 (define (runs-code? code) (and (pair? code) (not (memq (car code) '(quote lambda)))))
@@ -46,12 +53,11 @@
           [else '()]))
   (define (reference id line)
     (define home (module-of id))
-    (define root (if (pair? home) (first home) home))
+    (define root (and home (first home)))
     (define name (and home (second (identifier-binding id))))
     (cond [(not home) (local id)]
-          [(memq home '(#%runtime #%unsafe #%flfxnum)) name]
-          ;; Only a module that is still being expanded has such a name.
-          [(and (symbol? root) (not (symbol-interned? root)))
+          [(memq root '(#%runtime #%unsafe #%flfxnum)) name]
+          [(eq? root 'program)
            `(let-values ([(found) (unsafe-unbox* ,(constant (variable id)))])
               (if (eq? found unsafe-undefined) (,(constant undefined) ',(syntax-e id) ,line) found))]
           [(own-file? root) `(,(constant (λ () (own-variable home name))))]
