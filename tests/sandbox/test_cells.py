@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import psutil
 import pytest
@@ -11,7 +12,7 @@ from confinement import LEVELS, SANDBOXES, staged
 from msgspec.structs import replace
 from support import need, write
 
-from grader import sandbox
+from grader import languages, sandbox
 from grader.model.errors import GraderFault
 from grader.sandbox import host, plan, scratch
 from grader.sandbox.base import Runtime
@@ -77,7 +78,7 @@ def test_links_lead_neither_collecting_nor_wiping_outside(level, tmp_path):
 def test_a_deep_and_locked_folder_is_wiped_by_an_ordinary_user(level):
     burrow = "import os\nfor _ in range(1200): os.mkdir('burrow', 0o300); os.chdir('burrow')"
     script = f"""
-from grader import sandbox
+from grader import languages, sandbox
 cell = sandbox.open_cell({level!r}, sandbox.Runtime())
 for source in ({burrow!r}, "import os; print(os.listdir())"):
     process = cell.start({{}}, 1, [__import__("sys").executable, "-I", "-S", "-c", source])
@@ -129,7 +130,7 @@ time.sleep(20)
 """
     script = f"""
 import sys
-from grader import sandbox
+from grader import languages, sandbox
 cells = [sandbox.open_cell({level!r}, sandbox.Runtime()) for _ in range(2)]
 for cell in cells:
     print(int(cell.start({{}}, 1, [sys.executable, "-I", "-S", "-c", {greedy!r}]).receive(20)[0]))
@@ -174,3 +175,21 @@ def test_an_old_landlock_is_never_trusted_with_truncation(monkeypatch):
             assert (
                 b"PermissionError" in run(cell, python(f"import os; {attempt}"), {"own": b"1"})[1]
             )
+
+
+@pytest.mark.parametrize("name", languages.names())
+def test_a_server_keeps_no_pipe_in_which_one_worker_could_leave_word_for_the_next(name):
+    need(not sandbox.obstacle("namespaces"), "bubblewrap")
+    try:
+        runtime = languages.get(name).runtime(())
+    except GraderFault:
+        need(False, name)
+    before, held = set(psutil.Process().children(recursive=True)), []
+    with closing(sandbox.open_cell("namespaces", runtime)) as cell:
+        for _ in range(2):
+            cell.start({}, MEMORY_BYTES, () if runtime.server else ["cat"])
+            family = set(psutil.Process().children(recursive=True)) - before
+            [server] = [member.parent() for member in family if not member.children()]
+            held.append({os.readlink(link) for link in Path(f"/proc/{server.pid}/fd").iterdir()})
+    [control] = [link for link in held[0] & held[1] if not link.startswith("anon_inode")]
+    assert control.startswith("socket:")

@@ -33,7 +33,6 @@
   (for ([number polls]) (move (epoll_create 1) number)))
 
 (define (become-worker runtime-bytes)
-  (replace-inherited)
   (define pipes (map c-open '("stdin" "stdout" "stderr") (list O_RDONLY O_WRONLY O_WRONLY)))
   (say "started\n")
   (for-each move pipes '(0 1 2))
@@ -48,6 +47,7 @@
 (define (serve runtime-bytes)
   (define status (make-bytes 4))
   (when (positive? (c-read 0 (make-bytes 64) 64))
+    (replace-inherited) ; Here, since a worker can open its server's pipes through /proc.
     (define child (fork))
     (when (negative? child) (error "cannot fork a worker"))
     (when (zero? child)
