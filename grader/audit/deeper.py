@@ -33,6 +33,7 @@ def _targets(spec: Spec, stem: str) -> Iterator[Objective]:
         for item in objective.explore:
             if isinstance(item, Example):
                 yield replace(objective, explore=(item,))
+    called = {name for objective in spec.objectives for name in names_in(objective)}
     for name in (*spec.interface.functions, *spec.interface.classes) if objectives else ():
         callers = [objective for objective in objectives if name in names_in(objective)]
         # Where there is a `check` or a generator, a plain search could show what is not wrong.
@@ -42,7 +43,8 @@ def _targets(spec: Spec, stem: str) -> Iterator[Objective]:
         source = (
             spec.references[language][stem + languages.get(language).suffix] if language else b""
         )
-        if callers or re.search(rf"\b{name}\b".encode(), source):
+        # What is a task in one file may be a mere helper in another.
+        if callers or (name not in called and re.search(rf"\b{name}\b".encode(), source)):
             yield replace(objective, explore=(Subject(name, objective.place),))
 
 

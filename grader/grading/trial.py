@@ -139,15 +139,24 @@ class Trial:
         return None if index is None else (index, last[index])
 
     def _cut(self, session: Session, miss: Miss) -> Miss:
-        """The miss without the earlier checks in its case that it does not need."""
-        readers = self.section.items[miss.position[0]].readers
+        """The miss without those steps of its case that neither it nor the answer needs."""
+        item, whole = self.section.items[miss.position[0]], miss.case
         if not miss.steady or isinstance(miss.observation.event, TimedOut | Missing):
             return miss
-        for name in readers:
+
+        def on(case: Case) -> Miss | None:
+            found = self.replay(session, [*miss.earlier, case])
+            if not found or isinstance(found[1].event, TimedOut):
+                return None
+            return replace(miss, case=case, index=found[0], observation=found[1])
+
+        cuts = item.cuts[miss.position[1]] if item.cuts else ()
+        shorter = (on(whole.cut(bits)) for bits in cuts if bits % (1 << miss.index))
+        miss = next(filter(None, shorter), miss)
+        for name in item.readers:
             case = Case(miss.case.steps[: miss.index + 1], miss.case.expectations[: miss.index + 1])
-            shorter = case.without(name)
-            if shorter != case and (found := self.replay(session, [*miss.earlier, shorter])):
-                miss = replace(miss, case=shorter, index=found[0], observation=found[1])
+            if case.without(name) != case:
+                miss = on(case.without(name)) or miss
         return miss
 
     def _pasteable(self, session: Session, miss: Miss) -> Miss:

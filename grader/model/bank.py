@@ -14,12 +14,14 @@ class Item(Struct, frozen=True):
     """What weighs one under `partial`: a written example, or all the cases of an `explore` item.
 
     Explored cases are ordered by size. Steps that call one of their `readers` can be left out
-    without changing any other answer.
+    without changing any other answer. So can those in any one of a case's `cuts`, which are sets
+    of steps as bits, the largest first.
     """
 
     kind: Literal["example", "hidden", "explore"]
     cases: tuple[Case, ...]
     readers: tuple[str, ...] = ()
+    cuts: tuple[tuple[int, ...], ...] = ()
 
 
 class Section(Struct, frozen=True):

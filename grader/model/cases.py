@@ -73,7 +73,7 @@ Expression: TypeAlias = (
 )
 
 
-class Step(Struct, frozen=True, array_like=True):
+class Step(Struct, frozen=True, array_like=True, gc=False):
     """Evaluate `expression` with `stdin` as input, and keep it as the variable `binds`.
 
     Its value is sent back only if it is `observed`. Loops are unrolled before they get here.
@@ -121,17 +121,22 @@ Expectation: TypeAlias = Equals | Raises | Prints | AsReference | None
 Steps: TypeAlias = tuple[Step, ...]
 
 
-class Case(Struct, frozen=True, array_like=True):
+class Case(Struct, frozen=True, array_like=True, gc=False):
     """Steps with one expectation each. A step that expects None only has to finish."""
 
     steps: Steps
     expectations: tuple[Expectation, ...]
 
+    def cut(self, bits: int) -> Case:
+        """Without the steps whose bits are set."""
+        lines = enumerate(zip(self.steps, self.expectations, strict=True))
+        return Case(*zip(*(line for index, line in lines if not bits >> index & 1), strict=True))
+
     def without(self, name: str) -> Case:
         """Without the steps, other than the last, that check a call or attribute of this name."""
-        lines = list(zip(self.steps, self.expectations, strict=True))
-        kept = [(s, e) for s, e in lines[:-1] if not e or getattr(s.expression, "name", "") != name]
-        return Case(*zip(*kept, lines[-1], strict=True))
+        names = (getattr(step.expression, "name", "") for step in self.steps[:-1])
+        found = (n for n, each in enumerate(names) if each == name and self.expectations[n])
+        return self.cut(sum(1 << index for index in found))
 
 
 class Example(Struct, frozen=True, tag=True):

@@ -18,8 +18,8 @@ MAX_DEPTH = 100
 MAX_INTEGER_BITS = 13_000  # Python refuses to convert much longer integers to decimal.
 
 
-class Node(Struct, frozen=True, array_like=True, tag=str.lower):
-    pass
+class Node(Struct, frozen=True, array_like=True, tag=str.lower, gc=False):
+    """Nodes form no cycles, and a bank has so many that collecting them would slow its reading."""
 
 
 class List(Node, frozen=True):

@@ -17,6 +17,7 @@ from grader.run.session import Transcript
 Feature = tuple[str, str]
 """A family, such as one function's answers, and a member of it."""
 HEAVY, UNANSWERED = ("", "heavy"), ("", "unanswered")
+LEVEL, ORDER = "level of a division", "order of calls"
 
 USUAL_TICKS = 3000
 _SMALL_ANSWER = 128
@@ -70,7 +71,7 @@ class Laboratory:
         ):
             events = [observation.event for observation in transcript]
             volume = len(msgspec.json.encode([steps, events]))
-            cost = 16 * len(steps) + volume // 16 + reading.ticks // 4
+            cost = 13 * len(steps) + volume // 11 + reading.ticks // 4
             attempt = Attempt(thing, (len(steps), len(text), text), case, transcript, reading, cost)
             if reading.ticks > self.most_ticks:
                 attempt.features = [HEAVY]
@@ -81,7 +82,7 @@ class Laboratory:
 
 def _describe(attempt: Attempt, steps: Steps) -> None:
     features: list[Feature] = [(m.partition(".")[0], m) for m in attempt.reading.marks]
-    details: list[Feature] = [("level", level) for level in attempt.reading.levels]
+    details: list[Feature] = [(LEVEL, level) for level in attempt.reading.levels]
     kinds, names = {}, []
     for step, observation in zip(steps, attempt.transcript, strict=False):
         event, name = observation.event, getattr(step.expression, "name", "")
@@ -93,7 +94,7 @@ def _describe(attempt: Attempt, steps: Steps) -> None:
         kinds[name] = kind = sketch(value)
         features.append((name, kind))
         if len(names) > 2:
-            details.append(("order", f"{names[-3:]} {kind}"))
+            details.append((ORDER, f"{names[-3:]} {kind}"))
         if isinstance(value, Record | Tuple):
             features += [(f"{name}.{n}", sketch(part)) for n, part in enumerate(value.items[:8])]
         elif isinstance(value, int) and abs(value) <= _SMALL_ANSWER:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import TypeVar
 
-from grader.bank.explore.attempts import Attempt, Feature
+from grader.bank.explore.attempts import LEVEL, Attempt, Feature
 from grader.bank.explore.chance import Chance
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ def choose(attempts: Sequence[Attempt], budget: int, chance: Chance) -> list[Att
     take((attempt for _, attempt in _by_turns(_champions(by_size, lambda a: a.features))), 0.45)
     take(by_size, 0.12)
     families = _champions(by_size, lambda attempt: attempt.details)
-    levels = [pair for family in families for pair in family if pair[0][0] == "level"]
+    levels = [pair for family in families for pair in family if pair[0][0] == LEVEL]
     for pairs, share in ((reversed(levels), 0.45), (_by_turns(families), 0.1)):
         take((attempt for detail, attempt in pairs if detail not in shown), share)
     # Each kind of answer gets its turn, and within it each way through the reference.

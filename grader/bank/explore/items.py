@@ -12,6 +12,7 @@ from grader.bank.explore.advice import suggestion
 from grader.bank.explore.attempts import HEAVY, UNANSWERED, Attempt, Laboratory
 from grader.bank.explore.chance import Chance
 from grader.bank.explore.choice import choose
+from grader.bank.explore.cuts import cuttable
 from grader.bank.explore.modesty import modest
 from grader.bank.explore.plans import Plan, Sequences, plan_for
 from grader.bank.explore.search import Search
@@ -29,8 +30,8 @@ from grader.model.spec import Objective, Spec, Subject
 
 # In the microseconds that attempts estimate: what all of a spec's items may cost a student,
 # and what the search for them may cost once. Each item has a least and a most of its own.
-_BUDGET, _ITEM_BUDGET = 64_000, (2000, 32_000)
-_EFFORT, _ITEM_EFFORT = 480_000, (30_000, 260_000)
+_BUDGET, _ITEM_BUDGET = 62_000, (2000, 40_000)
+_EFFORT, _ITEM_EFFORT = 560_000, (30_000, 400_000)
 _DEEP_BUDGET, _DEEP_EFFORT = 160_000, 480_000
 _ALMOST_NOTHING = 5
 
@@ -113,7 +114,7 @@ class Explorer:
             help = "move one from `hidden` to `examples`, or remove this"
             raise spec_error(plan.place, "every case of this is a hidden one", help)
         _refuse_inexpressible(oracle, plan, cases)
-        return Item("explore", cases, _readers(oracle, plan, cases))
+        return cuttable(oracle, cases, is_guarded=plan.needs_guard, is_deep=bool(self.suspects))
 
 
 def _refuse_failures(oracle: Oracle, search: Search) -> None:
@@ -186,23 +187,6 @@ def _refuse_inexpressible(oracle: Oracle, plan: Plan, cases: Sequence[Case]) -> 
         except Inexpressible as reason:
             message = f"this cannot be explored in {language.title}: {reason}"
             raise spec_error(plan.place, message, "narrow the objective's `languages`") from None
-
-
-def _readers(oracle: Oracle, plan: Plan, cases: Sequence[Case]) -> tuple[str, ...]:
-    """The names of the steps that can be left out of any of these cases and change no answer."""
-    names = dict.fromkeys(
-        name
-        for case in cases
-        for step, expectation in zip(case.steps[:-1], case.expectations, strict=False)
-        if expectation and (name := getattr(step.expression, "name", ""))
-    )
-
-    def is_reader(name: str) -> bool:
-        shorter = [less for case in cases if (less := case.without(name)) != case and less.steps]
-        transcripts = list(oracle.transcripts([case.steps for case in shorter], fresh=False))
-        return all(miss is None for miss in map(oracle.judge.first_miss, shorter, transcripts))
-
-    return tuple(filter(is_reader, names))
 
 
 def _keys(case: Case) -> Iterator[bytes]:

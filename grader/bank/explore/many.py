@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 from grader.bank.explore.chance import Chance
-from grader.bank.explore.scalars import Characters, Shape
+from grader.bank.explore.scalars import Characters, Dial, Shape, dials_among
 from grader.model.values import Dict, List, Set, Symbol, Tuple, Value
 
 MOST_OF_A_SIZE = 1500
@@ -169,6 +169,9 @@ class Many(Shape):
             )
             self._rows[length, size] = list(islice(found, MOST_OF_A_SIZE))
         return self._rows[length, size]
+
+    def dials(self, thing: Any) -> Iterator[Dial]:
+        return dials_among(self.items(thing), repeat(self.item), self.pack)
 
     def smaller(self, thing: Any) -> Iterator[Any]:
         items = self.items(thing)

@@ -33,6 +33,7 @@ from grader.spec.draft import Draft
 from grader.spec.fields import choose_from
 
 Line = tuple[Step, Expectation]
+_MOST_QUESTIONS = 4
 
 
 class Plan:
@@ -150,10 +151,15 @@ class Sequences(Plan):
         if not self.closing and all(method.returns == NOTHING for method in methods):
             help = "declare a method that returns something, or an attribute"
             raise spec_error(place, f"nothing can be seen of a `{made.name}`", help)
+        self.questions = [
+            method
+            for method in methods
+            if len(method.parameters) == 1 and method.returns not in (NOTHING, made.returns)
+        ]
         outside = ["self", *(parameter.name for parameter in made.parameters)]
         calls = [shapes.call(method, {}, outside) for method in methods]
         for call, method in zip(calls, methods, strict=True):
-            call.is_bare &= method.returns != NOTHING
+            call.is_bare &= method.returns != NOTHING  # It is seldom needed but at the end.
         steps = partial(Either, "call", calls)
         fields: dict[str, Any] = {
             "made": partial(shapes.call, made, {}),
@@ -167,15 +173,25 @@ class Sequences(Plan):
         owner, target = self.owner, self.target
         arguments = self.arguments(owner.constructor, children(made))
         lines: list[Line] = [(Step(Call(owner.constructor.name, arguments), target.name), None)]
+        used: dict[tuple[Type, str], Value] = {}
         for call in children(calls):
             assert isinstance(call, Record)
             method = owner.methods[call.name]
             expression = _method(target, call.name, self.arguments(method, call.items))
             lines += self.checked(expression, method.returns)
+            pairs = zip(method.parameters, call.items, strict=True)
+            used |= {(parameter.type, repr(value)): value for parameter, value in pairs}
+        # What was put in can be asked for: `get(key)` for each key so far.
+        asked = [
+            self.checked(Method(target, method.name, (self.expression(value),)), method.returns)
+            for (kind, _), value in used.items()
+            for method in self.questions
+            if method.parameters[0].type == kind
+        ]
         # A look may change what the next one sees, so each takes its turn at going first.
-        turn = (len(lines) + len(repr(values))) % max(len(self.closing), 1)
-        closing = self.closing[turn:] + self.closing[:turn]
-        return lines + [line for line in closing if line != lines[-1]]
+        closing = self.closing + [line for each in asked[:_MOST_QUESTIONS] for line in each]
+        turn = (len(lines) + len(repr(values))) % max(len(closing), 1)
+        return lines + [line for line in closing[turn:] + closing[:turn] if line != lines[-1]]
 
 
 class Holes(Plan):

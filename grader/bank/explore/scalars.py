@@ -5,12 +5,16 @@ many times, and makes a value only of what is going to be run.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeAlias
 
 from grader.bank.explore.chance import MODEST_NUMBER, Chance
 from grader.model.native import to_native
 from grader.model.values import Value
+
+Dial: TypeAlias = tuple[int, Callable[[int], Any]]
+"""A whole number within a thing, and the way to the same thing with another. Raises Stuck."""
 
 
 class Stuck(Exception):
@@ -41,6 +45,9 @@ class Shape:
     def smaller(self, thing: Any) -> Iterator[Any]:
         return iter(())
 
+    def dials(self, thing: Any) -> Iterator[Dial]:
+        return iter(())
+
     def value(self, thing: Any) -> Value:
         return thing  # type: ignore[no-any-return]
 
@@ -66,6 +73,16 @@ class Shape:
 
     def vary(self, thing: Any, chance: Chance) -> Any:
         return self.draw(chance)
+
+
+def dials_among(
+    parts: Sequence[Any], shapes: Iterable[Shape], pack: Callable[[list[Any]], Any]
+) -> Iterator[Dial]:
+    def turned(index: int, turn: Callable[[int], Any], number: int) -> Any:
+        return pack([*parts[:index], turn(number), *parts[index + 1 :]])
+
+    for index, (part, shape) in enumerate(zip(parts, shapes, strict=False)):
+        yield from ((number, partial(turned, index, turn)) for number, turn in shape.dials(part))
 
 
 class Choice(Shape):
@@ -154,9 +171,10 @@ class Integers(Shape):
             number = chance.pick((one + other, one - other, -one, one // 2, sum(numbers)))
             return number if abs(number) <= max(abs(one), abs(other), MODEST_NUMBER) else one
         number = chance.pick(chance.integers or [0])
-        multiple = number * chance.between(2, 9)
-        if roll > 0.85 and not abs(number) <= 4 * MODEST_NUMBER < abs(multiple):
-            return multiple + nudge
+        if number and (roll > 0.85 or not self.owns(number)):
+            offset = number * chance.between(1, 9)
+            if not abs(number) <= 4 * MODEST_NUMBER < abs(offset):
+                return self.origin - self.origin % number + offset + nudge
         return number + nudge
 
     def sized(self, size: int) -> Sequence[Any]:
@@ -171,6 +189,9 @@ class Integers(Shape):
         lengths = dict.fromkeys((0, 1, abs(distance) // 10, abs(distance) // 2, abs(distance) - 1))
         found = [self.origin + sign * length for length in lengths if 0 <= length < abs(distance)]
         return filter(self.owns, found + [-thing] * (thing < 0))
+
+    def dials(self, thing: Any) -> Iterator[Dial]:
+        return iter([(thing, self.within)] * (type(thing) is int))
 
     def near(self, thing: Any, chance: Chance) -> Any:
         return self.within(thing + chance.pick((1, -1)))

@@ -1,11 +1,13 @@
 """Looking for inputs worth keeping.
 
-The search tries the smallest inputs, then random ones. From then on it keeps, for each feature
-that the reference has shown, the smallest input that shows it. It makes those smaller still, and
+The search tries the smallest inputs, then those with the constants put in, then random ones. It
+keeps, for each feature that the reference has shown, the smallest input that shows it. It makes those smaller still, and
 varies the ones whose features are rarest, which is how it gets from one flipped piece to five.
 Its effort is counted in estimated cost and never by a clock, so it is the same everywhere.
 """
 
+import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -13,11 +15,11 @@ from itertools import count, islice
 from typing import Any
 
 from grader.bank.explore.attempts import HEAVY, UNANSWERED, Attempt, Feature, Laboratory
-from grader.bank.explore.chance import Chance
+from grader.bank.explore.chance import MODEST_NUMBER, Chance
 from grader.bank.explore.guard import Breach, Guard
 from grader.bank.explore.plans import Plan
 from grader.bank.explore.rules import Rule
-from grader.bank.explore.scalars import Stuck
+from grader.bank.explore.scalars import Dial, Stuck
 from grader.model.cases import Case
 from grader.model.errors import Place, SpecError
 from grader.model.observations import Raised, Returned
@@ -28,6 +30,13 @@ _LARGEST_LISTED = 24
 _MOST_TICKS = 3_000_000
 _DRAW_COST = 12
 _IDLE_ROUNDS = 6
+_MOST_FORMS, _MOST_DIALS, _STRIDE = 8, 3, 10
+
+
+def _turned(turn: Callable[[int], Any], numbers: Iterable[int]) -> Iterator[Any]:
+    for number in numbers:
+        with suppress(Stuck):
+            yield turn(number)
 
 
 class Search:
@@ -59,12 +68,14 @@ class Search:
         listed = iter(()) if self.given else self._listed()
         while self.spent < effort * 0.1 and (things := list(islice(listed, _ROUND // 2))):
             self._try(things)
+        if not self.given:
+            self._plant(effort // 6)
         idle = 0
         for round in count():
             has_failed = self._is_halted or (UNANSWERED in self.champions and not tolerant)
             if self.spent >= effort or idle >= _IDLE_ROUNDS or has_failed:
                 break
-            if self.given or not self.attempts or self.spent < effort * 0.35 or round % 6 == 0:
+            if self.given or not self.attempts or self.spent < effort * 0.45 or round % 6 == 0:
                 things = self._drawn(_ROUND)
             elif round % 3 == 1 or self.spent > effort * 0.85:
                 things = self._smaller(self.champions) or self._varied()
@@ -96,7 +107,9 @@ class Search:
     def _varied(self) -> list[Any]:
         shape, chance = self.plan.shape, self.chance
         features = [feature for feature in self.champions if feature != HEAVY]
-        weights = [1 / self.sightings[feature] for feature in features]
+        # A family with hundreds of members must not crowd out a branch that was taken once.
+        members = Counter(family for family, _ in features)
+        weights = [1 / self.sightings[f] / math.sqrt(members[f[0]]) for f in features]
         parents = [self.champions[features[chance.weighted(weights)]] for _ in range(_ROUND // 4)]
 
         def child() -> Any:
@@ -108,6 +121,42 @@ class Search:
             return thing
 
         return self._made(_ROUND, child)
+
+    def _plant(self, effort: int) -> None:
+        """Put each constant in each place of the simplest inputs, and walk on from there."""
+        forms = {re.sub(r"-?\d+", "", each.size[2]): each.thing for each in reversed(self.attempts)}
+        simplest = sorted(forms.items(), key=lambda pair: len(pair[0]))[:_MOST_FORMS]
+        numbers = [number for number in self.chance.integers if abs(number) > 4][:8]
+        planted = [
+            thing
+            for number in numbers
+            for _, form in simplest
+            for _, turn in self._dials(form)
+            for thing in _turned(turn, [number])
+        ]
+        self._try(planted := planted[: 2 * _ROUND])
+        self._walk(planted, self.spent + effort)
+
+    def _dials(self, thing: Any) -> list[Dial]:
+        with suppress(Stuck):
+            dials = list(islice(self.plan.shape.dials(thing), _MOST_DIALS + 1))
+            return dials * (len(dials) <= _MOST_DIALS)
+        return []
+
+    def _walk(self, things: list[Any], until: int) -> None:
+        """Step up and down from each number, for as long as that shows new details."""
+        walks = [
+            _turned(turn, range(number + step, number + step * MODEST_NUMBER, step))
+            for thing in things
+            for number, turn in self._dials(thing)
+            for step in (1, -1)
+        ]
+        length = 2
+        while walks and self.spent < until:
+            found = self._try(list(islice(walks[0], length)))
+            rarest = min((self.sightings[d] for each in found for d in each.details), default=9)
+            is_paying = rarest <= 1 + (length > 2)
+            walks, length = (walks, _STRIDE) if is_paying else (walks[1:], 2)
 
     def _made(self, number: int, make: Callable[[], Any]) -> list[Any]:
         things = []

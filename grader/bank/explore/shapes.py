@@ -10,7 +10,16 @@ from typing import Any
 from grader.bank.explore.chance import Chance
 from grader.bank.explore.many import MOST_OF_A_SIZE, Many, SteadySet, Symbols, Text
 from grader.bank.explore.rules import ITEM, LENGTH, Bounds, Narrowing, Rule, below, conditions
-from grader.bank.explore.scalars import Characters, Choice, Floats, Integers, Shape, Stuck
+from grader.bank.explore.scalars import (
+    Characters,
+    Choice,
+    Dial,
+    Floats,
+    Integers,
+    Shape,
+    Stuck,
+    dials_among,
+)
 from grader.model.conformance import Misfit, conform
 from grader.model.errors import spec_error
 from grader.model.interface import FIXED_WIDTH, INTEGERS, Interface, Requirement, Signature, Type
@@ -113,6 +122,14 @@ class Fields(Shape):
             self._rows[start, size] = list(islice(found, MOST_OF_A_SIZE))
         return self._rows[start, size]
 
+    def dials(self, thing: Any) -> Iterator[Dial]:
+        def pack(parts: list[Any]) -> Any:
+            if not self.allows(parts):
+                raise Stuck(None)
+            return self.pack(parts)
+
+        return dials_among(thing, self.shapes, pack)
+
     def smaller(self, thing: Any) -> Iterator[Any]:
         for index, shape in enumerate(self.shapes):
             for less in shape.smaller(thing[index]):
@@ -162,6 +179,9 @@ class Either(Shape):
     def sized(self, size: int) -> Sequence[Any]:
         options = self.options[: self.ending], self.options[self.ending :] if size else ()
         return [t for cost in (0, 1) for option in options[cost] for t in option.sized(size - cost)]
+
+    def dials(self, thing: Any) -> Iterator[Dial]:
+        return self.option(thing).dials(thing)
 
     def smaller(self, thing: Any) -> Iterator[Any]:
         option = self.option(thing)

@@ -39,7 +39,8 @@ def constants(
         found += [leaf for value in given for leaf in _leaves(value)]
         # A number that is only ever an answer may be far more than the reference can take.
         found += [leaf for value in answers for leaf in _leaves(value) if isinstance(leaf, str)]
-    return [constant for constant in found if isinstance(constant, int | float | str)]
+    # People reach for round numbers, in programs as in tests.
+    return [constant for constant in (*found, 10, 100) if isinstance(constant, int | float | str)]
 
 
 def seeds(spec: Spec, plan: Plan) -> list[Any]:

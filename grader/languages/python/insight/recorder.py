@@ -11,6 +11,7 @@ _OPERATIONS: Any = (add, sub, floordiv, mod, mul, truediv, pow, lt, le, gt, ge, 
 _NUMBERS = (int, float)
 _HOW_OFTEN = "0123445555"
 _HIGHEST_LEVEL = 128
+_VAST = 1e300
 
 
 class OutOfTicks(BaseException):
@@ -59,7 +60,7 @@ class Recorder:
 
     def compare(self, site: int, operation: int, left: object, right: object) -> object:
         if isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS):
-            gap = left - right
+            gap = left - right if abs(left) < _VAST > abs(right) else 2 if left > right else -2
             if isinstance(gap, float):
                 self.fragile |= _is_tiny(gap, left) and (self.rounded or gap != 0)
             way = 0 if not gap else (1 if gap <= 1 else 2) if gap > 0 else -1 if gap >= -1 else -2
@@ -120,7 +121,7 @@ def _is_exact(number: float) -> bool:
 
 
 def _is_tiny(gap: float, size: float) -> bool:
-    return abs(gap) <= 1e-9 * max(abs(size), 1e-3)
+    return abs(gap) <= 1e-9 * max(abs(size), 1e-3) < _VAST
 
 
 _archie = Recorder()

@@ -61,12 +61,19 @@ def _limit_memory(memory_bytes: int) -> None:
         pass
 
 
+class _Integers(dict[str, int]):
+    """Equal literals are one object in pasted source, so a misused `is` must find them so here."""
+
+    def __missing__(self, digits: str) -> int:
+        return self.setdefault(digits, int(digits))
+
+
 def main() -> None:
     # The requests and replies move to descriptors that the program has no reason to touch.
     requests = open(os.dup(0), "rb")  # noqa: SIM115
     worker = Worker(json.loads(requests.readline()))
     for line in requests:
-        request = json.loads(line)
+        request = json.loads(line, parse_int=_Integers().__getitem__)
         if request["do"] == "load":
             worker.load(request)
         else:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from sys import intern
+
 from .errors import Missing
 
 TYPE_CHECKING = False
@@ -24,8 +26,7 @@ class Scope:
     def evaluate(self, expression: list[Any]) -> Any:
         tag = expression[0]
         if tag == "constant":
-            value = expression[1]
-            return self.build(value) if type(value) is list else value
+            return self.build(expression[1])
         if tag == "variable":
             return self.variables[expression[1]]
         if tag == "call":
@@ -71,12 +72,13 @@ class Scope:
 
     def build(self, value: Any) -> Any:
         if type(value) is not list:
-            return value
+            # As a literal in pasted source is, or a misused `is` would fail only here.
+            return intern(value) if type(value) is str else value
         tag, content = value[0], value[1]
         if tag in _KINDS:
-            return _KINDS[tag]([self.build(v) if type(v) is list else v for v in content])
+            return _KINDS[tag]([v if type(v) is int else self.build(v) for v in content])
         if tag == "record":
-            return self.defined(content)(*[self.build(item) for item in value[2]])
+            return self.defined(content)(*[v if type(v) is int else self.build(v) for v in value[2]])
         if tag == "dict":
             return {self.build(key): self.build(item) for key, item in content}
         if tag == "ratio":

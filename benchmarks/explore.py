@@ -1,0 +1,83 @@
+"""What `explore` costs: building each shipped bank once, and then each student's run.
+
+    python benchmarks/explore.py
+
+A student's run is the whole `archie diagnose` command on the Python reference, with the bank
+cached. It is timed with the shipped spec and with a copy that has no `explore`, by turns, and the
+difference of the fastest runs is what exploring adds.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import yaml
+
+from grader import sandbox
+from grader.bank.build import build_bank
+from grader.run.workshop import Workshop
+from grader.spec.load import load_spec
+
+ROOT = Path(__file__).resolve().parent.parent
+ROUNDS = 9
+MOST_BUILD_SECONDS = 5
+MOST_ADDED_MS = 100
+
+
+def without_explore(path: Path, folder: Path) -> tuple[Path, Path]:
+    """Two copies of a spec that differ in nothing else."""
+    document = yaml.safe_load(path.read_text(encoding="utf-8"))
+    document["reference"] = str(ROOT / "reference" / path.stem)
+    copies = folder / "explored.yaml", folder / "written.yaml"
+    for copy in copies:
+        copy.write_text(yaml.safe_dump(document), encoding="utf-8")
+        for objective in document["objectives"]:
+            objective.pop("explore", None)
+    return copies
+
+
+def diagnose_seconds(spec: Path, submission: Path) -> float:
+    command = [sys.executable, "-m", "grader", "diagnose", str(spec), str(submission)]
+    started = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - started
+
+
+def measure(path: Path, folder: Path) -> bool:
+    spec = load_spec(path)
+    started = time.perf_counter()
+    with Workshop(sandbox.strongest()) as workshop:
+        bank = build_bank(spec, workshop)
+    build_seconds = time.perf_counter() - started
+    items = [item for section in bank.sections.values() for item in section.items]
+    cases = sum(len(item.cases) for item in items if item.kind == "explore")
+    (submission := folder / "submission").mkdir(parents=True)
+    for source in (ROOT / "reference" / path.stem).glob("*.py"):
+        shutil.copy(source, submission)
+    copies = without_explore(path, folder)
+    rounds = [[diagnose_seconds(copy, submission) for copy in copies] for _ in range(ROUNDS + 1)]
+    explored_ms, written_ms = (1000 * min(times) for times in zip(*rounds[1:], strict=True))
+    added_ms = explored_ms - written_ms
+    print(
+        f"{path.stem:10} {cases:6,} {build_seconds:8.2f} {written_ms:11.0f} {explored_ms:12.0f}"
+        f" {added_ms:9.0f} {explored_ms / written_ms:6.2f}"
+    )
+    return build_seconds < MOST_BUILD_SECONDS and added_ms < MOST_ADDED_MS
+
+
+def main() -> int:
+    print("spec        cases  build s  written ms  explored ms  added ms  ratio")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["ARCHIE_CACHE"] = str(Path(scratch, "cache"))
+        paths = sorted((ROOT / "assignments").glob("*.yaml"))
+        met = [measure(path, Path(scratch, path.stem)) for path in paths]
+    print(f"Targets: a build under {MOST_BUILD_SECONDS} s, and under {MOST_ADDED_MS} ms added.")
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
