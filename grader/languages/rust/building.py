@@ -88,6 +88,7 @@ class _Build:
                 if (tried := self._with_driver(more)).made:
                     done, kept = tried, more
         if not done.made:
+            self._check_toolchain()
             return DoesNotLoad(
                 "", "it needs the standard library, and an ordinary `fn main` or none"
             )
@@ -151,7 +152,7 @@ class _Build:
     def _check_toolchain(self) -> None:
         """An error with no place in the file may be none of the student's doing."""
         self.edition = EDITIONS[0]
-        done = self._compile(b"fn main() {}")
+        done = self._compile(b'fn main() { archie_runtime::enter(&[], true, "") }')
         if not done.made:
             said = "".join(error["rendered"] for error in _errors(done)) or done.errors
             raise toolchain.broken(said)

@@ -74,7 +74,9 @@ class Writer:
                 for variant, option in zip(names, options, strict=True)
                 if are_names or not option.values
             ] + ["Text(String)"] * bool(words and not are_names)
-            self.enums[name] = _block(f"enum {name}", [f"{variant}," for variant in variants])
+            derived = "#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]\n"
+            heading = derived * (len(words) == len(options)) + f"enum {name}"
+            self.enums[name] = _block(heading, [f"{variant}," for variant in variants])
         if len(words) == len(options):
             return name
         return f"Box<{name}>" if self._holds(declared, within, set()) else "&" * borrowed + name

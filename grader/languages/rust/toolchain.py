@@ -99,6 +99,9 @@ def _find(chosen: str, cache: Path) -> Toolchain:
     folder = cache / "rust" / key[:16]
     if not folder.is_dir():
         _build_runtime(rustc, folder)
+    if not all(os.access(path, os.X_OK) for path in folder.iterdir()):
+        help = "set ARCHIE_CACHE to a folder on a disk that is not mounted `noexec`"
+        raise GraderFault(f"Rust's runtime in {folder} may not be run\n  help: {help}")
     has_host = (folder / "host").exists() and shutil.which("ld", path="/usr/bin:/bin")
     return Toolchain(rustc, sysroot, libraries, str(folder), str(folder / "host") * bool(has_host))
 

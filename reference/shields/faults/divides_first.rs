@@ -1,5 +1,6 @@
 // Divides before it multiplies, so that a float's error costs one percent now and then.
 // Hint: 29.0 / 100.0 * 100.0 is a hair under 29. Whole numbers have no such error.
+
 /// A generator that remembers its charge.
 struct Shields {
     capacity: u32,

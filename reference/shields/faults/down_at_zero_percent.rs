@@ -1,4 +1,5 @@
 // Is down whenever the reading is 0%, even with some charge left.
+
 /// A generator that remembers its charge.
 struct Shields {
     capacity: u32,

@@ -1,5 +1,6 @@
 // Takes each hit from the capacity, so only the last one counts.
 // Hint: Should a hit start from the capacity, or from the charge that is left?
+
 /// A generator that remembers its charge.
 struct Shields {
     capacity: u32,

@@ -1,5 +1,6 @@
 // Subtracts a hit that is bigger than the charge, which a u32 cannot do.
 // Hint: What should be left after a hit that is bigger than the charge?
+
 /// A generator that remembers its charge.
 struct Shields {
     capacity: u32,

@@ -1,5 +1,6 @@
 // Lets a recharge pass the capacity.
 // Hint: What should happen to the part of a recharge that does not fit?
+
 /// A generator that remembers its charge.
 struct Shields {
     capacity: u32,

@@ -1,4 +1,5 @@
 // Gives the reading as a float, such as 100.0.
+
 /// A generator that remembers its charge.
 struct Shields {
     capacity: u32,

@@ -1,4 +1,5 @@
 // Rounds the reading to the nearest whole number, instead of down.
+
 /// A generator that remembers its charge.
 struct Shields {
     capacity: u32,
