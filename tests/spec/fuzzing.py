@@ -1,0 +1,166 @@
+"""Mutating good specs and replies into bad ones. Run as a script, it goes on for SECONDS each."""
+
+import itertools
+import random
+import re
+import signal
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from grader import languages
+from grader.grading.mentoring import explained
+from grader.judge.failures import Describer
+from grader.judge.verdict import Judge
+from grader.model import observations as said
+from grader.model.cases import Call, Case, Equals, Prints, Raises, Step
+from grader.model.errors import SpecError
+from grader.model.interface import Interface
+from grader.model.spec import Limits
+from grader.model.values import Dict, List, Record
+from grader.run.channel import Channel
+from grader.run.meter import Budget
+from grader.sandbox.base import Usage
+from grader.spec.load import load_spec
+
+INTERFACE = """\
+class Posn:
+    x: int
+    y: "Nat"
+    requires(x <= y, y < 100)
+class Tree:
+    kids: list["Tree"]
+Thing = Posn | None | Literal["a", 1] | dict[str, tuple[u8, ...]]
+class Box:
+    size: float
+    def __init__(self, n: i8 = 1): requires(n != 0)
+    def put(self, item: Thing): ...
+    def get(self) -> set[Symbol]: raises(KeyError)
+def f(a, b: Optional[Thing] = None) -> Any: ...
+def is_far(p: Posn) -> bool: ...
+"""
+EXAMPLES = """\
+f([1, -2.5e3, "a;#"], b={"k": (1, 2)}) == approx([1], abs=0.1, rel=2)
+b = Box(); for i in range(1, 3): b.put(Posn(i, 4)); b.get() == unordered({Symbol("x")})
+x = [0] * 3 + [2 ** 5 // 3]; x[0] = b"z"; f(x); len(x) == 4; not is_far(home)
+f(1).y[2] == raises(ValueError, match="a+"); f(2) == prints("hi", stdin="1", ignore_case=True)
+program(stdin="3") == "7"
+for _ in range(2):
+    assert f(float("nan"), None) is None
+(check-expect (f (cons 1/2 '(a #\\b "c\\n")) (make-posn 1 2)) (list #true empty #i0.5))
+(check-within (posn-x (first (f (- (expt 2 3) 0.5)))) (sqrt 2) 0.1)
+(check-error (far? home) "no") ; why
+"""
+REPLIES = [
+    '["returned",["list",[1,2.5,"a",null,["tuple",[true],"T"],["ratio",1,3],["inexact","nan"]]]]',
+    '["returned",["dict",[[["symbol","a"],["set",[["char","c"],["bytes","00"],["huge","ff"]]]]]]]',
+    '["returned",["record","Posn",[1,["opaque","x"]],["x","y"]]]',
+    '["raised","ValueError","name \'x\' bad",[["lab",1,"f"]],["Exception"],"exit"]',
+    '["missing","f",["g","ff"],"fn f()","fn f(u8)"]',
+    '["cannothold",300,"u8"]',
+    '["blocked","file","/x",[["lab",2]]]',
+    '["doesnotload","SyntaxError","bad",[["lab",1]],3]',
+    '["outofmemory",[]]',
+]
+_TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
+_ODD = ["9" * 30, "9" * 5000, "(" * 300, "[" * 120, "\t", "\n", "\x0c", "\u2028"]
+_ODD += r"1e999 -1 0 0.0 é \ \ud800 * ** lambda ... None '' #| | : self".split()  # noqa: SIM905
+
+
+def mutated(text, chance):
+    tokens = _TOKEN.findall(text)
+    for _ in range(chance.choice([1, 1, 2, 4])):
+        at, other = chance.randrange(len(tokens) + 1), chance.randrange(len(tokens) + 1)
+        new = chance.choice(
+            [[], [chance.choice(_ODD)], tokens[other : other + chance.randint(1, 6)]]
+        )
+        tokens[at : at + chance.choice([0, 1, 1, 3])] = new
+    return "".join(tokens)
+
+
+def spec_of(interface, examples):
+    def block(text, indent):
+        return "".join(f"{' ' * indent}{line}\n" for line in text.split("\n"))
+
+    head = f"title: T\nconstants: |\n  home = Posn(0, 1)\ninterface: |\n{block(interface, 2)}"
+    return f"{head}objectives:\n  - title: A\n    examples: |\n{block(examples, 6)}"
+
+
+def read(text, folder):
+    (folder / "lab.yaml").write_text(text)
+    with suppress(SpecError):
+        return load_spec(folder / "lab.yaml")
+
+
+def examples(chance, folder):
+    read(spec_of(INTERFACE, mutated(EXAMPLES, chance)), folder)
+
+
+def interface(chance, folder):
+    read(spec_of(mutated(INTERFACE, chance), EXAMPLES), folder)
+
+
+def document(chance, folder):
+    keys = "    points: 2\n    needs: []\n    limits: &a {seconds: 1}\n"
+    keys += "    hidden:\n      - f({1: 2})\n"
+    read(
+        mutated(spec_of("", "f(1) == 2") + keys + "limits: *a\nhint: {python: x}\n", chance), folder
+    )
+
+
+class Worker:
+    """A process that says one thing and ends."""
+
+    def __init__(self):
+        self.output = []
+
+    def receive(self, timeout_seconds):
+        return self.output.pop() if self.output else None
+
+    def usage(self):
+        return Usage(0, 0, runnable=True)
+
+    def stop(self, *, gently=False):
+        return 0
+
+
+def replies(chance, folder):
+    worker = Worker()
+    channel = Channel(worker, Budget(1, 1, 1))
+    line = channel.marker + mutated(chance.choice(REPLIES), chance) + "\n"
+    worker.output.append((line.encode(), b""))
+    event, _ = channel.next()
+    language = languages.get(chance.choice(languages.names()))
+    answer = chance.choice(
+        [List((1, 2.5)), Dict((("a", 1),)), Record("Posn", (1, 2), ("x", "y")), 1]
+    )
+    expectation = chance.choice(
+        [Equals(answer), Equals(answer, 0.1, unordered=True), Raises("E"), Prints("a")]
+    )
+    case, judge = Case((Step(Call("f")),), (expectation,)), Judge(Interface(), language.lower)
+    observation = said.Observation(event)
+    if isinstance(event, said.Event) and judge.first_miss(case, [observation]) is not None:
+        notation = language.notation(Interface(), "lab", b"")
+        describer = Describer(notation, {"lab": b"one\ntwo"}, "lab", (), Limits())
+        assert explained(describer.failure(case, 0, observation, judge), event, language).message
+        assert describer.warning(event).message and describer.unloadable(event).message
+
+
+TARGETS = examples, interface, document, replies
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGPROF, lambda *_: 1 / 0)
+    with tempfile.TemporaryDirectory() as scratch:
+        for target in TARGETS:
+            deadline = time.process_time() + float(sys.argv[1])
+            for seed in itertools.takewhile(
+                lambda _, end=deadline: time.process_time() < end, itertools.count()
+            ):
+                signal.setitimer(signal.ITIMER_PROF, 10)
+                try:
+                    target(random.Random(seed), Path(scratch))
+                except Exception as error:
+                    print(f"{target.__name__}, seed {seed}: {error!r:.200}", flush=True)
+            print(f"{target.__name__}: {seed:,} rounds", flush=True)
