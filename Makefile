@@ -21,9 +21,10 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 benchmarks: .venv/installed-dev
-	sh tools/install-missing.sh racket rustc sandbox
+	sh tools/install-missing.sh racket rustc sandbox chromium
 	$(BIN)/python -m pip install -q 'pedal>=3,<4'
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/live.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv || { rm -rf .venv; sh tools/install-missing.sh venv && $(PYTHON) -m venv .venv; }
