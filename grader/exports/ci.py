@@ -43,7 +43,8 @@ def checks(view: View) -> list[Check]:
         remarks = "" if common else " ".join(entry.remarks)
         blocks = [*map(failure_text, failures), *(f"Also: {failure_text(f)}" for f in entry.more)]
         text = "\n\n".join(filter(None, [*blocks, remarks, safe(result.comment)]))
-        text = text or f"{STATES[entry.state][1]}."
+        word = STATES[entry.state][1]
+        text = f"{word}: {text}" if entry.state == "idle" else text or f"{word}."
         verdict: Verdict = "error" if entry.state == "fault" else "failure"
         if result.met:
             verdict = "passed"

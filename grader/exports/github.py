@@ -72,7 +72,9 @@ def _quoted(source: Excerpt, sources: Mapping[str, str]) -> dict[str, str]:
         is_there = source.text.strip()[:40] in line
         return not is_there, posixpath.basename(path) != source.file, path.count("/")
 
-    path = min(sources, key=rank, default=source.file)
+    # A line of a provided file may be in none of them.
+    likely = (path for path in sources if not all(rank(path)[:2]))
+    path = min(likely, key=rank, default=source.file)
     if source.cell:
         return {"file": next((each for each in sources if each.endswith(".ipynb")), path)}
     return {"file": path, "line": str(source.line)}

@@ -18,6 +18,7 @@ from grader.spec import check_expect, python_notation
 from grader.spec.document import Items, Keys, Node, Text
 from grader.spec.examples import ExampleReader, sources_of
 from grader.spec.fields import Problems
+from grader.spec.rules import REVIEW_KEYS
 
 PRIVATE_KEYS = ("reference", "seed", "lists", "provided", "starter")
 PRIVATE_OBJECTIVE_KEYS = ("hidden", "inputs", "check", "student_tests", "faults")
@@ -61,7 +62,11 @@ def public_yaml(spec: Spec, document: Node, starters: Collection[str]) -> str:
 
 def _objective(objective: Objective, nodes: dict[str, Node], file: str) -> dict[str, Any]:
     public: dict[str, Any] = {"id": objective.id}
+    # Rules that bind one language would leave this objective checking nothing in another.
+    is_bare = is_withheld(objective) and not (objective.examples or objective.explore)
     for key, node in nodes.items():
+        if key in REVIEW_KEYS and is_bare:
+            continue
         if key in _VISIBLE:
             lines = [_without_comments(source) for source in sources_of(node)]
             public[key] = lines if isinstance(node, Items) else "\n".join(lines) + "\n"

@@ -84,6 +84,7 @@ class _Watch:
         self.spec, self.path, self.language, self.stack = spec, path, language, stack
         self.bell = threading.Event()
         self.pressed = threading.Event()
+        self.source, self.trouble = b"", ""
         self._open()
         # A bad call is told of at once, and not on the page.
         self.diagnostics.examine(Submission("", {}), language)
@@ -93,11 +94,12 @@ class _Watch:
         self.runs = 0
 
     def _open(self) -> None:
+        with suppress(OSError):
+            self.source = self.spec.read_bytes()
         diagnostics = Diagnostics(self.spec)
         self.stack.close()
         self.diagnostics = self.stack.enter_context(diagnostics)
         self.mission = mission_of(diagnostics.spec)
-        self.source = self.spec.read_bytes()
 
     def press(self) -> None:
         self.pressed.set()
@@ -107,9 +109,13 @@ class _Watch:
         """The work as it stands, or why it cannot be checked."""
         try:
             if self.spec.read_bytes() != self.source:
-                self._open()
-                self.seen = None
-            return self.diagnostics.read(self.path)
+                self.seen, self.trouble = None, ""
+                try:
+                    self._open()
+                except ArchieError as error:
+                    # Kept, since finding it again could mean building a bank every second.
+                    self.trouble = str(error)
+            return self.trouble or self.diagnostics.read(self.path)
         except (ArchieError, OSError) as error:
             return str(error)
 

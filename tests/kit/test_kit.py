@@ -252,6 +252,9 @@ def test_without_an_interface_starters_come_from_the_visible_examples(tmp_path):
             examples: |
               s = Stack(); s.push(1); s.pop() == 1; s.peek(default=0) == 0
               area(1) == 1; area(2, height=3) == 6
+          - title: Later
+            level: beginner
+            hidden: [SECRET(2) == 2]
           - title: Program
             file: main
             examples: [program() == "hi"]
@@ -265,7 +268,8 @@ def test_without_an_interface_starters_come_from_the_visible_examples(tmp_path):
     # Handed in whole, the other language's starters are not taken for work.
     write(kit, {"main.py": "print('hi', end='')"})
     [result] = grade_class(tmp_path / "lab.yaml", tmp_path / "class", tmp_path / "out").values()
-    assert outcomes(result) == {"plain": "not_started", "objects": "not_started", "program": "met"}
+    idle = dict.fromkeys(["plain", "objects", "later"], "not_started")
+    assert outcomes(result) == idle | {"program": "met"}
 
 
 def test_it_replaces_only_its_own_untouched_files(tmp_path):
