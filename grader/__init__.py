@@ -9,7 +9,17 @@ from grader.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from grader.api import audit_spec, diagnose, export, grade, gradescope, make_kit, new, verify
+    from grader.api import (
+        audit_spec,
+        diagnose,
+        export,
+        find_similar,
+        grade,
+        gradescope,
+        make_kit,
+        new,
+        verify,
+    )
     from grader.model.errors import ArchieError, GraderFault, InputError, SpecError
     from grader.model.results import Diagnosis, Results
     from grader.model.stored import read_results
@@ -25,6 +35,7 @@ __all__ = [
     "audit_spec",
     "diagnose",
     "export",
+    "find_similar",
     "grade",
     "gradescope",
     "make_kit",

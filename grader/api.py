@@ -120,7 +120,7 @@ def new(name: str, *, language: str | None = None, folder: Location = ".") -> li
     return scaffold(name, language, Path(folder))
 
 
-def similarity(
+def find_similar(
     submissions: Location,
     *,
     top: int | None = None,

@@ -1,5 +1,6 @@
 """The `archie` command: a thin shell over `grader.api`, with a module for each subcommand."""
 
+import gc
 import importlib
 import io
 import os
@@ -53,6 +54,8 @@ def archie() -> None:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage, so looking for it so often only slows the start.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -67,4 +70,5 @@ def main() -> None:
         from grader.cli.output import report_error
 
         status = report_error(error)
+    gc.freeze()  # Spares a last collection on the way out.
     sys.exit(status or 0)

@@ -7,13 +7,13 @@ from pathlib import Path
 import click
 import msgspec
 
+from grader import languages, sandbox
 from grader.cli.output import has_colour, save, say
-from grader.grading.diagnostics import Diagnostics, locate
 from grader.model.results import Diagnosis
 from grader.model.storage import cache_folder, decode_text, write_atomically
 from grader.model.submissions import Submission
-from grader.reports.terminal import terminal_report
 from grader.reports.text import inert
+from grader.run.workshop import Workshop
 
 _PATH = click.Path(path_type=Path)
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -56,15 +56,22 @@ def command(
         raise click.UsageError("--watch writes no --json, --html, --junit or --github")
     if port is not None and not watch:
         raise click.UsageError("--port needs --watch")
-    spec, path = locate(spec, path)
     if watch:
+        from grader.grading.diagnostics import locate
         from grader.live.watching import watch_work
 
-        watch_work(spec, path, language, port or 0, say)
+        watch_work(*locate(spec, path), language, port or 0, say)
         return 0
-    with Diagnostics(spec) as diagnostics:
-        submission = diagnostics.read(path)
-        diagnosis = diagnostics.examine(submission, language)
+    with Workshop(sandbox.strongest()) as workshop:
+        # A sandbox takes as long to start as the rest takes to import, so both happen at once.
+        workshop.cell(languages.DEFAULT)
+        from grader.grading.diagnostics import Diagnostics, locate
+        from grader.reports.terminal import terminal_report
+
+        spec, path = locate(spec, path)
+        with Diagnostics(spec, workshop) as diagnostics:
+            submission = diagnostics.read(path)
+            diagnosis = diagnostics.examine(submission, language)
     [view] = diagnosis.submissions
     if as_json:
         # The same JSON, but never a command in a CI runner's log.

@@ -34,7 +34,7 @@ def command(
 
     A score ranks evidence for a person to read, and never changes a mark.
     """
-    comparison = api.similarity(folder, top=top, starter=starter, html=html)
+    comparison = api.find_similar(folder, top=top, starter=starter, html=html)
     if as_json:
         click.echo(comparison.json())
         return

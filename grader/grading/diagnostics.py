@@ -50,9 +50,12 @@ def _around(start: Path) -> Path | None:
 
 
 class Diagnostics:
-    """It runs one's own code, so it takes whatever sandbox there is."""
+    """It runs one's own code, so it takes whatever sandbox there is.
 
-    def __init__(self, path: Path) -> None:
+    A `started` workshop has a cell on its way already, which serves unless the spec needs packages.
+    """
+
+    def __init__(self, path: Path, started: Workshop | None = None) -> None:
         bank = None
         if in_kit(path):
             from grader.grading import kits
@@ -62,7 +65,8 @@ class Diagnostics:
         else:
             spec, self._kit_files = load_spec(path), set()
         self.spec = spec
-        self.workshop = Workshop(sandbox.strongest(), spec.packages)
+        usable = started and not spec.packages and started
+        self.workshop = usable or Workshop(sandbox.strongest(), spec.packages)
         try:
             self.workshop.check_packages(spec.languages)
             self.assignment = Assignment(spec, bank or cached_bank(spec, self.workshop))

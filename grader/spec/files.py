@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, takewhile
+from itertools import groupby
 from pathlib import Path
 
 from grader import languages
@@ -108,9 +108,12 @@ def _first_comment(source: str, opener: str) -> str:
     # DrRacket's header is two lines of comment and one that names the reader.
     if len(lines) > 2 and lines[2].startswith("#reader"):
         lines = lines[3:]
-    start = dropwhile(lambda line: not line.startswith(opener), lines)
-    comment = takewhile(lambda line: line.startswith(opener), start)
-    return " ".join(line.lstrip(opener + "!").strip() for line in comment)
+    # A change of marker, as from `//` to `///`, starts another comment.
+    by_marker = groupby(lines, lambda line: line.removesuffix(line.lstrip(opener + "!")))
+    marker, comment = next(
+        ((m, run) for m, run in by_marker if m.startswith(opener)), ("", iter(()))
+    )
+    return " ".join(line.removeprefix(marker).strip() for line in comment)
 
 
 def read_hook(folder: Path, node: Node) -> Hook:
