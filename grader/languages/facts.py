@@ -121,6 +121,9 @@ class Reading(Protocol):
     uses: list[Use]
     definitions: dict[str, Definition]
 
+    def spelt(self, name: str) -> str:
+        """A name of the interface as the student would write it."""
+
     def code(self, name: str) -> str:
         """A definition's body, in a form that comments and layout do not change."""
 

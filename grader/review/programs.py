@@ -6,29 +6,30 @@ a case of plain values, held to the interface first.
 
 import operator
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from grader import languages
 from grader.judge.verdict import Judge
 from grader.languages.base import Built, Inexpressible
 from grader.languages.facts import Check, Claim, State, Transcripts
-from grader.model.cases import Case, Equals, Example, Raises, Steps
+from grader.model.cases import Case, Constant, Equals, Example, Expression, Raises, Steps, transform
 from grader.model.conformance import Misfit, conform, scopes, type_of
 from grader.model.errors import Place, SpecError
-from grader.model.interface import Interface
+from grader.model.interface import Interface, Type
 from grader.model.observations import DoesNotLoad, Observation, Raised, Returned
 from grader.model.spec import Files, Limits
-from grader.model.values import Value, as_number
+from grader.model.values import Record, Value, as_number, name_key, rewrite
 from grader.run.session import Session, Transcript, batch, budget_for
 from grader.run.workshop import Workshop
 from grader.spec.checking import check_example
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _MAX_ACCIDENTS = 3
-_encode = msgspec.json.encode
+_BUDGETED_CALLS = 500
 
 
 class Program:
@@ -53,13 +54,24 @@ class Program:
 class Gate:
     """Lets through as much of a case as fits the interface, and remembers why no more did."""
 
-    def __init__(self, interface: Interface, reference: Program) -> None:
+    def __init__(self, interface: Interface, reference: Program, names: Iterable[str]) -> None:
+        """`names` are those that the spec calls."""
         self.interface = interface
         self.language = reference.language
+        self._names = {name_key(name): name for name in names}
         self._admitted: dict[bytes, tuple[Steps, str]] = {}
+        self._known: dict[int, tuple[Steps, bytes, list[Type]]] = {}
+
+    def known(self, steps: Steps) -> tuple[bytes, list[Type]]:
+        """A case's identity and its steps' types. Many assertions may share one long case."""
+        if id(steps) not in self._known:
+            typed = scopes(steps, self.interface)
+            types = [type_of(step.expression, names, self.interface) for step, names in typed]
+            self._known[id(steps)] = steps, msgspec.json.encode(steps), types
+        return self._known[id(steps)][1:]
 
     def admit(self, steps: Steps) -> tuple[Steps, str]:
-        if (name := _encode(steps)) not in self._admitted:
+        if (name := self.known(steps)[0]) not in self._admitted:
             found = self._fitted(steps)
             if found[1]:
                 sizes = range(1, len(steps))
@@ -68,17 +80,29 @@ class Gate:
             self._admitted[name] = found
         return self._admitted[name]
 
+    def _named(self, value: Value) -> Value:
+        """A record is built by calling its name, which must not reach the reference's helpers."""
+        if isinstance(value, Record):
+            return replace(value, name=self._names[name_key(value.name)])
+        return value
+
     def _fitted(self, steps: Steps) -> tuple[Steps, str]:
-        example = Example(Case(steps, (Raises(),) * len(steps)), Place())
+        def named(part: Expression) -> Expression:
+            return (
+                Constant(rewrite(part.value, self._named)) if isinstance(part, Constant) else part
+            )
+
         try:
-            # The first pass gives records the names by which the second finds their `requires`.
+            steps = tuple(replace(s, expression=transform(s.expression, named)) for s in steps)
+            example = Example(Case(steps, (Raises(),) * len(steps)), Place())
+            # The first pass names each record's fields, and the second then finds its `requires`.
             for _ in range(2):
                 example = check_example(example, self.interface, all_declared=False)
             self.language.adapt(example.case.steps, self.interface)
         except SpecError as error:
             reason = error.problems[0].message.replace("this example", "it")
             return (steps, "") if reason == "it checks nothing" else ((), reason)
-        except (Inexpressible, RecursionError):
+        except (Inexpressible, RecursionError, LookupError, TypeError, ValueError):
             return (), "I cannot put its values to my own solution"
         return example.case.steps, ""
 
@@ -90,7 +114,7 @@ class Answers:
         self.program = program
         self.gate = gate
         self.workshop = workshop
-        self.limits = limits
+        self.budget = budget_for(limits, _BUDGETED_CALLS)
         self.accidents = 0
         self.asked: dict[bytes, Steps] = {}
         self._transcripts: dict[bytes, Transcript] = {}
@@ -98,7 +122,7 @@ class Answers:
 
     def ask(self, cases: Sequence[Steps], patience: int = _MAX_ACCIDENTS) -> Transcripts:
         """Raises Unloadable. After `patience` accidents, no more is answered."""
-        names = [_encode(steps) for steps in cases]
+        names = [self.gate.known(steps)[0] for steps in cases]
         self.asked |= zip(names, cases, strict=True)
         new = {n: self.gate.admit(self.asked[n])[0] for n in names if n not in self._transcripts}
         pending = [(name, steps) for name, steps in new.items() if steps]
@@ -107,7 +131,7 @@ class Answers:
             session = self.program.session(self.workshop, interface)
             try:
                 request = batch((steps for _, steps in pending), session.language, interface)
-                done = list(session.run(request, budget_for(self.limits, len(pending))))
+                done = list(session.run(request, self.budget))
                 self.accidents += not session.alive
             finally:
                 session.close()
@@ -137,8 +161,7 @@ class Answers:
             left, right = as_number(actual), as_number(expected)
             return None not in (left, right) and _ORDERS[claim.relation](left, right)  # type: ignore[arg-type]
         interface = self.gate.interface
-        *_, (step, variables) = scopes(steps[: claim.index + 1], interface)
-        declared = type_of(step.expression, variables, interface)
+        step, declared = steps[claim.index], self.gate.known(steps)[1][claim.index]
         with suppress(Misfit):
             expected = conform(expected, declared, interface)
             actual = conform(actual, declared, interface)

@@ -35,7 +35,7 @@ def functions_of(source: Source, names: Sequence[str], remarks: Remarks) -> list
     found: list[Definition] = []
     for name in names:
         if name == ALL:
-            chosen = [function for function in written if function.name not in source.tests]
+            chosen = written
         else:
             owners = {definition.name for definition in source.find(name)}
             chosen = [f for f in written if {f.name, f.name.partition(".")[0]} & owners]
@@ -90,7 +90,7 @@ def _gaps(
     if "contract" in samples and not recipe.doubt:
         wanted = len(function.parameters)
         if contract is None:
-            yield "has no contract that gives all its types", samples["contract"]
+            yield "has no full contract", samples["contract"]
         elif (given := len(contract) - 1) != wanted:
             gap = f"takes {wanted} argument{'s' * (wanted != 1)}, but its contract has {given}"
             yield gap, samples["contract"]

@@ -1,22 +1,21 @@
 """The review keys of a spec, applied to one solution at a time."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 from msgspec.structs import replace
 
 from grader import languages
-from grader.bank.oracle import oracle_language
-from grader.languages.facts import Run, StandIns, Transcripts, Unreadable
+from grader.languages.facts import Run, Transcripts, Unreadable
 from grader.model.bank import Bank
 from grader.model.cases import Steps
-from grader.model.errors import GraderFault, spec_error
+from grader.model.errors import GraderFault
 from grader.model.results import Failure, Flag
 from grader.model.review import Review
 from grader.model.spec import EVERY_LANGUAGE, Files, Limits, Objective, Spec, for_language
 from grader.model.submissions import Solution
 from grader.review import advice, recipe, rules
-from grader.review.programs import Program
+from grader.review.faults import prepare
 from grader.review.source import Remarks, Source, key
 from grader.review.student_tests import Trials
 from grader.run.meter import Budget
@@ -99,6 +98,8 @@ class Reviewer:
     def _review(self, objective: Objective, language: str, source: Source) -> Remarks:
         review, remarks = objective.review, Remarks()
         assert review
+        if not (source.reading.uses or source.reading.definitions or review.student_tests):
+            return Remarks([Failure("not_started", f"{source.file} has no code in it yet.")])
         if names := for_language(review.forbid, language, ()):
             rules.forbid(source, names, remarks)
         if review.allow.keys() & {language, EVERY_LANGUAGE}:
@@ -112,7 +113,7 @@ class Reviewer:
             remarks.advice += advice.copied(source, recipes, self._task)
             remarks.advice += advice.repeated(source)
         if review.student_tests:
-            trials = self.trials(objective)
+            trials = self._trials_of(objective)
             budget = budget_for(objective.limits, 100 * len(trials.faults))
             trials.check(source, partial(self._run, language, budget), self.workshop, remarks)
         failures = list(dict.fromkeys(remarks.failures))
@@ -120,66 +121,11 @@ class Reviewer:
             failures[_SHOWN_FAILURES:] = [source.failure(f"I found {more} more such things.")]
         return replace(remarks, failures=failures)
 
-    def trials(self, objective: Objective) -> Trials:
+    def _trials_of(self, objective: Objective) -> Trials:
         if objective.id not in self._trials:
             try:
-                self._trials[objective.id] = self._prepare(objective)
+                trials = prepare(self.spec, self.bank, objective, self.workshop, self.read)
             except Unreadable as reason:
                 raise GraderFault(f"I cannot read the reference or a fault: {reason}") from None
+            self._trials[objective.id] = trials
         return self._trials[objective.id]
-
-    def _prepare(self, objective: Objective) -> Trials:
-        spec, review, language = self.spec, objective.review, oracle_language(self.spec, objective)
-        assert review and language
-        file = objective.file + languages.get(language).suffix
-        files = spec.references[language] | spec.provided | {file: spec.references[language][file]}
-        reference = self.read(language, files, file)
-        for name in review.student_tests:
-            if not reference.find(name):
-                message = f"`student_tests` names `{name}`, which the reference's {file} lacks"
-                raise spec_error(objective.place, message, "mend the name, or the `file`")
-        stand_ins = self._stand_ins(reference, review.student_tests)
-        faults = []
-        for fault in (f for f in spec.faults if (f.language, f.file) == (language, file)):
-            faulty = files | {file: fault.source}
-            if fault.name in review.faults or (
-                not review.faults
-                and _is_in(review.student_tests, reference, self.read(language, faulty, file))
-            ):
-                words = fault.description or f"It is known as “{fault.name.replace('_', ' ')}”."
-                faults.append(Program(language, faulty, file, words))
-        if not faults:
-            help = "put a wrong version of them in the reference's faults/ folder"
-            raise spec_error(objective.place, "`student_tests` has no fault to catch", help)
-        return Trials(spec, objective, stand_ins, Program(language, files, file), faults)
-
-    def _stand_ins(self, reference: Source, subjects: Collection[str]) -> StandIns:
-        """The spec's other functions are the reference's too, so that a student's mistake in one
-        of them never fails a test."""
-        interface = self.spec.interface
-        called = sorted({*subjects, *called_by(self.spec.objectives), *interface.functions})
-        found: dict[str, list[str]] = {}
-        for name in (name for name in called if name not in interface.records):
-            for definition in reference.find(name)[:1]:
-                if definition.kind == "type":
-                    found[name] = [m for m in called if reference.find(f"{name}.{m}")]
-                elif key(definition.name) == key(name):
-                    found[name] = []
-        found = {n: m for n, m in found.items() if m or reference.find(n)[0].kind != "type"}
-        return found | {n: [*c.methods] for n, c in interface.classes.items() if reference.find(n)}
-
-
-def _is_in(subjects: Collection[str], reference: Source, fault: Source) -> bool:
-    """Whether a fault changes these functions or their helpers, and not only the spec's others."""
-    starts = {definition.name for name in subjects for definition in reference.find(name)}
-    others = {
-        name
-        for name, definition in reference.reading.definitions.items()
-        if definition.kind == "function" and "." not in name and reference.is_wanted(name)
-    }
-    names = reference.reach(starts, stop=others)
-    return any(
-        name not in fault.reading.definitions
-        or reference.reading.code(name) != fault.reading.code(name)
-        for name in names & reference.reading.definitions.keys()
-    )

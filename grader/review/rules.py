@@ -7,6 +7,7 @@ from itertools import pairwise
 from grader.languages.facts import ANYTHING, Spot, Use
 from grader.review.source import Remarks, Source
 
+_MAX_FINDINGS = 100
 _WORDS = {
     "recursion": "recursion",
     "loop": "a loop",
@@ -22,7 +23,7 @@ def _bound(source: Source, uses: Sequence[Use]) -> list[Use]:
     for use in sorted(uses, key=lambda use: use.spot):
         if use.spot.file not in source.given and use.owner not in source.tests:
             first.setdefault(use.names, use)
-    return list(first.values())
+    return list(first.values())[:_MAX_FINDINGS]
 
 
 def _recursion(source: Source, among: Sequence[Use], *, surely: bool) -> list[Use]:
@@ -108,6 +109,6 @@ def uses(source: Source, caller: str, wanted: Sequence[str], remarks: Remarks) -
         used.add("recursion")
     for name in wanted:
         own = [definition.name for definition in source.find(name)]
-        if name not in used and used.isdisjoint(own):
-            message = f"{functions[0].name} must use {_word([*own, name][0])}, and it does not."
-            remarks.failures.append(source.failure(message, functions[0].spot))
+        if name not in used and used.isdisjoint([*own, source.spelt(name)]):
+            message = f"{functions[0].name} must use {_word(source.spelt(name))}, and it does not."
+            remarks.failures.append(source.failure(message + source.near(name), functions[0].spot))

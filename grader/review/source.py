@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from grader.judge.focus import clip
 from grader.languages.facts import TESTS, Definition, Reading, Spot, Use
+from grader.model.errors import nearest
 from grader.model.notebooks import in_its_cell
 from grader.model.results import Excerpt, Failure, Flag, Note
 from grader.model.values import name_key
@@ -74,11 +75,13 @@ class Source:
         tests = {TESTS, *(d.name for d in definitions if d.kind == "test")}
         tests = {name for name in tests if name == TESTS or not self.is_wanted(name)}
         wanted = [d.name for d in definitions if self.is_wanted(d.name)]
-        if not wanted:
-            wanted = [d.name for d in definitions if d.kind == "function"]
         tested = self.reach(tests)
-        others = [d.name for d in definitions if d.name not in tested]
-        return tested - self.reach([*wanted, *others]) - self.reach([""], stop=tests)
+        others = [
+            d.name
+            for d in definitions
+            if d.name not in tested or (d.kind == "function" and not wanted)
+        ]
+        return tested - self.reach(wanted) - self.reach(["", *others], stop=tests)
 
     def excerpt(self, spot: Spot | None) -> Excerpt | None:
         lines = self.reading.files.get(spot.file, b"").split(b"\n") if spot else []
@@ -99,4 +102,13 @@ class Source:
         return Flag("review", clip(f"{spot.file}, line {spot.line}: {message}"))
 
     def absent(self, name: str) -> Failure:
-        return self.failure(f"I could not find {name} in {self.file}, so I cannot check it.")
+        return self.failure(f"I could not find {self.spelt(name)} in {self.file}.{self.near(name)}")
+
+    def spelt(self, name: str) -> str:
+        return next((definition.name for definition in self.find(name)), self.reading.spelt(name))
+
+    def near(self, name: str) -> str:
+        """A sentence on what seems to be a misspelling of a function that is not there."""
+        own = [other for other in self.reading.definitions if not self.is_wanted(other)][:500]
+        similar = not self.find(name) and nearest(self.spelt(name), own)
+        return f" I did find {similar}: the name must match exactly." if similar else ""

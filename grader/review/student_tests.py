@@ -11,12 +11,12 @@ import msgspec
 
 from grader.languages.facts import Check, Claim, Run, StandIns, State
 from grader.model.errors import GraderFault
-from grader.model.observations import Missing
 from grader.model.spec import Objective, Spec
 from grader.review.programs import Answers, Gate, Program
 from grader.review.source import Remarks, Source
 from grader.run.session import Unloadable
 from grader.run.workshop import Workshop
+from grader.spec.rules import called_by
 
 _WRONG = (
     "This test fails even on a correct {names}, so it expects something that the task does not "
@@ -32,6 +32,7 @@ _IDLE = (
     "Write the answer that you expect."
 )
 _SHOWN_NOTES = 5
+_MAX_TOLD = 200
 
 
 class Trials:
@@ -41,14 +42,15 @@ class Trials:
         self,
         spec: Spec,
         objective: Objective,
+        subjects: Sequence[str],
         stand_ins: StandIns,
         reference: Program,
         faults: Sequence[Program],
     ) -> None:
-        assert objective.review
         self.interface = spec.interface
+        self.names = [*called_by(spec.objectives), *spec.interface.records]
         self.limits = objective.limits
-        self.subjects = objective.review.student_tests
+        self.subjects = subjects
         self.stand_ins = stand_ins
         self.reference = reference
         self.faults = faults
@@ -56,7 +58,7 @@ class Trials:
     def check(self, source: Source, run: Run, workshop: Workshop, remarks: Remarks) -> None:
         """Raises Unreadable, and Unloadable for the student's own file."""
         suite = source.reading.suite(self.stand_ins, self.interface, run)
-        gate = Gate(self.interface, self.reference)
+        gate = Gate(self.interface, self.reference, self.names)
 
         def results(answers: Answers) -> list[tuple[Check, State]]:
             checks = [c for c in suite(answers.ask) if not c.about or self._about(c)]
@@ -65,11 +67,9 @@ class Trials:
 
         def catches(fault: Program) -> bool:
             answers = Answers(fault, gate, workshop, self.limits)
-            found = answers.ask(held, patience=1)
+            answers.ask(held, patience=1)
             if answers.accidents:
                 return True
-            if any(isinstance(seen.event, Missing) for each in found for seen in each):
-                raise GraderFault(f"a fault of {fault.file} lacks what the reference has")
             # Tests cannot tell apart two programs that give them the same answers.
             asked = list(right.asked.values())
             if _plain(answers.ask(asked)) == _plain(right.ask(asked)):
@@ -97,13 +97,12 @@ class Trials:
         gate: Gate,
         remarks: Remarks,
     ) -> None:
-        def spelt(name: str) -> str:
-            return next((definition.name for definition in source.find(name)), name)
-
         notes = {}
-        for check, state in mine:
+        distinct = {(check.spot, state): (check, state) for check, state in mine}
+        ranked = sorted(distinct.values(), key=lambda found: found[1] != "failed")
+        for check, state in ranked[:_MAX_TOLD]:
             if state == "failed":
-                names = " and ".join(map(spelt, self._about(check)))
+                names = " and ".join(map(source.spelt, self._about(check)))
                 remarks.failures.append(source.failure(_WRONG.format(names=names), check.spot))
             elif state != "held":
                 refusals = filter(None, (gate.admit(case)[1] for case in check.cases))
@@ -117,7 +116,8 @@ class Trials:
         remarks.advice += [source.note(notes[spot], spot) for spot in sorted(notes)[:_SHOWN_NOTES]]
         untested = [n for n in self.subjects if not any(n in check.about for check, _ in mine)]
         for name in untested:
-            message = f"I found no test in {source.file} that checks an answer of {spelt(name)}."
+            message = f"I found no test that checks an answer of {source.spelt(name)}."
+            message += source.near(name)
             remarks.failures.append(source.failure(message))
         for description, count in Counter(fault.description for fault in slipped).items():
             which = "a wrong solution" if count == 1 else f"{count} wrong solutions"

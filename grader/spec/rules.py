@@ -9,7 +9,7 @@ from grader import languages
 from grader.model.cases import Call, Method, expressions
 from grader.model.errors import Place, Problem, nearest, spec_error
 from grader.model.review import ALL, Review
-from grader.model.spec import EVERY_LANGUAGE, Objective, Spec, Subject
+from grader.model.spec import EVERY_LANGUAGE, Objective, Spec, Subject, for_language
 from grader.model.storage import decode_text
 from grader.model.values import name_key
 from grader.spec import fields as read
@@ -183,5 +183,6 @@ def _applies(review: Review, language: str) -> bool:
     return (
         bool(others)
         or has_level
-        or bool({language, EVERY_LANGUAGE} & {*review.forbid, *review.allow})
+        or bool(for_language(review.forbid, language, ()))
+        or bool({language, EVERY_LANGUAGE} & review.allow.keys())
     )

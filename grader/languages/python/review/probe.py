@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import ast
 import builtins
+import io
 import json
 import math
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import product
 from types import FunctionType, SimpleNamespace
@@ -25,7 +26,9 @@ stand_ins: dict[str, Any] = {}
 threads: list[list[str]] = []
 seen: list[Any] = []
 watching: list[Any] = []
-lately = SimpleNamespace(names=set(), threads=[], used=set(), unanswered=False, stale=False)
+changed: dict[int, Any] = {}
+"""By identity, each argument that a stand-in may have changed, with the call that did."""
+lately = SimpleNamespace(names=set(), threads=[], stale=False)
 
 
 class Unanswered(BaseException):
@@ -54,10 +57,18 @@ class Unknown:
 
 
 @contextmanager
-def assertion(file: str, line: int) -> Iterator[None]:
-    """Notes how an assertion went, and lets the test go on."""
+def assertion(file: str, line: int, reads: Sequence[str] = (), names: Any = None) -> Iterator[None]:
+    """Notes how an assertion went, and lets the test go on. It `reads` some of the `names`."""
     watcher = SimpleNamespace(used=set(), threads=[], unanswered=False)
     watching.append(watcher)
+    for thing in (names.get(name, vars(modules[file]).get(name)) for name in reads):
+        if type(thing) is Unknown:
+            note(*vars(thing)["origin"], answered=False)
+        elif id(thing) in changed:
+            _, name, thread, answered = changed[id(thing)]
+            watcher.unanswered |= not answered
+            if answered:
+                note(name, thread, answered=True)
     state = "held"
     try:
         yield
@@ -65,11 +76,10 @@ def assertion(file: str, line: int) -> Iterator[None]:
         is_failure = isinstance(error, AssertionError) or hasattr(error, "answered")
         state = "failed" if is_failure else "broken"
     watching.pop()
-    if watcher.unanswered or (lately.unanswered and not watcher.used):
-        state = "unanswered"
-    used, asked = watcher.used or lately.used, watcher.threads or lately.threads
+    state = "unanswered" if watcher.unanswered else state
+    asked = (watcher.threads or lately.threads)[-20:]
     if len(seen) < MAX_CALLS:
-        seen.append([file, line, state, [*used], [*lately.names], asked[-20:]])
+        seen.append([file, line, state, [*watcher.used], [*lately.names], asked])
     lately.stale = True
 
 
@@ -91,19 +101,21 @@ class Thread:
         answer = setting["answers"].get(f"{self.last} {text}")
         self.last = answer[0] if answer else -1
         if lately.stale:
-            vars(lately).update(names=set(), threads=[], used=set(), unanswered=False, stale=False)
+            vars(lately).update(names=set(), threads=[], stale=False)
         lately.names.add(self.name)
         lately.threads.append(self.number)
-        lately.unanswered |= not answer and not watching
         note(self.name, self.number, answered=bool(answer))
+        changeable = [v for v in values if re.match(r'\["(list|dict|set|record)"', encode(v))]
         if not answer:
+            changed.update({id(v): (v, self.name, self.number, False) for v in changeable})
             return Unknown(self.name, self.number)
         _, printed, value, error, after = answer
         print(printed, end="")
-        changeable = (v for v in values if re.match(r'\["(list|dict|set|record)"', encode(v)))
         for thing, now in zip(changeable, after, strict=False):
-            if json.loads(encode(thing)) != now:
-                lately.used.add(self.name)
+            changed.pop(id(thing), None)
+            if (differs := json.loads(encode(thing)) != now) or value is None:
+                changed[id(thing)] = thing, self.name, self.number, True
+            if differs:
                 become(thing, build(now))
         if error:
             raise raised(*error)
@@ -206,11 +218,25 @@ def parametrize(names: Any, rows: Any, **_: Any) -> Any:
 
 class Marks:
     def __getattr__(self, name: str) -> Any:
-        return parametrize if name == "parametrize" else keep
+        return {"parametrize": parametrize, "skip": skip, "xfail": skip}.get(name, keep)
 
 
 def keep(function: Any = None, *_: Any, **__: Any) -> Any:
     return function if isinstance(function, FunctionType) else keep
+
+
+def skip(function: Any = None, *_: Any, **__: Any) -> Any:
+    return (lambda *_: None) if isinstance(function, FunctionType) else skip
+
+
+def capsys() -> Any:
+    def readouterr() -> Any:
+        captured = SimpleNamespace(out=printed.getvalue(), err="")
+        printed.truncate(printed.seek(0))
+        return captured
+
+    sys.stdout = printed = io.StringIO()
+    return SimpleNamespace(readouterr=readouterr)
 
 
 def fail(*_: Any) -> None:
@@ -228,7 +254,9 @@ class Softener(ast.NodeTransformer):
             return node
         result, place = node, (getattr(node, "lineno", 0), getattr(node, "col_offset", 0))
         if place in self.assertions:
-            result = ast.parse(f"with __assertion__({self.file!r}, {place[0]}): pass").body[0]
+            reads = sorted({part.id for part in ast.walk(node) if isinstance(part, ast.Name)})
+            given = f"{self.file!r}, {place[0]}, {reads}, __locals__()"
+            result = ast.parse(f"with __assertion__({given}): pass").body[0]
             result.body = [node]  # type: ignore[attr-defined]
         else:
             self.generic_visit(node)
@@ -256,7 +284,8 @@ def execute(file: str, position: int) -> None:
         name = file.removesuffix(".py")
         modules[file] = type(sys)(name + "_" * (name in sys.stdlib_module_names))
         sys.modules[modules[file].__name__] = modules[file]
-        vars(modules[file]).update(__assertion__=assertion, __doc__=ast.get_docstring(tree, False))
+        vars(modules[file]).update(__assertion__=assertion, __locals__=locals)
+        modules[file].__doc__ = ast.get_docstring(tree, False)
     else:
         with suppress(BaseException):
             # This file's own `from __future__ import annotations` holds for the student's too.
@@ -286,14 +315,18 @@ def run_test(file: str, node: Any, thing: Any, *, is_class: bool) -> None:
         code = function.__code__
         wanted = code.co_varnames[hasattr(function, "__self__") : code.co_argcount]
         wanted = wanted[: len(wanted) - len(function.__defaults__ or ())]
-        fixtures = {name: call(names[name], {}) for name in wanted if name not in given}
+        fixtures = {
+            name: call(names.get(name) or {"capsys": capsys}[name], {})
+            for name in wanted
+            if name not in given
+        }
         found = function(**fixtures, **given)
         return next(found) if hasattr(found, "gi_frame") else found
 
     names = vars(modules[file])
     rows = getattr(getattr(thing, node.name, None) if is_class else thing, "rows", [])
     for chosen in product(*rows):
-        lately.stale = True
+        vars(lately).update(names=set(), threads=[])
         try:
             test = thing
             if is_class:
@@ -312,7 +345,6 @@ def doctests(file: str, line: int, text: str | None) -> None:
     if ">>>" not in (text or ""):
         return
     import doctest
-    import io
     import traceback
 
     names, output = dict(vars(modules[file])), sys.stdout

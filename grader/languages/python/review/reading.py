@@ -67,6 +67,9 @@ class PythonReading:
         walk.resolve()
         self.uses, self.definitions = walk.uses, walk.definitions
 
+    def spelt(self, name: str) -> str:
+        return name
+
     def code(self, name: str) -> str:
         node = self._walk.nodes[name]
         if not isinstance(node, ast.FunctionDef | ast.ClassDef):
@@ -111,7 +114,7 @@ class PythonReading:
         header = ", ".join(["self"] * is_method + typed)
         given = " and ".join(function.parameters)
         call = f"{'thing.' * is_method}{node.name}({'...' * bool(given)})"
-        mentions = re.compile(rf"^\s*(>>>|\.\.\.) .*\b{re.escape(node.name)}\b", re.MULTILINE)
+        mentions = re.compile(rf"^[ \t]*(>>>|\.\.\.) .*\b{re.escape(node.name)}\b", re.MULTILINE)
         owner = self._walk.nodes.get(function.name.rpartition(".")[0])
         holders: list[Any] = [self.trees[function.spot.file], node]
         docs = [ast.get_docstring(holder) or "" for holder in holders]

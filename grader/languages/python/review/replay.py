@@ -107,11 +107,11 @@ class Replay:
         return found + [Check(s, frozenset(self.stand_ins), (), "broken") for s in self._skipped]
 
     def _about(self, seen: _Seen) -> frozenset[str]:
-        """An assertion that was settled before any call had an answer is about none of them."""
+        """The first round, in which no call has an answer, shows what each assertion depends on."""
         first = (self._first or {}).get((seen.file, seen.line))
-        if seen.used or (first and (first.used or first.state in ("held", "failed"))):
-            return seen.used or (first.used if first else frozenset())
-        return seen.before
+        if not seen.used and first and first.used:
+            return first.used
+        return seen.used or (seen.before if not first or first.state == "broken" else frozenset())
 
     def _report(self, answers: dict[str, object]) -> _Report:
         setting = {

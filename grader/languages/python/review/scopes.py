@@ -153,7 +153,6 @@ class Walk:
     def _attribute(self, node: Any, scope: Scope, owner: str) -> bool:
         if type(node.ctx) is not ast.Load:
             self.members.setdefault(node.attr, [])
-            return False
         chain = []
         while type(node) is ast.Attribute:
             chain.append(node)

@@ -86,7 +86,7 @@ class Extraction:
     def _operands(self, form: Form) -> list[Expression]:
         kind, rest = form.head[6:], form.rest
         if kind == "exn" and rest[1:] and rest[1].head in ("lambda", "λ"):
-            return [self._expression(rest[1].rest[-1])]
+            return [self._expression((rest[1].items or ())[-1])]
         count = {"within": 3, "=": 3, "range": 3, "error": 1, "true": 1, "false": 1}.get(kind)
         count = count or 2 * (kind in _EQUALITIES)
         if not 0 < count <= len(rest):

@@ -13,16 +13,23 @@ from grader.model.interface import INTEGERS, Interface, Type
 from grader.model.values import name_key
 
 _ARROW = re.compile(r"[-–—=]+ ?>+|[→⟶⇒⟹↦]")
-_LABEL = re.compile(r"(contract|signature|purpose|helper( function)?)s?\s*\d*\s*:\s*", re.I)
+_LABEL = re.compile(r"^(contract|signature|purpose|helper( function)?)s?\s*\d*\s*:\s*", re.I)
 _HEADING = re.compile(
     r"\W*((sample )?(example|test)s?( cases?)?|\w|(part|q|question) ?\w{1,2})\W*", re.I
 )
 _REQUIRES = re.compile(r"\W*(requir|assum|pre-?cond|constraint|restrict|req\b|where\b)", re.I)
-_STATES = re.compile(r"\b(requir|assum|pre-?cond|constraint|restrict|req\b|where\b|must\b)", re.I)
-_CODE = re.compile(r"\((check-|define|cond\b)")
+_STATES = re.compile(
+    r"\b(requir|assum|pre-?cond|constraint|restrict|req\b|where\b|must\b|ne-?list|non-?empty)", re.I
+)
+_ASIDE = re.compile(
+    r"^\s*\((check-(expect|within|error)|define|cond)\s"
+    r"|^\s*An? [A-Z][\w -]*(\(\w+\) )?is (an? \(|one of)"
+    r"|\(\d{7,}\)\s*$|^\s*Assignment \d|\b(Fall|Winter|Spring) 20\d\d\s*$"
+)
+"""Code in a comment, a data definition, or the banner at the top of a file."""
 _JOINERS = {"or", "|", "/", "of", "u", "∪"}
 _KINDS = {
-    **dict.fromkeys(("nat", "int", "integer", "natural", "n"), "int"),
+    **dict.fromkeys(("nat", "int", "integer", "natural"), "int"),
     **dict.fromkeys(("num", "number", "real", "float"), "float"),
     **dict.fromkeys(("str", "string"), "str"),
     **dict.fromkeys(("sym", "symbol"), "Symbol"),
@@ -49,13 +56,13 @@ def lines_of(gap: str) -> list[str]:
 
 
 class Comments:
-    """`types` are the keys of the structures' names, and `arrowed` the names that hold a `->`."""
+    """`types` are the keys of the structures' names, and `others` the file's other names."""
 
-    def __init__(self, name: str, arity: int, types: Collection[str], arrowed: Collection[str]):
+    def __init__(self, name: str, arity: int, types: Collection[str], others: Collection[str]):
         self.name = name
         self.arity = arity
         self.types = {*types, *_KINDS, *_OTHERS}
-        self.arrowed = arrowed
+        self.others = others
         self.opener = re.compile(rf"\(?{re.escape(name)}(?![\w?!*/<>=-])\)?", re.I)
 
     def opens(self, line: str) -> bool:
@@ -64,14 +71,15 @@ class Comments:
     def read(self, lines: Sequence[str]) -> tuple[str, tuple[str, ...] | None, bool, str]:
         """The purpose, the contract's types, whether requirements are stated, and any doubt."""
         found = list(self._contracts(lines))
-        clear = [each for each in found if each.is_clear or len(each.terms) == self.arity + 1]
+        clear = [c for c in found if c.is_clear or (c.is_named and len(c.terms) == self.arity + 1)]
         best = max(
             clear,
             key=lambda c: (len(c.terms) == self.arity + 1, c.is_named, c.is_clear, -len(c.lines)),
             default=None,
         )
-        taken = {n for each in (best, *clear) if each and each.is_clear for n in each.lines}
-        taken = set(best.lines) if best and len(best.lines) == 1 and len(clear) > 1 else taken
+        # A purpose may follow its contract on the same line.
+        ends = {n: _terms(_ARROW.split(lines[n])[-1]) for n in (best.lines if best else ())}
+        taken = {n for n in ends if len(ends[n]) < 4 or not _ARROW.search(lines[n])}
         prose, indent = [], None
         for number, line in enumerate(lines):
             depth = len(line) - len(line.lstrip())
@@ -79,21 +87,27 @@ class Comments:
                 indent = depth
             elif indent is None or depth <= indent or self.opens(line):
                 indent = None
-                is_aside = _HEADING.fullmatch(line) or _CODE.match(line.lstrip())
+                is_aside = _HEADING.fullmatch(line) or (
+                    _ASIDE.search(line) and not self.opens(line)
+                )
                 if number not in taken and not is_aside:
-                    prose.append(line.strip())
-        purpose = _LABEL.sub("", " ".join(prose))
+                    prose.append(_LABEL.sub("", line.strip()))
+        purpose = " ".join(prose)
         if not re.search(r"[^\W\d]", re.sub(rf"\({re.escape(self.name)}[^()]*\)", "", purpose)):
             purpose = ""
         doubts = [lines[each.lines[0]].strip() for each in found if not best]
         doubts += [line.strip() for line in lines if not best and self._lacks_arrow(line)]
+        if best and not best.is_named and lines[best.lines[0]].split(":")[0].strip() in self.others:
+            doubts = [lines[best.lines[0]].strip()]
         stated = any(_STATES.search(line) for line in lines)
         return purpose, best.terms if best else None, stated, doubts[0] if doubts else ""
 
     def _is_type(self, term: str) -> bool:
         word = re.split(r"[\s(\[<]", term.lstrip("([<"))[0]
         key = name_key(word.rstrip("?"))
-        is_written_so = word[:1].isupper() or word[:1] in "'\"#" or bool(_ARROW.search(term))
+        is_written_so = (
+            word[:1].isupper() or word[:1] in "'\"#" or bool(re.search(r"->|\s[A-Z]|of ", term))
+        )
         return is_written_so or key in self.types or key.removesuffix("s") in self.types
 
     def _unnamed(self, text: str) -> tuple[str, bool]:
@@ -116,14 +130,16 @@ class Comments:
             for stop in range(start + 1, min(start + _WRAPPED_LINES, len(lines)) + 1):
                 text, is_named = self._unnamed(" ".join(lines[start:stop]))
                 words = (
-                    w.replace(">", "") if w.strip("(),.") in self.arrowed else w
+                    w.replace(">", "") if w.strip("(),.") in self.others else w
                     for w in text.split()
                 )
                 terms = self._split(" ".join(words))
                 if terms:
                     is_clear = all(map(self._is_type, terms))
                     has_colon = is_named and ":" in lines[start] and stop == start + 1
-                    if is_clear or has_colon:
+                    could_be = len(terms) == self.arity + 1 and all(t[0].isalpha() for t in terms)
+                    could_be &= stop == start + 1 and not lines[start].lstrip().startswith("(")
+                    if is_clear or has_colon or could_be:
                         yield Contract(range(start, stop), terms, is_named, is_clear)
                     break
 
@@ -136,7 +152,8 @@ class Comments:
         if "->" not in terms[:-1]:
             return ()
         last = len(terms) - 2 - terms[-2::-1].index("->")
-        given = [term for term in terms[:last] if term != "->"]
+        nothing = ("->",) if self.arity else ("->", "void", "none", "nothing", "()")
+        given = [term for term in terms[:last] if term.lower() not in nothing]
         if len(given) == 1 != self.arity and given[0][0] == "(":
             inner = _terms(given[0][1:-1])
             is_group = len(inner) == self.arity and not kinds_of(given[0], Interface())
@@ -168,7 +185,7 @@ def kinds_of(term: str, interface: Interface) -> tuple[str, ...]:
         return ()
     key = name_key(re.split(r"[\s(\[<]", term.lstrip("([<"))[0])
     records = {name_key(name): name for name in interface.records}
-    found = records.get(key) or (_KINDS.get(key) if len(key) > 1 else None)
+    found = records.get(key) or _KINDS.get(key)
     return (found,) if found else ()
 
 

@@ -6,14 +6,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-import msgspec
 from msgspec import Struct
 
-from grader.languages.facts import MAX_SOURCE_BYTES, Run, Spot, Unreadable
+from grader.languages.facts import Run, Spot, Unreadable, source_of
 from grader.model.cases import Call, Constant, Step
 from grader.model.native import to_native
 from grader.model.observations import Returned
 from grader.model.spec import Files
+from grader.model.values import List
 
 LEVELS: tuple[str, ...] = (
     "beginner", "beginner-abbr", "intermediate", "intermediate-lambda", "advanced",
@@ -57,21 +57,18 @@ class Module:
         call = Call("", (Constant(file),), written="read-forms")
         folder = {file: files[file], _EMPTY: b"#lang racket/base\n"}
         [[seen]] = run(folder, _EMPTY, [(Step(call, observed=True),)])
-        if not isinstance(seen.event, Returned):
+        if not isinstance(seen.event, Returned) or not isinstance(seen.event.value, List):
             raise Unreadable("Racket's own reader cannot read it")
-        text, language, self.start, parts = msgspec.convert(
-            to_native(seen.event.value), tuple[str | bool, str, int, list[str | int]]
-        )
+        text, language, self.start, parts = to_native(seen.event.value)
         self.file = file
-        self.source = text.encode() if isinstance(text, str) else files[file]
-        if len(self.source) > MAX_SOURCE_BYTES:
-            raise Unreadable(f"{file} is over {MAX_SOURCE_BYTES // 1000} kB")
+        self.source = source_of({file: text.encode()} if text else files, file)
         self._lines = [0, *(found.end() for found in re.finditer(b"\n", self.source))]
         self._parts = iter(zip(*[iter(parts)] * 4, strict=True))
         self.forms = [self._form(*part) for part in self._parts]
         self.header = self.source[: self.start].decode(errors="replace")
-        if not language and len(self.forms) == 1 and self.forms[0].head == "module":
-            _, named, *self.forms = self.forms[0].rest
+        whole = self.forms[0] if len(self.forms) == 1 and not language else None
+        if whole and whole.head == "module" and whole.rest[1:]:
+            _, named, *self.forms = whole.rest
             language, self.header = str(named), f"#lang s-exp {named}"
         found = re.search(r"htdp(?:-([a-z-]+?)(?:-reader|$)|/(\S+))", language)
         by_lang = {lang: level for level, lang in LANGS.items()}

@@ -9,6 +9,7 @@ from grader.languages.racket.review import comments
 from grader.languages.racket.review.checks import Extraction
 from grader.languages.racket.review.forms import Module
 from grader.languages.racket.review.scopes import Walk, defined, statements
+from grader.languages.racket.translation import spellings
 from grader.model.interface import Interface, Signature
 from grader.model.spec import Files
 from grader.model.values import name_key
@@ -31,6 +32,9 @@ class RacketReading:
         self.level = self.main.level
         self.walk = Walk([*self.modules.values()][::-1])
         self.uses, self.definitions = self.walk.uses, self.walk.definitions
+
+    def spelt(self, name: str) -> str:
+        return spellings(name)[0]
 
     def code(self, name: str) -> str:
         return str(self.walk.forms[name])
@@ -62,27 +66,31 @@ class RacketReading:
 
     @cached_property
     def _words(self) -> tuple[set[str], set[str]]:
-        """The keys of the structures' names, and the names that hold an arrow."""
+        """The keys of the structures' names, and the names of functions."""
         forms = [form for module in self.modules.values() for form in module.forms]
         types = {name_key(f.rest[0].name) for f in forms if "struct" in f.head and f.rest}
-        return types, {part.name for form in forms for part in form.walk() if "->" in part.name}
+        arrowed = {part.name for form in forms for part in form.walk() if "->" in part.name}
+        return types, arrowed | self.definitions.keys()
 
     def recipe(
         self, function: Definition, signature: Signature | None, interface: Interface
     ) -> Recipe:
         name, parameters = function.name, function.parameters
-        types, arrowed = self._words
+        types, others = self._words
         types = types | {*map(name_key, (*interface.records, *interface.aliases))}
-        reader = comments.Comments(name, len(parameters), types, arrowed)
+        reader = comments.Comments(name, len(parameters), types, others)
         # A recipe that opens with the function's name is its own wherever it stands.
         apart, is_open = [], False
         for holder, lines in self._comments.items():
             for line in lines if holder != name else ():
-                is_open = bool(line.strip()) and (is_open or (name in line and reader.opens(line)))
-                is_open &= holder not in line.split(":")[0].replace("(", " ").split()[:1]
-                apart += [line] * is_open
+                if is_open or (name in line and reader.opens(line)):
+                    first = line.split(":")[0].replace("(", " ").split()[:1]
+                    is_open = bool(line.strip()) and holder not in first
+                    apart += [line] * is_open
         own = self._comments.get(name, [])
-        purpose, contract, stated, doubt = reader.read([*apart[:_MAX_COMMENT_LINES], "", *own])
+        purpose, contract, stated, doubt = reader.read(
+            [*apart[: _MAX_COMMENT_LINES // 4], "", *own]
+        )
         shown = ["..."] * (len(parameters) + 1)
         if signature and len(signature.parameters) == len(parameters):
             declared = [*(parameter.type for parameter in signature.parameters), signature.returns]

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from msgspec.structs import replace
+
 from grader.languages.facts import ANYTHING, TESTS, Definition, Use
 from grader.languages.racket.review.forms import LEVELS, Form, Module
 
@@ -16,16 +18,12 @@ Scope: TypeAlias = ChainMap[str, str]
 _FREE = {"define", "else", "true", "false", "...", "..", ".", "=>", "_", "module+", "provide"}
 _LETS = {"let", "let*", "letrec", "let-values", "let*-values", "shared", "recur", "do"}
 _STRUCTS = ("define-struct", "struct")
+_RACKUNIT = ("equal?", "eqv?", "eq?", "=", "true", "false", "exn", "pred", "not-equal?")
 _SAME = {"λ": "lambda", "null": "empty"}
 
 
 def is_check(form: Form) -> bool:
-    return form.head.startswith("check-") and form.head in NAMES | RACKUNIT
-
-
-RACKUNIT = frozenset(
-    f"check-{kind}" for kind in ("equal?", "eqv?", "eq?", "=", "true", "false", "exn", "pred")
-)
+    return form.head.startswith("check-") and (form.head in NAMES or form.head[6:] in _RACKUNIT)
 
 
 def statements(forms: Iterable[Form]) -> list[Form]:
@@ -42,6 +40,8 @@ def defined(form: Form) -> tuple[str, Sequence[Form] | None, Sequence[Form]]:
     if form.head not in ("define", "define/contract") or not form.rest:
         return "", None, ()
     target, *body = form.rest
+    while target.items and target.items[0].items:  # As in `(define ((f a) b) ...)`.
+        target = replace(target, items=target.items[0].items + target.rest)
     if target.items:
         return target.head, target.rest, body
     if len(body) == 1 and body[0].head in ("lambda", "λ") and body[0].rest:
@@ -94,7 +94,7 @@ class Walk:
                 scope.update(_symbols(form.rest[:1]))
 
     def _use(self, name: str, form: Form, owner: str, *also: str, maybe: str = "") -> None:
-        name = next((name.removeprefix(p) for p in self._prefixes if name.startswith(p)), name)
+        name = next((name.removeprefix(p) for p in self._prefixes[:9] if name.startswith(p)), name)
         names = tuple(dict.fromkeys((name, _SAME.get(name, name), *also)))
         is_free = name in _FREE or (self._is_open and name not in NAMES and not also)
         maybe = ANYTHING if name in ("eval", "dynamic-require") else maybe

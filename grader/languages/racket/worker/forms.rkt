@@ -16,7 +16,7 @@
   (parameterize ([read-accept-reader #f] [read-accept-lang #f] [read-accept-compiled #f]
                  [current-readtable dots-are-names])
     (define language
-      (cond [(regexp-try-match #px#"^(?:\\s|;[^\n]*\n|#![ /][^\n]*\n|#\\|.*?\\|#)*#(?:reader|(?:lang |!)(\\S+))" in)
+      (cond [(regexp-try-match #px#"^(?>\\s|;[^\n]*\n|#![ /][^\n]*\n|#\\|.*?\\|#)*#(?:reader|(?:lang |!)(\\S+))" in)
              => (λ (found) (if (cadr found) (bytes->string/utf-8 (cadr found) #\?) (begin0 (format "~s" (read in)) (read in))))]
             [else ""]))
     (define start (file-position in))

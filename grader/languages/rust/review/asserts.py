@@ -23,7 +23,7 @@ from grader.model.cases import Call, Constant, Expression, Method, Step, Variabl
 from grader.model.interface import Interface
 from grader.model.values import Dict, List, Record, Tuple, name_key
 
-_MAX_WORK = 200_000
+_MAX_WORK = 300_000
 _MAX_STEPS = 2000
 _MAX_SIZE = 20_000
 _ERROR = object()
@@ -142,7 +142,7 @@ class Test:
         )
 
     def value(self, node: Any, names: dict[str, Any]) -> Any:
-        self.work -= 1
+        self.work -= 1 + (node.end_byte - node.start_byte + len(names)) // 100
         if self.work < 0:
             raise OverflowError
         field, kind = node.child_by_field_name, node.type
@@ -420,4 +420,5 @@ def _string(literal: str) -> str:
     body = re.sub(r"\\\n\s*", "", literal[1:-1])
     body = re.sub(r"\\u\{(\w+)\}", lambda found: f"\\U{found[1]:0>8}", body)
     quote = literal[0] * 3
-    return str(ast.literal_eval(f"{quote}{body} {quote}"))[:-1]
+    # To encode it refuses half of a surrogate pair, as rustc would.
+    return str(ast.literal_eval(f"{quote}{body} {quote}"))[:-1].encode().decode()

@@ -43,6 +43,9 @@ class RustReading:
             walk.visit(root, walk.scope, "")
         self.uses, self.definitions = walk.uses, walk.definitions
 
+    def spelt(self, name: str) -> str:
+        return name
+
     def code(self, name: str) -> str:
         parts = _descendants(self.walk.nodes[name])
         words = (part for part in parts if not part.child_count and "comment" not in part.type)

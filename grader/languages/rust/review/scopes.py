@@ -179,7 +179,8 @@ class Walk:
             if called and called.type == "generic_function":
                 called = called.child_by_field_name("function")
             if called and called.type == "field_expression":
-                self._method(called, owner)
+                member = called.child_by_field_name("field") or called
+                self._member(member, called.child_by_field_name("value"), owner)
         elif kind in ("block", "if_expression", "while_expression", "match_arm"):
             scope = scope.new_child()
             if kind == "block":
@@ -206,7 +207,8 @@ class Walk:
         path = [part for part in re.sub(r"<.*>|\s", "", text(node)[:300]).split("::") if part]
         while path[1:] and (path[0] in ("self", "super", "crate") or self._is_module(path[0])):
             del path[0]
-        if not path:
+        if text(node).startswith("<") or not path:
+            self._member(node.child_by_field_name("name") or node, None, owner)
             return
         first = owner.partition(".")[0] if path[0] == "Self" else path[0]
         kind, target = scope.get(first, ("", first))
@@ -234,11 +236,10 @@ class Walk:
         kind: Any = "free" if path[-1].isupper() else "listed"  # A constant, such as `u32::MAX`.
         self.uses.append(Use((*names, *also), owner, self.spot(node), kind))
 
-    def _method(self, node: Node, owner: str) -> None:
-        member = node.child_by_field_name("field") or node
+    def _member(self, member: Node, receiver: Node | None, owner: str) -> None:
         name, spot = text(member), self.spot(member)
         own = f"{owner.partition('.')[0]}.{name}"
-        if text(node.child_by_field_name("value")) == "self" and own in self.nodes:
+        if text(receiver) == "self" and own in self.nodes:
             self.uses.append(Use((own,), owner, spot, "own"))
         elif name in self.methods:
             self.uses.append(Use((), owner, spot, "own", tuple(self.methods[name][:20])))

@@ -1,0 +1,122 @@
+"""No text makes a reviewer fail in any way but by saying that it cannot read it."""
+
+import random
+import shutil
+
+import pytest
+from support import need, write
+
+from grader import sandbox
+from grader.model.bank import Bank
+from grader.model.submissions import Solution
+from grader.review.reviewer import Reviewer
+from grader.run.workshop import Workshop
+from grader.spec.load import load_spec
+
+SPEC = """
+    title: Everything
+    languages: [python, racket, rust]
+    file: lab
+    reference: reference
+    interface: |
+      class P:
+          x: int
+      def f(p: P | int) -> P | int: ...
+    objectives:
+      - {id: all, forbid: recursion, allow: [], uses: {f: g}, recipe: all, student_tests: f}
+"""
+FILES = {
+    "lab.yaml": SPEC,
+    "reference/lab.py": "class P:\n    def __init__(s, x): s.x = x\ndef f(p): return p",
+    "reference/faults/zero.py": "class P:\n    def __init__(s, x): s.x = x\ndef f(p): return 0",
+}
+HEADS = """define define-struct lambda local let let* for/fold do match quote quasiquote require
+only-in prefix-in module module+ : check-expect check-within check-range check-exn check-error f g
+make-p p-x list first"""
+# Each `@` is filled with another piece, or at the bottom with one of the last few.
+PIECES = {
+    "racket": [
+        *(f"({head}{' @' * count})" for head in HEADS.split() for count in range(4)),
+        *[
+            "(@ @)",
+            "(define (f @) @)",
+            "(define (g x) @)",
+            "\n;; f: @ -> @\n1",
+            "(check-expect (f @) @)",
+        ],
+        *["()", "f", "x", "1", '"é"', "'a", "#(1)", "(a . b)"],
+    ],
+    "rust": [
+        *["#[test] fn t() { @; @; }", "fn g(x: @) { @ }", "use std::{@ as y, @};", "mod m { @ }"],
+        *[
+            "#[test] fn u() { assert_eq!(f(@), @); assert!(@); }",
+            "impl P { @ }",
+            "const x: u8 = @;",
+        ],
+        *[
+            "let @ = @",
+            "for @ in @ { @ }",
+            "f(@)",
+            "g(@)",
+            "vec![@; @]",
+            "(@).abs() < @",
+            "@.len()",
+        ],
+        *[
+            "P { x: @ }",
+            "(@, @)",
+            "@ / @",
+            "&mut @",
+            "!@",
+            "@[@]",
+            "@.x",
+            "@..@",
+            "<@>::y",
+            "Err(@)",
+        ],
+        *["x", "0", "99999999", "1e999", '"\\u{d800}"', "None", "{", "'é'"],
+    ],
+    "python": [
+        *[
+            "assert f(@) == @",
+            "x = @",
+            "def f(x: @ = @, *y): return @",
+            "def test_it(x=@): assert @",
+        ],
+        *["class P:\n def f(self): global x; self.x = @", "from lab import *", "import a.b as x"],
+        *[
+            "x",
+            "f(1)",
+            "f(x).x",
+            "f(f)",
+            "[x for x in f]",
+            "getattr(x, 'é')",
+            "(lambda: f)()",
+            "'>>> f('",
+        ],
+    ],
+}
+
+
+def program(language, chance):
+    pieces = PIECES[language]
+
+    def piece(depth):
+        first, *rest = chance.choice(pieces if depth else pieces[-8:]).split("@")
+        inner = 0 if language == "python" else chance.randrange(depth or 1)
+        return first + "".join(piece(inner) + part for part in rest)
+
+    return "#lang htdp/isl+\n" * (language == "racket") + "\n".join(piece(4) for _ in range(40))
+
+
+@pytest.mark.parametrize("language, count", [("python", 8), ("racket", 6), ("rust", 60)])
+def test_nonsense_is_reviewed_without_a_fault(tmp_path, language, count):
+    need(language != "racket" or shutil.which("racket"), "racket")
+    spec = load_spec(write(tmp_path, FILES) / "lab.yaml")
+    file = {"python": "lab.py", "racket": "lab.rkt", "rust": "lab.rs"}[language]
+    with Workshop(sandbox.strongest()) as workshop:
+        reviewer = Reviewer(spec, Bank(1, "", {}), workshop)
+        for seed in range(count):
+            solution = Solution(language, {file: program(language, random.Random(seed)).encode()})
+            failures = reviewer.begin(solution)(spec.objectives[0], None).failures
+            assert {failure.outcome for failure in failures} == {"broke_rule"}

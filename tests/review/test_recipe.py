@@ -1,0 +1,142 @@
+"""`recipe`, and the advice that comes with it."""
+
+import shutil
+
+from support import grade, need
+
+SPEC = """
+    title: Recipe
+    task: Work out the total cost of all the items in the order, with the tax added on at the end.
+    languages: [python, racket, rust]
+    file: lab
+    interface: |
+      def order_cost(prices: list[Nat], tax_rate: float) -> float:
+          requires(tax_rate < 1)
+    objectives:
+      - {id: recipe, recipe: all}
+"""
+PURPOSE = ";; (order-cost prices tax-rate) produces what is owed.\n"
+CONTRACT = ";; order-cost: (listof Nat) Num -> Num\n"
+REQUIRES = ";; requires: tax-rate < 1\n"
+EXAMPLE = "(check-expect (order-cost empty 0) 0)\n"
+DEFINITION = "(define (order-cost prices tax-rate) 0)\n"
+CODE = EXAMPLE + DEFINITION + EXAMPLE
+HELPER = ";; (net->gross n) adds tax to n\n;; Num--->Num\n(define (net->gross n) n)\n"
+
+COMPLETE = {
+    "plain": PURPOSE + CONTRACT + REQUIRES + CODE,
+    "reordered": (CONTRACT + REQUIRES + PURPOSE).replace(";;", ";") + CODE,
+    "block": "#| Adds up prices,\n at the tax rate.\n [List-of Natural], Number => Number\n"
+    + " Assumes a rate below 1. |#\n"
+    + CODE,
+    "wrapped": PURPOSE + ";; order-cost: (listof\n;;  Nat)\n;;  Num\n;;  → Num\n" + REQUIRES + CODE,
+    "curried": PURPOSE + ";; Contract: list of int --> num --> num\n" + REQUIRES + CODE,
+    "data_names": ";; An Order is a (listof Nat)\n"
+    + PURPOSE
+    + ";;order-cost Order Rate->Num\n"
+    + REQUIRES
+    + CODE,
+    "helper_between": PURPOSE
+    + CONTRACT
+    + REQUIRES
+    + EXAMPLE
+    + HELPER
+    + "(check-expect (net->gross 1) 1)\n"
+    + CODE,
+}
+GAPS = {
+    "no_purpose": (CONTRACT + REQUIRES + CODE, "has no purpose"),
+    "only_header": (";; (order-cost prices tax-rate)\n" + CONTRACT + REQUIRES + CODE, "no purpose"),
+    "unnamed": (";; Adds up prices.\n" + CONTRACT + REQUIRES + CODE, "does not name `tax-rate`"),
+    "no_contract": (PURPOSE + REQUIRES + CODE, ";; order-cost: (listof Nat) Num -> Num"),
+    "arity": (PURPOSE + ";; Num -> Num\n" + REQUIRES + CODE, "its contract has 1"),
+    "types": (PURPOSE + ";; Str Num -> Num\n" + REQUIRES + CODE, "`Str` in its contract for `pri"),
+    "whole": (PURPOSE + ";; List Num -> Nat\n" + REQUIRES + CODE, "for the result"),
+    "no_requires": (PURPOSE + CONTRACT + CODE, "does not state its requirements"),
+    "no_example": (PURPOSE + CONTRACT + REQUIRES + f";{EXAMPLE}" + DEFINITION, "has no example"),
+    "no_test": (PURPOSE + CONTRACT + REQUIRES + EXAMPLE + DEFINITION, "but no test"),
+    "helper": (COMPLETE["plain"] + HELPER, "net->gross has no example"),
+}
+
+
+def messages(results):
+    return {
+        id: [failure["message"] for failure in result["objectives"]["recipe"]["failures"]]
+        for id, result in results.items()
+    }
+
+
+def assert_gaps(results, gaps):
+    """Each program has just its own gap, and the others have none."""
+    for id, found in messages(results).items():
+        assert [gaps[id] in message for message in found] == [True] * (id in gaps), (id, found)
+
+
+def test_racket_recipes(tmp_path):
+    need(shutil.which("racket"), "racket")
+    programs = COMPLETE | {id: text for id, (text, _) in GAPS.items()}
+    programs["unclear"] = PURPOSE + ";; order-cost: some prices, a rate -> cost\n" + REQUIRES + CODE
+    programs = {id: f"#lang htdp/bsl\n{text}" for id, text in programs.items()}
+    results = grade(tmp_path, SPEC, programs, "--jobs", 1, file="lab.rkt")
+    assert_gaps(results, {id: gap for id, (_, gap) in GAPS.items()})
+    flags = {id: r["staff"]["flags"] for id, r in results.items() if r["staff"].get("flags")}
+    assert flags.keys() == {"unclear"}
+    assert "I could not understand “order-cost: some prices" in flags["unclear"][0]["message"]
+
+
+def python(doc="Sum prices at tax_rate.", types=("list[int]", "float"), body="return 0", end=None):
+    prices, result = types
+    return (
+        f"def order_cost(prices: {prices}, tax_rate: float){f' -> {result}' * bool(result)}:\n"
+        f'    """{doc}"""\n    {body}\n'
+    ) + ("assert order_cost([], 0) == 0\n" if end is None else end)
+
+
+def test_python_recipes_and_advice(tmp_path):
+    twice = "sum(price for price in prices if price > 0) * 113"
+    programs = {
+        "asserts": python(),
+        "doctest": python(
+            "Sum prices at the tax rate.\n    >>> order_cost([], 0)\n    0\n", end=""
+        ),
+        "pytest": python(end="def test_it():\n    got = order_cost([], 0)\n    assert got == 0\n")
+        + "def main():\n    test_it()\n",
+        "no_doc": python(""),
+        "unnamed": python("Sum prices."),
+        "no_result": python(types=("list", "")),
+        "misfit": python(types=("str", "float")),
+        "prints": python(end="print(order_cost([], 0))\nassert 1\n"),
+        "copied": python("Work out the total cost of all the items in the order: prices, tax_rate"),
+        "repeats": python(body=f"return [{twice}, {twice}, {twice}]"),
+    }
+    results = grade(tmp_path, SPEC, programs, "--jobs", 1)
+    gaps = {
+        "no_doc": "order_cost has no purpose",
+        "unnamed": "does not name `tax_rate`",
+        "no_result": "def order_cost(prices: list[int], tax_rate: float) -> float:",
+        "misfit": "`str` in its contract for `prices`",
+        "prints": "has no example",
+    }
+    assert_gaps(results, gaps)
+    advice = {id: [n["message"] for n in r["advice"]] for id, r in results.items() if r["advice"]}
+    assert advice == {
+        "copied": ["The purpose of order_cost repeats the task. Say it in your own words."],
+        "repeats": [
+            "113 appears 3 times. A constant would say what it means.",
+            "This code comes again on line 3. A helper could hold it once.",
+        ],
+    }
+
+
+def test_rust_recipes(tmp_path):
+    need(shutil.which("rustc"), "rustc")
+    code = "#[inline]\nfn order_cost(prices: &[u64], tax_rate: f64) -> f64 { 0.0 }\nfn main() {}\n"
+    test = "#[test]\nfn order_cost_of_nothing() { assert_eq!(order_cost(&[], 0.0), 0.0); }\n"
+    doc = "/// Sums `prices`,\n/// at `tax_rate`.\n"
+    programs = {
+        "complete": doc + code + test,
+        "plain_comment": doc.replace("///", "//") + code + test,
+        "no_test": doc + code,
+    }
+    results = grade(tmp_path, SPEC, programs, "--jobs", 1, file="lab.rs")
+    assert_gaps(results, {"plain_comment": "has no purpose", "no_test": "has no example"})
