@@ -37,6 +37,7 @@ debrief: |
   The game is running again. Ensign Obuya has already lost to the first enemy eleven times, and
   reports that morale is restored.
 languages: [racket, python]
+lists: lists/cs115.yaml
 interface: |
   class Posn:
       x: int
@@ -221,3 +222,40 @@ objectives:
     hidden: |
       battle(novice, Enemy(Weapon(9, Health(4, 1)), Health(30, 30)))
     explore: [battle]
+
+  - id: uses_path_length
+    title: The shortest path is built from the length of a path
+    file: a4q1
+    points: 0.5
+    uses: {shortest_path_length: [path_length, min]}
+
+  - id: constructs_a4q1
+    title: Question 1 keeps to modules 1 to 4
+    task: |
+      Save every file in Beginning Student, and use only what modules 1 to 4 teach†: arithmetic,
+      comparisons, booleans, strings, symbols, type predicates, `cond`, definitions, structures
+      and the `check-` forms. No lists, and no `if`. Recursion is fine.
+    file: a4q1
+    <<: &constructs {languages: [racket], points: 0.5, level: beginner, allow: $module4}
+  - {id: constructs_a4q2, title: Question 2 keeps to modules 1 to 4, file: a4q2, <<: *constructs}
+  - {id: constructs_a4q3, title: Question 3 keeps to modules 1 to 4, file: a4q3, <<: *constructs}
+  - id: constructs_a4q4
+    title: Question 4 keeps to modules 1 to 4
+    file: a4q4
+    bonus: true
+    <<: *constructs
+
+  - id: recipe_a4q1
+    title: The design recipe in question 1
+    task:
+      racket: |
+        In every file, give each function, helpers too, a purpose in your own words that names each
+        parameter, a contract with any requirements, and an example. Add tests of those that I ask for.
+      python: |
+        In every file, give each function, helpers too, a docstring in your own words that names
+        each parameter, annotations for its parameters and result, and an assert or a doctest.
+    file: a4q1
+    <<: &recipe {points: 0.5, recipe: all}
+  - {id: recipe_a4q2, title: The design recipe in question 2, file: a4q2, <<: *recipe}
+  - {id: recipe_a4q3, title: The design recipe in question 3, file: a4q3, <<: *recipe}
+  - {id: recipe_a4q4, title: The design recipe in question 4, file: a4q4, bonus: true, <<: *recipe}

@@ -95,3 +95,16 @@ objectives:
     hidden: |
       count_flips_all([Piece("red", Posn(1, 1)), Piece("blue", Posn(0, 0))], "blue", Posn(2, 2))
     explore: [count_flips_all]
+  - id: wrappers
+    title: Each function builds on the one before
+    task: One direction calls the helper, and all eight directions go by way of one direction.
+    uses:
+      count_flips_one: [count_flips_help]
+      count_flips_all: [count_flips_one]
+  - id: own_examples
+    title: Your own examples of the helper
+    task: |
+      Write an example of the helper for each of its three cases. I try your examples on a correct
+      helper and on three wrong ones, so you can earn this before you write the helper.
+    student_tests: [count_flips_help]
+    faults: [empty_square, own_piece, opposing_piece]

@@ -82,6 +82,8 @@ STUDENTS = {
         "r02": {"open_chest", *gated("battle")},
         "r03": gated("repair_and_wield_sword", "battle"),
         "r04": {"battle", *gated("path_length", "shortest_path_length")},
+        "r05": set(),
+        "s11": set(),
     },
     "reversi": {
         "s01": set(),
@@ -98,6 +100,31 @@ STUDENTS = {
         "r02": {"count_flips_help"},
         "r03": {"count_flips_all"},
         "r04": {"count_flips_all"},
+        "r05": set(),
+        "s11": set(),
+        "s12": set(),
+    },
+}
+
+# What they lose of the course's rules, the recipe and their own examples. The others lose none.
+REVIEWED = {
+    "shields": {},
+    "adventure": {
+        "s02": {"recipe_a4q4"},
+        "s05": {"recipe_a4q3", "recipe_a4q4"},
+        "s06": {"recipe_a4q2"},
+        "s11": {"uses_path_length", "recipe_a4q2"},
+        "r02": {"constructs_a4q4", "recipe_a4q4"},
+        "r04": {"uses_path_length", "constructs_a4q1", "recipe_a4q1"},
+        "r05": {"uses_path_length", "constructs_a4q2", "constructs_a4q3", "recipe_a4q3"},
+    },
+    "reversi": {
+        "s03": {"wrappers", "own_examples"},
+        "s09": {"wrappers"},
+        "s11": {"own_examples"},
+        "s12": {"wrappers", "own_examples"},
+        "r02": {"wrappers", "own_examples"},
+        "r05": {"wrappers", "own_examples"},
     },
 }
 
@@ -140,6 +167,12 @@ def test_each_sample_student_loses_what_they_should(graded):
     name, spec, results = graded
     found = {id: wrong(spec, result) for id, result in results.items() if "." not in id}
     assert found == STUDENTS[name]
+
+
+def test_each_sample_student_keeps_or_breaks_the_rules(graded):
+    name, spec, results = graded
+    found = {id: lost(r) - wrong(spec, r) for id, r in results.items() if "." not in id}
+    assert {id: ids for id, ids in found.items() if ids} == REVIEWED[name]
 
 
 def test_every_reference_meets_every_objective():

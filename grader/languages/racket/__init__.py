@@ -1,6 +1,7 @@
 """Racket: the five teaching languages of How to Design Programs, and `#lang racket`."""
 
 import re
+from typing import TYPE_CHECKING
 
 from grader.languages.base import Built, Language, Tools
 from grader.languages.clues import Mentor
@@ -13,6 +14,9 @@ from grader.model.spec import Files
 from grader.model.storage import decode_text
 from grader.model.values import Value
 from grader.sandbox.base import Runtime
+
+if TYPE_CHECKING:
+    from grader.languages.facts import Reviewer
 
 _BINARY = re.compile(rb'(#reader\(lib"read.ss""wxme"\))?WXME\d{4}')
 _SAMPLE = """\
@@ -32,6 +36,7 @@ class Racket:
     title = "Racket"
     suffix = ".rkt"
     comment = ";;"
+    defines = r"\(define\s+\(?\s*"
     reloads = True
     needs_interface = False
 
@@ -65,6 +70,11 @@ class Racket:
         from grader.languages.racket import mentor
 
         return mentor
+
+    def reviewer(self) -> "Reviewer":
+        from grader.languages.racket import review
+
+        return review
 
     def sample(self) -> dict[str, str]:
         return {"right": _SAMPLE, "wrong": _SAMPLE.replace("(> ", "(>= ")}

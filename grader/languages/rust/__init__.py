@@ -11,6 +11,7 @@ from grader.model.values import Char, List, Symbol, Tuple
 if TYPE_CHECKING:
     from grader.languages.base import Built, Language, Notation, Tools
     from grader.languages.clues import Mentor
+    from grader.languages.facts import Reviewer
     from grader.model.cases import Steps
     from grader.model.interface import Interface
     from grader.model.observations import DoesNotLoad, Event
@@ -26,6 +27,7 @@ class Rust:
     title = "Rust"
     suffix = ".rs"
     comment = "//"
+    defines = r"(?:pub\S*\s+)?(?:fn|struct)\s+"
     reloads = False
     needs_interface = True
 
@@ -76,6 +78,11 @@ class Rust:
         from grader.languages.rust import mentor
 
         return mentor
+
+    def reviewer(self) -> Reviewer:
+        from grader.languages.rust import review
+
+        return review
 
     def sample(self) -> dict[str, str]:
         right = (

@@ -1,0 +1,29 @@
+import math
+from dataclasses import dataclass
+
+
+@dataclass
+class Posn:
+    x: int
+    y: int
+
+
+def distance(start: Posn, end: Posn) -> float:
+    """The straight-line distance from start to end."""
+    return math.hypot(end.x - start.x, end.y - start.y)
+
+
+def path_length(a: Posn, b: Posn, c: Posn) -> float:
+    """The length of the path from a to b and on to c."""
+    return distance(a, b) + distance(b, c)
+
+
+def shortest_path_length(a: Posn, b: Posn, c: Posn) -> float:
+    """The length of the shortest open path through a, b and c."""
+    sides = [distance(a, b), distance(b, c), distance(a, c)]
+    return sum(sides) - max(sides)
+
+
+assert distance(Posn(0, 0), Posn(3, 4)) == 5
+assert path_length(Posn(0, 0), Posn(1, 0), Posn(2, 0)) == 2
+assert shortest_path_length(Posn(2, 0), Posn(0, 0), Posn(1, 0)) == 2
