@@ -1,16 +1,33 @@
 """The written examples of a spec, with the answers that they leave to the reference."""
 
+from functools import partial
+
 from msgspec import Struct
 
+from grader.bank.guard import Breach, Guard
 from grader.bank.oracle import Oracle, Oracles, asks, needs_reference, question, settle
 from grader.model.bank import Item, Section
-from grader.model.cases import AsReference, Call, Case, Equals, Example, Expression, Method
-from grader.model.conformance import scopes, type_of
+from grader.model.cases import (
+    AsReference,
+    Call,
+    Case,
+    Constant,
+    Equals,
+    Example,
+    Expression,
+    Method,
+    parts,
+    walk,
+)
+from grader.model.conformance import scopes, signature_of, type_of
 from grader.model.errors import Problem, spec_error
 from grader.model.interface import ANY
 from grader.model.spec import Objective, Spec
 from grader.spec.checking import checks_nothing
 from grader.spec.fields import Problems
+
+# Each question about a step runs all those before it again.
+_GUARDED_STEPS = 300
 
 
 class _Answered(Struct):
@@ -61,6 +78,7 @@ def written_sections(
 
 def _answer(spec: Spec, objective: Objective, example: Example, oracles: Oracles) -> Case:
     case = example.case
+    _guard(spec, objective, example, oracles)
     if not any(map(asks, case.expectations)):
         return case
     if oracle := oracles.of(objective):
@@ -72,6 +90,23 @@ def _answer(spec: Spec, objective: Objective, example: Example, oracles: Oracles
     if any(map(asks, expectations)):
         raise needs_reference(spec, example.place, "this example does not say what to expect")
     return Case(case.steps, expectations)
+
+
+def _guard(spec: Spec, objective: Objective, example: Example, oracles: Oracles) -> None:
+    """The `requires` that reading the spec could not check, since they take a run to know."""
+    steps, interface = example.case.steps, spec.interface
+    unknown = any(
+        (signature := signature_of(part, variables, interface))
+        and signature.requires
+        and not all(isinstance(given, Constant) for given in parts(part))
+        for step, variables in scopes(steps if len(steps) <= _GUARDED_STEPS else (), interface)
+        for part in walk(step.expression)
+    )
+    if unknown and (oracle := oracles.of(objective)):
+        [verdict] = Guard(interface, partial(oracle.transcripts, fresh=False)).sift([example.case])
+        if isinstance(verdict, Breach) and verdict.is_certain and (broken := verdict.requirement):
+            message = f"this example breaks `requires({broken.text})`"
+            raise spec_error(example.place, message, f"mend it, or line {broken.place.line}")
 
 
 def _without_procedures(spec: Spec, entry: _Answered, functions: set[str]) -> Case:

@@ -1,7 +1,7 @@
 """Trying inputs on the reference, and naming what was special about each."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -33,6 +33,7 @@ class Attempt(Struct, eq=False):
     transcript: Transcript
     reading: Reading
     cost: int
+    origin: Literal["listed", "random", "derived"] = "derived"
     kind: str = ""
     features: Sequence[Feature] = ()
     details: Sequence[Feature] = ()
@@ -91,8 +92,8 @@ def _describe(attempt: Attempt, steps: Steps) -> None:
             continue
         value = event.value if isinstance(event, Returned) else getattr(event, "kind", "")
         value = value if step.observed or isinstance(event, Raised) else observation.printed
-        kinds[name] = kind = sketch(value)
-        features.append((name, kind))
+        kinds[name] = kind = sketch(value, 1 if len(steps) > 2 else 2)
+        features.append((name, sketch(value)))
         if len(names) > 2:
             details.append((ORDER, f"{names[-3:]} {kind}"))
         if isinstance(value, Record | Tuple):
@@ -118,4 +119,6 @@ def sketch(value: Value, depth: int = 2) -> str:
         return f"{value.name}({' '.join(sketch(item, depth - 1) for item in value.items)})"
     if isinstance(value, List | Set | Dict | Tuple | Record):
         return f"[{min(len(children(value)), 6 if depth == 2 else 1)}]"
-    return f"'{min(len(value), 12)}'" if isinstance(value, str) else repr(value)
+    return (
+        f"'{min(len(value), 12 if depth == 2 else 1)}'" if isinstance(value, str) else repr(value)
+    )

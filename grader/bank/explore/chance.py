@@ -74,6 +74,10 @@ class Chance:
         self.evenness = self.pick((0, 0, 0, 1, 2))
         self.room = 4 * self.longest
 
+    def mirrors(self, what: str) -> bool:
+        """Whether all that goes by one name is turned about in this input."""
+        return bool(self.habits.setdefault(("mirror", what), self.random() < 0.5))
+
     def alphabet(self) -> Sequence[str]:
         """The characters, or the longer pieces, that this input's text is made of."""
         if "alphabet" not in self.habits:

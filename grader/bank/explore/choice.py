@@ -51,13 +51,15 @@ def choose(attempts: Sequence[Attempt], budget: int, chance: Chance) -> list[Att
                 shown.update(attempt.details)
                 spent += attempt.cost
 
-    take((attempt for _, attempt in _by_turns(_champions(by_size, lambda a: a.features))), 0.45)
-    take(by_size, 0.12)
+    take((attempt for _, attempt in _by_turns(_champions(by_size, lambda a: a.features))), 0.35)
+    take((attempt for attempt in attempts if attempt.origin == "listed"), 0.17)
     families = _champions(by_size, lambda attempt: attempt.details)
     levels = [pair for family in families for pair in family if pair[0][0] == LEVEL]
     for pairs, share in ((reversed(levels), 0.45), (_by_turns(families), 0.1)):
         take((attempt for detail, attempt in pairs if detail not in shown), share)
     # Each kind of answer gets its turn, and within it each way through the reference.
-    kinds = _groups(chance.shuffled(by_size), lambda attempt: attempt.kind)
+    drawn = [attempt for attempt in by_size if attempt.origin == "random"]
+    kinds = _groups(chance.shuffled(drawn), lambda attempt: attempt.kind)
     take(_by_turns(_by_turns(_groups(kind, lambda a: a.reading.marks)) for kind in kinds), 1)
+    take(by_size, 1)
     return sorted(chosen, key=lambda attempt: attempt.size)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from grader.bank.explore.guard import Guard
+from grader.bank.guard import Guard
 from grader.bank.oracle import Oracle
 from grader.model.bank import Item
 from grader.model.cases import Case

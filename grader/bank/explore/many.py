@@ -170,6 +170,10 @@ class Many(Shape):
             self._rows[length, size] = list(islice(found, MOST_OF_A_SIZE))
         return self._rows[length, size]
 
+    def mirrored(self, thing: Any, field: str, chance: Chance) -> Any:
+        items = [self.item.mirrored(item, field, chance) for item in self.items(thing)]
+        return self.pack(items[::-1] if chance.random() < 0.3 else items)
+
     def dials(self, thing: Any) -> Iterator[Dial]:
         return dials_among(self.items(thing), repeat(self.item), self.pack)
 
@@ -196,7 +200,7 @@ class Text(Many):
 
     def fresh(self, chance: Chance) -> Any:
         roll = chance.random()
-        if not isinstance(self.item, Characters) or roll < 0.4:
+        if not isinstance(self.item, Characters) or roll < 0.4 or chance.longest < 2:
             return super().fresh(chance)
         if chance.texts and roll < 0.45 + chance.special / 2:
             return chance.pick(chance.texts)
@@ -214,6 +218,21 @@ class Text(Many):
     def word(self, chance: Chance) -> str:
         word = "".join(chance.pick(chance.alphabet()) for _ in range(chance.between(1, 4))).strip()
         return word.capitalize() if chance.random() < 0.15 else word
+
+
+class History(Many):
+    """The calls made on an object. They tell most when they are many and share their arguments,
+    and a failure is cut down to those that matter."""
+
+    def fresh(self, chance: Chance) -> Any:
+        chance.echo = max(chance.echo, 0.2)
+        length, chance.longest = min(self.length(chance) * 3 // 2, self.high), 2
+        chance.room = 4 * int(length)
+        if chance.random() < 0.65:
+            chance.spread, chance.special, chance.offset = chance.pick((2, 2, 3, 4)), 0, 0
+            chance.signed, chance.longest, chance.habits["alphabet"] = False, 1, "abc"
+            chance.seen.clear()
+        return [self.item.draw(chance) for _ in range(int(length))]
 
 
 class Symbols(Shape):

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.bank.explore.many import Many
+from grader.bank.explore.many import History
 from grader.bank.explore.rules import Rule
 from grader.bank.explore.shapes import Either, Fields, Shapes
 from grader.model import cases
@@ -163,7 +163,7 @@ class Sequences(Plan):
         steps = partial(Either, "call", calls)
         fields: dict[str, Any] = {
             "made": partial(shapes.call, made, {}),
-            "calls": partial(Many, "calls", "list", steps, 0, 12 if calls else 0),
+            "calls": partial(History, "calls", "list", steps, 0, 12 if calls else 0),
         }
         self.shape = Fields("", {"made": Type(made.name)}, fields, ())
         self.needs_guard = any(m.requires for m in methods)

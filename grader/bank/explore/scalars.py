@@ -74,6 +74,11 @@ class Shape:
     def vary(self, thing: Any, chance: Chance) -> Any:
         return self.draw(chance)
 
+    def mirrored(self, thing: Any, field: str, chance: Chance) -> Any:
+        """The thing under a symmetry, such as left for right or one team for the other. What was
+        rare in it often stays so, where any change to one part would lose it."""
+        return thing
+
 
 def dials_among(
     parts: Sequence[Any], shapes: Iterable[Shape], pack: Callable[[list[Any]], Any]
@@ -106,6 +111,10 @@ class Choice(Shape):
 
     def value(self, thing: Any) -> Value:
         return self.values.get(repr(thing), thing)
+
+    def mirrored(self, thing: Any, field: str, chance: Chance) -> Any:
+        is_turned = self.owns(thing) and chance.mirrors(self.kind)
+        return self.things[self.things.index(thing) - 1] if is_turned else thing
 
 
 class Characters(Shape):
@@ -195,6 +204,10 @@ class Integers(Shape):
 
     def near(self, thing: Any, chance: Chance) -> Any:
         return self.within(thing + chance.pick((1, -1)))
+
+    def mirrored(self, thing: Any, field: str, chance: Chance) -> Any:
+        has_middle = not self.edges or self.high - self.low <= MODEST_NUMBER
+        return sum(self.edges) - thing if has_middle and chance.mirrors(field) else thing
 
     def onward(self, first: Any, second: Any) -> Any:
         return self.within(second + max(-3, min(second - first, 3)))

@@ -1,9 +1,10 @@
 """Looking for inputs worth keeping.
 
-The search tries the smallest inputs, then those with the constants put in, then random ones. It
-keeps, for each feature that the reference has shown, the smallest input that shows it. It makes those smaller still, and
-varies the ones whose features are rarest, which is how it gets from one flipped piece to five.
-Its effort is counted in estimated cost and never by a clock, so it is the same everywhere.
+The search tries the smallest inputs, then those with the constants put in, then random ones. For
+each feature that the reference has shown, it keeps the smallest input that shows it. It makes
+those smaller still, and varies the ones whose features are rarest, which is how it climbs from a
+branch taken once to a branch taken five times. Its effort is counted in estimated cost and never
+by a clock, so it is the same everywhere.
 """
 
 import math
@@ -14,12 +15,12 @@ from contextlib import suppress
 from itertools import count, islice
 from typing import Any
 
-from grader.bank.explore.attempts import HEAVY, UNANSWERED, Attempt, Feature, Laboratory
+from grader.bank.explore.attempts import HEAVY, LEVEL, UNANSWERED, Attempt, Feature, Laboratory
 from grader.bank.explore.chance import MODEST_NUMBER, Chance
-from grader.bank.explore.guard import Breach, Guard
 from grader.bank.explore.plans import Plan
 from grader.bank.explore.rules import Rule
 from grader.bank.explore.scalars import Dial, Stuck
+from grader.bank.guard import Breach, Guard
 from grader.model.cases import Case
 from grader.model.errors import Place, SpecError
 from grader.model.observations import Raised, Returned
@@ -55,6 +56,7 @@ class Search:
         self.draws = self.spent = 0
         self._tried: set[str] = set()
         self._shrunk: set[Attempt] = set()
+        self._by_kind: dict[str, list[Attempt]] = {}
         self._is_halted = False
 
     def run(self, seeds: list[Any], effort: int, *, tolerant: bool) -> list[Attempt]:
@@ -66,8 +68,9 @@ class Search:
             self._calibrate([*seeds, *islice(self._listed(), 10), *self._drawn(10)])
         shown = self._try(seeds)
         listed = iter(()) if self.given else self._listed()
-        while self.spent < effort * 0.1 and (things := list(islice(listed, _ROUND // 2))):
-            self._try(things)
+        while self.spent < effort * 0.07 and (things := list(islice(listed, _ROUND // 2))):
+            for attempt in self._try(things):
+                attempt.origin = "listed"
         if not self.given:
             self._plant(effort // 6)
         idle = 0
@@ -75,15 +78,19 @@ class Search:
             has_failed = self._is_halted or (UNANSWERED in self.champions and not tolerant)
             if self.spent >= effort or idle >= _IDLE_ROUNDS or has_failed:
                 break
-            if self.given or not self.attempts or self.spent < effort * 0.45 or round % 6 == 0:
+            if self.given or not self.attempts or self.spent < effort * 0.35 or round % 6 == 0:
                 things = self._drawn(_ROUND)
-            elif round % 3 == 1 or self.spent > effort * 0.85:
-                things = self._smaller(self.champions) or self._varied()
+            elif round % 3 == 1 and self._try(self._smaller(self.champions)):
+                continue
             else:
                 things = self._varied()
             before = len(self._tried)
-            self._try(things)
+            for attempt in self._try(things):
+                attempt.origin = "random"
             idle = idle + 1 if len(self._tried) == before and self.attempts else 0
+        while self.spent < effort * 1.1 and not (self.given or has_failed):
+            if not self._try(self._smaller(self.champions)):
+                break
         for _ in range(0 if self.given else 30):
             self._try(self._smaller([f for f in (UNANSWERED, HEAVY) if f in self.champions]))
         return shown
@@ -110,10 +117,15 @@ class Search:
         # A family with hundreds of members must not crowd out a branch that was taken once.
         members = Counter(family for family, _ in features)
         weights = [1 / self.sightings[f] / math.sqrt(members[f[0]]) for f in features]
-        parents = [self.champions[features[chance.weighted(weights)]] for _ in range(_ROUND // 4)]
+        parents = [self.champions[features[chance.weighted(weights)]] for _ in range(_ROUND // 8)]
+        kinds = list(self._by_kind.values())
+        weights = [1 / math.sqrt(len(kind)) for kind in kinds]
+        parents += [chance.pick(kinds[chance.weighted(weights)]) for _ in range(_ROUND // 8)]
 
         def child() -> Any:
-            thing = chance.pick(parents if chance.random() < 0.85 else self.attempts).thing
+            thing = chance.pick(parents).thing
+            if chance.random() < 0.2:
+                return shape.mirrored(thing, "", chance)
             shape.note(thing, chance)
             chance.echo = max(chance.echo, 0.25)
             for _ in range(chance.pick((1, 1, 1, 2, 3))):
@@ -174,7 +186,9 @@ class Search:
     def _smaller(self, features: Iterable[Feature]) -> list[Any]:
         things: list[Any] = []
         for feature in sorted(features, key=self.sightings.__getitem__):
-            if (champion := self.champions[feature]) not in self._shrunk and len(things) < _ROUND:
+            champion = self.champions[feature]
+            is_due = feature in champion.features or feature[0] == LEVEL
+            if is_due and champion not in self._shrunk and len(things) < _ROUND:
                 self._shrunk.add(champion)
                 with suppress(Stuck):
                     smaller = self.plan.shape.smaller(champion.thing)
@@ -217,6 +231,7 @@ class Search:
                 continue
             else:
                 self.attempts.append(attempt)
+                self._by_kind.setdefault(attempt.kind, []).append(attempt)
             for feature in (*attempt.features, *attempt.details):
                 self.sightings[feature] += 1
                 if attempt.size <= self.champions.setdefault(feature, attempt).size:

@@ -122,6 +122,16 @@ class Fields(Shape):
             self._rows[start, size] = list(islice(found, MOST_OF_A_SIZE))
         return self._rows[start, size]
 
+    def mirrored(self, thing: Any, field: str, chance: Chance) -> Any:
+        parts = list(thing)
+        if len(parts) == 2 and len({*self.types.values()}) == 1 and self._can_swap(thing):
+            parts = parts[::-1] if chance.mirrors(self.kind) else parts
+        fields = zip(self.shapes, parts, self.names, strict=True)
+        return self.mended([shape.mirrored(p, name, chance) for shape, p, name in fields], chance)
+
+    def _can_swap(self, thing: Any) -> bool:
+        return self.shapes[0].owns(thing[1]) and self.shapes[1].owns(thing[0])
+
     def dials(self, thing: Any) -> Iterator[Dial]:
         def pack(parts: list[Any]) -> Any:
             if not self.allows(parts):
@@ -179,6 +189,9 @@ class Either(Shape):
     def sized(self, size: int) -> Sequence[Any]:
         options = self.options[: self.ending], self.options[self.ending :] if size else ()
         return [t for cost in (0, 1) for option in options[cost] for t in option.sized(size - cost)]
+
+    def mirrored(self, thing: Any, field: str, chance: Chance) -> Any:
+        return self.option(thing).mirrored(thing, field, chance)
 
     def dials(self, thing: Any) -> Iterator[Dial]:
         return self.option(thing).dials(thing)

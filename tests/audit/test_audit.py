@@ -1,0 +1,126 @@
+"""`archie audit`, on the shipped specs, on weakened copies of them, and on awkward faults."""
+
+import re
+
+import pytest
+import yaml
+from support import ROOT, archie, write
+
+import grader
+from grader import sandbox
+from grader.bank.build import build_bank
+from grader.bank.mutants import told_apart
+from grader.run.workshop import Workshop
+from grader.spec.load import load_spec
+
+NAMES = ["shields", "adventure", "reversi"]
+PASTE = re.compile(r"add this to the examples of (\w+):\n +(.*)")
+KEPT = ("id", "title", "file", "points", "bonus", "needs", "within", "numbers", "examples")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_shipped_spec_is_good_enough(name):
+    said = archie("audit", ROOT / "assignments" / f"{name}.yaml", status=0).stdout
+    assert " 0 wrong with full marks" in said
+    assert "Branches that no case reaches" not in said
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_weakened_spec_is_mended_by_the_examples_that_it_is_given(tmp_path, name):
+    whole = yaml.safe_load((ROOT / "assignments" / f"{name}.yaml").read_text(encoding="utf-8"))
+    document = {
+        key: whole[key] for key in ("title", "file", "interface", "constants") if key in whole
+    }
+    document["reference"] = str(ROOT / "reference" / name)
+    objectives = {
+        each["id"]: {key: each[key] for key in KEPT if key in each}
+        for each in whole["objectives"]
+        if "examples" in each
+    }
+    document["objectives"] = list(objectives.values())
+    spec = write(tmp_path, {"weak.yaml": yaml.safe_dump(document)}) / "weak.yaml"
+    for id, example in PASTE.findall(archie("audit", spec, status=1).stdout):
+        objectives[id]["examples"] += example + "\n"
+    write(tmp_path, {"weak.yaml": yaml.safe_dump(document)})
+    archie("audit", spec, status=0)
+
+
+LAB = {
+    "lab.yaml": """
+    title: Lab
+    reference: reference
+    interface: |
+      def digits(n: Nat) -> Nat: ...
+    objectives:
+      - id: gate
+        points: 0
+        examples: ["digits(5) == 1"]
+      - id: long
+        needs: [gate]
+        examples: ["digits(25) == 2"]
+      - id: same
+        examples: ["digits(26) == 2"]
+    """,
+    "reference/lab.py": """
+    def digits(n):
+        if n == 0:
+            return 1
+        count = 0
+        while n > 0:
+            n //= 10
+            count += 1
+        return count
+    """,
+    "reference/faults/zero.py": "# Always 0.\ndef digits(n): return 0",
+    "reference/faults/misspelt.py": "# Has another name.\ndef digit(n): return 0",
+    "reference/faults/odd_one.py": "# Wrong once.\ndef digits(n): return len(str(n)) + (n == 7919)",
+}
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("lab"), LAB) / "lab.yaml"
+
+
+def test_what_an_audit_finds(lab):
+    audit = grader.audit_spec(lab)
+    named = {each.name: each for each in audit.suspects if each.is_named}
+    changed = {each.after: each for each in audit.suspects}
+    assert named["zero"].caught_by == ("gate", "long", "same")
+    assert named["misspelt"].survives and not named["misspelt"].example
+    assert named["odd_one"].example == "digits(7919) == 4"
+    assert changed["return 2"].example == "digits(0) == 1"
+    assert changed["return 2"].name == "lab.py:3"
+    assert changed["while n >= 0:"].caught_by
+    assert audit.unreached == ("lab.py:2: no case makes `n == 0` true",)
+    assert audit.never_alone == ("long", "same")
+    assert not audit.is_sound
+
+
+def test_the_mutants_for_student_tests_are_wrong_and_never_loop(lab):
+    spec = load_spec(lab)
+    with Workshop(sandbox.strongest()) as workshop:
+        faults = told_apart(spec, build_bank(spec, workshop).sections, workshop)
+    assert any("while n >= 0" in fault.description for fault in faults)
+    for fault in faults:
+        names = {}
+        exec(fault.source, names)
+        try:
+            answers = [names["digits"](n) for n in (5, 25, 26)]
+        except RecursionError:
+            continue
+        assert repr(answers) != "[1, 2, 2]"
+
+
+def test_a_sample_of_the_bank_is_shown(tmp_path):
+    spec = "title: Lab\nreference: r\ninterface: 'def f(n: Nat) -> Nat: ...'\n"
+    spec += "objectives: [{id: it, explore: [f]}]"
+    write(tmp_path, {"lab.yaml": spec, "r/lab.py": "def f(n):\n    return max(n, 0) + 1"})
+    said = archie("audit", "lab.yaml", "--sample", "3", cwd=tmp_path, status=0).stdout
+    assert re.search(r"3 of the \d+ explored cases of it:\n  f\(0\) == 1\n", said)
+    assert "+ return n + 1" in said.partition("nothing that I tried tells them")[2]
+
+
+def test_there_is_no_audit_without_a_reference(tmp_path):
+    write(tmp_path, {"lab.yaml": "title: Lab\nobjectives: [{title: A, examples: ['f(1) == 1']}]"})
+    assert "no reference" in archie("audit", "lab.yaml", cwd=tmp_path, status=2).stderr
