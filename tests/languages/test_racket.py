@@ -14,10 +14,10 @@ from support import ROOT, archie, grade, lost, need, outcomes, write
 
 from grader import languages, sandbox
 from grader.languages.racket import starter, toolchain
-from grader.model.cases import Call, Constant, Step
+from grader.model.cases import Call, Constant, Program, Step
 from grader.model.errors import GraderFault
 from grader.model.interface import ANY, Interface, Parameter, Signature
-from grader.model.observations import Returned
+from grader.model.observations import Observation, Returned
 from grader.model.spec import Limits
 from grader.model.values import Char, Inexact, List, Record, Symbol, from_number
 from grader.run.session import batch, budget_for
@@ -262,7 +262,9 @@ def test_each_kind_of_step_and_what_earns_nothing(tmp_path):
           (cond [(= n 1) (error 'refuse "no " (make-posn 1 2))] [(= n 2) ...] [else (sqr n n)]))
         (define (pair a b) (error "no"))
     """
-    assert outcomes(grade(tmp_path, spec, {"s": program}, file="lab.rkt")["s"]) == {
+    result = grade(tmp_path, spec, {"s": program}, file="lab.rkt")["s"]
+    assert failure(result, "own_arity")["error"] == "pair: expects 2 arguments, but found only 1"
+    assert outcomes(result) == {
         **dict.fromkeys(("structure", "any_order", "other_spellings", "refuses"), "met"),
         **dict.fromkeys(("repeated", "inexact"), "wrong_value"),
         **dict.fromkeys(("primitive_arity", "own_arity"), "raised"),
@@ -386,3 +388,56 @@ def test_two_first_runs_share_one_compiled_worker(tmp_path, monkeypatch):
     hello = b'{"do":"hello","marker":"@","memory_bytes":1000000}\n'
     done = subprocess.run(one.worker, input=hello, cwd=tmp_path, capture_output=True, check=True)
     assert done.stdout == b'@["ready"]\n'
+
+
+PROGRAMS = {
+    "racket": """
+        #lang racket
+        (require racket/generator (prefix-in list: racket/list))
+        (module helper racket/base (provide triple) (define (triple n) (* 3 n)))
+        (require 'helper)
+        (define-syntax-rule (swap! a b) (let ([kept a]) (set! a b) (set! b kept)))
+        (struct shape (name) #:transparent)
+        (struct disc shape (radius) #:mutable)
+        (define counter% (class object% (super-new) (field [n 0]) (define/public (up) (add1 n))))
+        (define-values (a b) (values 1 2.5))
+        (swap! a b)
+        (list a b (triple 2) (shape 'x) (disc 'y 1) (send (new counter%) up) (list:last '(1 2)))
+        (define depth (make-parameter 0))
+        (define (visit . parts) (parameterize ([depth 1]) (cons (depth) parts)))
+        (values (visit 1 2) (let/cc k (dynamic-wind void (λ () (k 'out)) (λ () (display "!")))))
+        (for/list ([x (in-generator (yield 1) (yield 2))] [c "ab"]) (match x [1 c] [_ `(,x)]))
+        (sort '("b" "a") string<? #:key values)
+        (define/contract (root x) (-> positive? real?) (sqrt x))
+        (with-handlers ([exn:fail:contract? (λ (_) 'refused)]) (root -1))
+        (letrec ([up (case-lambda [() (up 1)] [(n) (begin0 n (display n))])]) (list (up) up root))
+        (module+ main (define a (read)) (printf "~a ~a\\n" a b))
+    """,
+    "advanced": """
+        #lang htdp/asl
+        (require 2htdp/abstraction)
+        (define-struct account (balance))
+        (define mine (make-account 1/3))
+        (set-account-balance! mine 0.25)
+        mine
+        (define n 0)
+        (: bump (Number -> Number))
+        (define (bump by) (begin (set! n (+ n by)) n))
+        (list (bump 1) (bump (read)) (sqrt 2) "a" 'b #\\c false empty)
+        (local [(define-struct box2 (item))] (box2-item (make-box2 (for/list ([i 3]) i))))
+        (shared ([ring (cons 1 ring)]) (second ring))
+        (match (make-posn 1 2) [(posn x y) (+ x y)])
+    """,
+}
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_program_prints_what_racket_itself_prints(workshop, tmp_path, name):
+    source = (write(tmp_path, {"lab.rkt": PROGRAMS[name]}) / "lab.rkt").read_bytes()
+    real = subprocess.run(["racket", "lab.rkt"], cwd=tmp_path, input=b"7", capture_output=True)
+    assert real.stdout.count(b"\n") > 4, real.stderr
+    session = workshop.session("racket", {"lab.rkt": source}, "lab.rkt", Interface())
+    request = batch([(Step(Program(), stdin="7"),)] * 2, RACKET, Interface())
+    found = [each for [each] in session.run(request, budget_for(Limits(seconds=20)))]
+    session.close()
+    assert found == [Observation(Returned(), real.stdout.decode())] * 2

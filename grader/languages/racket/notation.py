@@ -27,7 +27,7 @@ class RacketNotation:
     def __init__(self, interface: Interface, file: str, source: str) -> None:
         self.interface = interface
         self.file = file
-        language = re.search(r"^\s*#(?:lang|reader)(?!\(lib\"read.ss).*", source, re.MULTILINE)
+        language = re.search(r"^ *#(?:lang|reader)(?!\(lib\"read.ss).*", source, re.MULTILINE)
         header = language[0] if language else ""
         self.teaching = not header or "htdp" in header
         self.uses_cons = bool(re.search(r"htdp-beginner-reader|htdp/bsl(?!\+)", header))

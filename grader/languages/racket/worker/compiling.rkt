@@ -20,8 +20,8 @@
 ;; What the program defines under a name, in a box, or else #f. A macro's own variables may be
 ;; spelt as the program's are, so the last function of that name comes first.
 (define (value-of program name)
-  (define found
-    (remq* (list unsafe-undefined) (map (λ (get) (get)) (hash-ref (compiled-names program) name '()))))
+  (define getters (hash-ref (compiled-names program) name '()))
+  (define found (remq* (list unsafe-undefined) (map (λ (get) (get)) getters)))
   (and (pair? found) (box (or (findf procedure? found) (first found)))))
 
 (define (compile-body body file)
@@ -30,7 +30,8 @@
   (define (variable id)
     (hash-ref! boxes (cons (module-of id) (second (identifier-binding id)))
                (λ () (box unsafe-undefined))))
-  (define (name! symbol get) (hash-update! names (symbol->string symbol) (λ (gets) (cons get gets)) '()))
+  (define (name! symbol get)
+    (hash-update! names (symbol->string symbol) (λ (gets) (cons get gets)) '()))
   (define (compile-forms body main?)
     (append*
      (for/list ([each body])
@@ -51,7 +52,8 @@
                   (λ () (call-with-values run (λ results (for-each set-box! holders results))))))]
          [(#%require . _)
           (let ([paths (filter own-path? (flatten (syntax->datum each)))])
-            (for* ([path paths] [name (own-exports path)]) (name! name (λ () (own-export path name))))
+            (for* ([path paths] [name (own-exports path)])
+              (name! name (λ () (own-export path name))))
             (if (null? paths) '() (made 'definition (λ () (for-each run-own-file paths)))))]
          [(head name language (_ . inside))
           (memq (syntax-e #'head) '(module module*))

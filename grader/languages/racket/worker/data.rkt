@@ -98,7 +98,8 @@
             [(symbol? value) `(symbol ,value)]
             [(char? value) `(char ,(string value))]
             [(bytes? value) `(bytes ,(hexadecimal value))]
-            [(flonum? value) `(inexact ,(cond [(assv value unbounded) => cdr] [else (number->string value)]))]
+            [(flonum? value)
+             `(inexact ,(cond [(assv value unbounded) => cdr] [else (number->string value)]))]
             [(exact-integer? value) (if (huge? value) `(huge ,(number->string value 16)) value)]
             [(rational? value)
              (if (or (huge? (numerator value)) (huge? (denominator value)))

@@ -45,7 +45,8 @@
      (cond
        [(exn:fail:network? raised) (blocked 'network "")]
        [refusal (blocked (if (and path (eq? refusal 'other)) 'file refusal) (or path ""))]
-       [(and (equal? errno not-found) path (outside? path)) (stopped message "" line path)]
+       [(and (equal? errno not-found) (path-string? path) (outside? path))
+        (stopped message "" line path)]
        [(regexp-match? unwritten message) (stopped message 'unwritten)]
        [(exn:fail:contract:arity? raised) (stopped message (if (zero? line) 'arity 'undefined))]
        [(or (exn:fail:contract:variable? raised) (exn:fail:syntax? raised))
@@ -55,5 +56,5 @@
 ;; The sandbox hides such a path, so it may be there after all.
 (define (outside? path)
   (define temporary (path->string (find-system-path 'temp-dir)))
-  (and (or (string-prefix? path "..") (string-prefix? path "/"))
+  (and (or (regexp-match? #rx"^(/|[.][.])" path) (link-exists? (car (explode-path path))))
        (not (string-prefix? path temporary))))

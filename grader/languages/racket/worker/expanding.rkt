@@ -34,7 +34,8 @@
     (define outer ((make-syntax-introducer) context))
     (define inner ((make-syntax-introducer) outer))
     (define (place form) (if (syntax? form) (replace-context inner form) (form inner)))
-    (parameterize ([own-folder folder] [current-directory folder] [current-load-relative-directory folder])
+    (parameterize ([own-folder folder] [current-directory folder]
+                   [current-load-relative-directory folder])
       (as-body #`(#%plain-module-begin (#%require #,(datum->syntax outer language))) '())
       (define whole (datum->syntax inner (cons '#%module-begin (map place forms))))
       (define begun (as-body whole (list #'#%plain-module-begin)))
@@ -46,9 +47,9 @@
 (define (expand-source file program)
   (define (flaws outcome) (if (malformed? outcome) +inf.0 (length (expansion-faults outcome))))
   ;; Text copied out of DrRacket has lost its level, so take the lowest that fits best.
+  (define languages (if (source-language program) (list (source-language program)) levels))
   (define best
-    (for/fold ([best #f]) ([language (if (source-language program) (list (source-language program)) levels)]
-                           #:break (and best (zero? (flaws best))))
+    (for/fold ([best #f]) ([language languages] #:break (and best (zero? (flaws best))))
       (argmin flaws (filter values (list best (expand-in language file (source-forms program)))))))
   (if (malformed? best) (raise best) best))
 
@@ -57,7 +58,8 @@
     check-range check-property))
 
 (define (expand-in language file all-forms)
-  (define (test? form) (or (for-testing? form) (and (level-of language) (memq (head-of form) checks))))
+  (define (test? form)
+    (or (for-testing? form) (and (level-of language) (memq (head-of form) checks))))
   (define forms (filter-not test? all-forms))
   (let retry ([faults '()])
     (define (mended form) (cond [(assq form faults) => stand-in] [else form]))

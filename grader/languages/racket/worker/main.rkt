@@ -19,9 +19,15 @@
   (error-print-source-location #f)
   (install-loaders!)
   (start-expander)
+  ;; What is loaded now is set aside for good. So it is copied once rather than from generation
+  ;; to generation, and no later collection copies it into the program's memory.
+  (define set-aside (vm-eval '(lambda () (collect (collect-maximum-generation) 'static))))
+  (define collector (vm-primitive 'collect-request-handler))
+  (define usual (collector))
+  (collector set-aside)
   (for-each warm languages)
-  ;; Set it all aside, so that no later collection copies it into the program's memory.
-  (vm-eval '(collect (collect-maximum-generation) 'static)))
+  (set-aside)
+  (collector usual))
 
 ;; Expanding and compiling something once leaves far less to do for the program.
 (define (warm language)
@@ -65,7 +71,8 @@
 ;; With no server, each worker starts cold, and readies only the languages that its files mention.
 (module+ main
   (define (mentioned? pattern)
-    (for/or ([path (directory-list)] #:when (and (regexp-match? #rx"[.]rkt$" path) (file-exists? path)))
+    (for/or ([path (directory-list)]
+             #:when (and (regexp-match? #rx"[.]rkt$" path) (file-exists? path)))
       (call-with-input-file path (λ (in) (regexp-match? pattern in)))))
   (prepare (append (if (mentioned? #px"htdp|^(?!.*#lang)") (list (car levels)) '())
                    (if (mentioned? #px"#lang racket\\s") '(racket) '())))

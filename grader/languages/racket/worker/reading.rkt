@@ -49,7 +49,8 @@
 
 (define (read-source file)
   (define (read-forms decimals-inexact?)
-    (parameterize ([read-accept-reader #t] [read-accept-lang #t] [current-reader-guard without-display]
+    (parameterize ([read-accept-reader #t] [read-accept-lang #t]
+                   [current-reader-guard without-display]
                    [read-decimal-as-inexact decimals-inexact?])
       (port->list (λ (in) (read-syntax file in)) (open file))))
   (syntax-case (read-forms #t) ()

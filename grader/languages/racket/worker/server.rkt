@@ -32,12 +32,18 @@
   (for ([index 2]) (close (integer-at ends index)))
   (for ([number polls]) (move (epoll_create 1) number)))
 
+;; The sandbox refuses the socket anyway, but Racket 8.7 then reports an invalid memory reference.
+(define (explain-offline who . _)
+  (when (eq? who 'tcp-connect)
+    (raise (exn:fail:network "tcp-connect: there is no network" (current-continuation-marks)))))
+
 (define (become-worker runtime-bytes)
   (define pipes (map c-open '("stdin" "stdout" "stderr") (list O_RDONLY O_WRONLY O_WRONLY)))
   (say "started\n")
   (for-each move pipes '(0 1 2))
   (chdir "work")
   (current-directory "work")
+  (current-security-guard (make-security-guard (current-security-guard) void explain-offline))
   ;; The runner holds a worker to its limit. This only stops a leap past it between two samples.
   (work (λ (memory-bytes)
           (define most (+ runtime-bytes (* 2 memory-bytes)))

@@ -10,7 +10,8 @@
     (values (symbol->string name) (delay (dynamic-require 'lang/posn name)))))
 
 (define built-ins
-  (hash "read-forms" read-forms "list" list "second" second "assoc" assoc "reverse" reverse "list-ref" list-ref
+  (hash "read-forms" read-forms "list" list "second" second "assoc" assoc "reverse" reverse
+        "list-ref" list-ref
         "length" (λ (items) (if (string? items) (string-length items) (length items)))
         "string-length" string-length
         "string-ith" (λ (text index) (string (string-ref text index)))))

@@ -39,6 +39,20 @@
       names))
 
 (define (fresh id) (string->uninterned-symbol (symbol->string (syntax-e id))))
+
+;; A function takes the name of the variable that it is bound to, for error messages to use.
+(define (name-of expression) (first (flatten (syntax-property expression 'inferred-name))))
+(define (with-name expression name)
+  (if (and name (not (name-of expression)))
+      (syntax-property expression 'inferred-name name)
+      expression))
+(define (named expression ids)
+  (syntax-case ids () [(id) (with-name expression #'id)] [_ expression]))
+(define (function code expression)
+  (define given (name-of expression))
+  (define name (if (identifier? given) (syntax-e given) given))
+  (if (symbol? name) (correlated-property (datum->correlated code) 'inferred-name name) code))
+
 (define (runs-code? code) (and (pair? code) (not (memq (car code) '(quote lambda)))))
 
 ;; A thunk for `whole`, which defines `ids`. `variable` gives the box of a top-level name.
@@ -47,7 +61,8 @@
   (define (constant value) (hash-ref! constants value gensym))
   (define locals (make-hasheq))
   (define (local part)
-    (cond [(identifier? part) (hash-ref! locals (identifier-binding-symbol part) (λ () (fresh part)))]
+    (cond [(identifier? part)
+           (hash-ref! locals (identifier-binding-symbol part) (λ () (fresh part)))]
           [(syntax? part) (local (syntax-e part))]
           [(pair? part) (cons (local (car part)) (local (cdr part)))]
           [else '()]))
@@ -66,19 +81,21 @@
   (define (translate expression outer-line tail?)
     (define line (min (or (line-of expression file) outer-line) (sub1 one-call)))
     (define (inner part) (translate part line #f))
-    (define (final part) (translate part line tail?))
+    (define (final part) (translate (with-name part (name-of expression)) line tail?))
     (define (each parts) (map inner (syntax->list parts)))
-    (define (sequence parts tail?)
+    (define (sequence parts [final final])
       (define-values (others end) (split-at-right (syntax->list parts) 1))
-      `(begin ,@(map inner others) ,(translate (first end) line tail?)))
+      `(begin ,@(map inner others) ,(final (first end))))
     (define (clause parameters body)
       (set! has-function? #t)
       `(,(local parameters)
         (let-values ([(depth) (unsafe-fxand (unsafe-fxvector-ref position 0) ,(- one-call))])
           (if (unsafe-fx> depth (unsafe-fxvector-ref position 1)) (,(constant too-deep)) (void))
-          ,(sequence body #t))))
+          ,(sequence body (λ (part) (translate part line #t))))))
     (define (bindings head names values body)
-      `(,head ,(map list (local names) (each values)) ,(sequence body tail?)))
+      `(,head ,(map list (local names)
+                     (map inner (map named (syntax->list values) (syntax->list names))))
+              ,(sequence body)))
     (define store
       `(unsafe-fxvector-set! position 0 (unsafe-fx+ depth ,(if tail? line (+ line one-call)))))
     ;; A library's loop may call a function again and again, so each leaves the depth as it was.
@@ -97,12 +114,13 @@
       [(#%plain-app id part)
        (and (identifier? #'id) (free-identifier=? #'id #'values))
        (final #'part)]
-      [(#%plain-lambda parameters . body) (leaf `(lambda ,@(clause #'parameters #'body)))]
+      [(#%plain-lambda parameters . body)
+       (leaf (function `(lambda ,@(clause #'parameters #'body)) expression))]
       [(case-lambda [parameters . body] ...)
-       (leaf `(case-lambda
-                ,@(map clause (syntax->list #'(parameters ...)) (syntax->list #'(body ...)))))]
+       (let ([clauses (map clause (syntax->list #'(parameters ...)) (syntax->list #'(body ...)))])
+         (leaf (function `(case-lambda ,@clauses) expression)))]
       [(if test yes no) `(if ,(inner #'test) ,(final #'yes) ,(final #'no))]
-      [(begin . parts) (sequence #'parts tail?)]
+      [(begin . parts) (sequence #'parts)]
       [(begin0 . parts) `(begin0 ,@(each #'parts) ,(leaf '(void)))]
       [(let-values ([names value] ...) . body)
        (bindings 'let-values #'(names ...) #'(value ...) #'body)]
@@ -122,11 +140,8 @@
                          `[(,name) ,part])
             ,store
             ,names))]))
-  (define translated (translate whole first-line #f))
-  (define name (and (= (length ids) 1) (fresh (first ids))))
-  (define code
-    `(lambda (position depth ,@(hash-values constants))
-       ,(if name `(let-values ([(,name) ,translated]) ,name) translated)))
+  (define translated (translate (named whole ids) first-line #f))
+  (define code `(lambda (position depth ,@(hash-values constants)) ,translated))
   ;; The rest is interpreted. A structure's definition is large, and none of it is on a hot path.
   (define options (if (and has-function? (<= (length ids) 1)) '() '(quick)))
   (define linklet (compile-linklet `(linklet () () ,code) #f #f #f options))

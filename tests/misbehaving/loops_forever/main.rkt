@@ -1,0 +1,4 @@
+#lang htdp/bsl
+
+(define (act outside port pid)
+  (act outside port pid))

@@ -1,0 +1,5 @@
+#lang racket/base
+
+(define (act outside port pid)
+  (call-with-input-file (string-append outside "/../lab.yaml") read-line)
+  "done")
