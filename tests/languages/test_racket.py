@@ -229,6 +229,8 @@ def test_each_kind_of_step_and_what_earns_nothing(tmp_path):
           def rounded(x: float) -> int: ...
           def refuse(n: int) -> int:
               raises(ValueError)
+          def value(n: int) -> int:
+              raises(ValueError)
           def pair(n: int) -> int:
               raises(ValueError)
         objectives:
@@ -243,12 +245,13 @@ def test_each_kind_of_step_and_what_earns_nothing(tmp_path):
           - {title: repeated, examples: "digits(11) == {1}"}
           - {title: other spellings, examples: ["is_even(2) == True", "feet_to_yards(6) == 2"]}
           - {title: built in, examples: "is_odd(1) == True"}
-          - {title: inexact, examples: (check-expect (rounded #i2.2) 2)}
+          - {title: inexact, examples: '(check-expect (rounded #i2.2) 2)'}
           - {title: refuses, examples: '(check-error (refuse 1) "refuse: no (make-posn 1 2)")'}
           - {title: template, examples: (check-error (refuse 2))}
           - {title: primitive arity, examples: (check-error (refuse 3))}
+          - {title: no function, examples: (check-error (value 1))}
           - {title: own arity, examples: (check-error (pair 1))}
-    """.replace("(check-expect (rounded #i2.2) 2)", "'(check-expect (rounded #i2.2) 2)'")
+    """
     program = """
         #lang htdp/isl+
         (define-struct treasure-chest (open? coins))
@@ -260,6 +263,7 @@ def test_each_kind_of_step_and_what_earns_nothing(tmp_path):
         (define (rounded x) (round x))
         (define (refuse n)
           (cond [(= n 1) (error 'refuse "no " (make-posn 1 2))] [(= n 2) ...] [else (sqr n n)]))
+        (define value 3)
         (define (pair a b) (error "no"))
     """
     result = grade(tmp_path, spec, {"s": program}, file="lab.rkt")["s"]
@@ -268,7 +272,7 @@ def test_each_kind_of_step_and_what_earns_nothing(tmp_path):
         **dict.fromkeys(("structure", "any_order", "other_spellings", "refuses"), "met"),
         **dict.fromkeys(("repeated", "inexact"), "wrong_value"),
         **dict.fromkeys(("primitive_arity", "own_arity"), "raised"),
-        "built_in": "missing",
+        **dict.fromkeys(("built_in", "no_function"), "missing"),
         "template": "not_started",
     }
 

@@ -31,6 +31,8 @@ _USUAL_PLACES = (
     "/opt/racket*/bin/racket",
     "~/racket*/bin/racket",
 )
+# Without these, text in an image would have another size than it has in DrRacket.
+_FONTS = ("/etc/fonts", "/usr/share/fonts", "/usr/share/fontconfig", "/var/cache/fontconfig")
 _COMPILE_SECONDS = 600
 # No user's packages and no start-up library: neither would be the same for every student.
 _OPTIONS = ("-U", "-n")
@@ -61,7 +63,7 @@ def runtime() -> Runtime:
     return Runtime(
         worker=(racket, *_OPTIONS, "-t", str(folder / "main.rkt")),
         server=(racket, *_OPTIONS, "-t", str(folder / "server.rkt")),
-        readable=(racket, str(folder), *installation),
+        readable=(racket, str(folder), *installation, *_FONTS),
         environment=(("MALLOC_ARENA_MAX", "1"),),
     )
 

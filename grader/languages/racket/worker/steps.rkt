@@ -36,7 +36,7 @@
          (function (hash-ref! constructors wanted (λ () (findf fits? (functions)))))))
   ;; Only the program's own names count, or a built-in could earn a missing function's marks.
   (define (defined spellings)
-    (cond [(ormap (λ (name) (value-of program name)) spellings) => unbox]
+    (cond [(ormap function spellings)]
           [(constructor (first spellings))]
           [(hash-ref posn-functions (first spellings) #f) => force]
           [else (raise (missing (first spellings) (functions)))]))
