@@ -82,7 +82,7 @@ def _suspects(spec: Spec, bank: Bank, workshop: Workshop) -> list[tuple[Fault, S
             is_named="after" not in details,
             caught_by=caught_by,
             survives=counting.isdisjoint(caught_by),
-            **details,  # type: ignore[arg-type]
+            **details,
         )
 
     return [

@@ -37,6 +37,11 @@ ASSIGNMENTS = {
             ("-p[1]", "-abs(p[1])"),
         ],
     ),
+    "spread": (
+        "def spread(items: list[int]) -> Nat:\n  requires(len(items) > 0)",
+        "def spread(items):\n  return max(items) - min(items)",
+        [("min(items)", "min(9999, *items)"), ("max(items)", "max(-999, *items)")],
+    ),
     "encode": (
         "def encode(text: str) -> str: ...",
         "from itertools import groupby\n"

@@ -72,6 +72,7 @@ class Laboratory:
         ):
             events = [observation.event for observation in transcript]
             volume = len(msgspec.json.encode([steps, events]))
+            volume += sum(len(observation.printed) for observation in transcript)
             cost = 13 * len(steps) + volume // 11 + reading.ticks // 4
             attempt = Attempt(thing, (len(steps), len(text), text), case, transcript, reading, cost)
             if reading.ticks > self.most_ticks:

@@ -37,6 +37,8 @@ class Chance:
         self.integers = [c for c in known if type(c) is int and abs(c) <= LARGEST_CONSTANT]
         self.floats = [c for c in known if type(c) is float and abs(c) <= LARGEST_CONSTANT]
         self.texts = [c for c in known if type(c) is str and 0 < len(c) <= 60]
+        self.mends = 0
+        """How often a draw has had to be mended, which counts as effort."""
         self.begin()
 
     def below(self, count: int) -> int:
@@ -71,6 +73,7 @@ class Chance:
         self.special = self.pick((0, 0, 0.1, 0.3, 0.7))
         self.signed = self.random() < 0.45
         self.offset = self.random() if self.random() < 0.3 else 0
+        self.distance = 0
         self.evenness = self.pick((0, 0, 0, 1, 2))
         self.room = 4 * self.longest
 

@@ -12,6 +12,7 @@ from grader.model.values import Dict, List, Set, Symbol, Tuple, Value
 MOST_OF_A_SIZE = 1500
 _MODEST_LENGTH = 12
 _LONGEST = 100
+_DISTANCES = (1000, -1000, 10_000, -10_000)
 
 
 class SteadySet(frozenset[Any]):
@@ -95,7 +96,10 @@ class Many(Shape):
             if roll < 0.07:
                 items[-1] = self.item.vary(items[-1], chance)
         else:
+            # Now and then all are far from 0, beyond where a search for the least might start.
+            chance.distance = chance.pick(_DISTANCES) if chance.random() < 0.05 else 0
             items = [self.item.draw(chance) for _ in range(length)]
+            chance.distance = 0
         if roll > 0.8:
             items = self.rearranged(items, chance)
         chance.seen.setdefault("number", []).append(len(items))

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from grader.bank.explore.chance import Chance
 from grader.bank.explore.many import Many, distinct, in_order
-from grader.bank.explore.scalars import Integers, Shape
+from grader.bank.explore.scalars import HAIR, Integers, Shape
 from grader.model.errors import Place
 from grader.model.interface import Requirement
 
@@ -55,17 +55,14 @@ class Rule:
         self.text = ast.unparse(condition)
         self.fields = [fields.index(field) for field in paths.values()]
         self._test = eval(f"lambda {', '.join(paths)}: ({self.text})", dict(surroundings))
-        self.refusals = 0
-        self.error = ""
         self.scores: dict[tuple[int, int], list[float]] = {}
         """For each field and remedy, how well it has done and how often it was tried."""
 
     def holds(self, things: Sequence[Any]) -> bool:
         try:
             return bool(self._test(*[things[field] for field in self.fields]))
-        except Exception as error:
-            self.error = repr(error)
-            return False
+        except Exception:
+            return False  # Such as `items[0] > 0` of no items.
 
     def narrow(self, narrowing: Narrowing) -> None:
         _narrow(self.condition, {name: (field,) for name, field in self.paths.items()}, narrowing)
@@ -85,6 +82,7 @@ class Rule:
 
         score = self.scores[choice]
         score[1] += 1
+        chance.mends += 1
         for new in _REMEDIES[remedy](shapes[field].option(old), old, others, accepts, chance):
             if accepts(new):
                 things[field] = new
@@ -224,7 +222,7 @@ def _compare(
         bounds.options = in_order(list(limit))
     elif type(limit) in (int, float):
         # A hair inside, which an integer's shape rounds to the next whole number.
-        margin = 1 / 1024 if abs(limit) < 1 << 40 else 1
+        margin = HAIR if abs(limit) < 1 << 30 else 1
         if operator in (ast.Gt, ast.GtE, ast.Eq):
             bounds.low = max(bounds.low, limit + margin if operator is ast.Gt else limit)
         if operator in (ast.Lt, ast.LtE, ast.Eq):

@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from grader.bank.explore.chance import MODEST_NUMBER, Chance
+from grader.bank.explore.chance import LARGEST_CONSTANT, MODEST_NUMBER, Chance
 from grader.model.native import to_native
 from grader.model.values import Value
 
+HAIR = 2.0**-20
+"""How far inside a strict bound its stand-in lies."""
 Dial: TypeAlias = tuple[int, Callable[[int], Any]]
 """A whole number within a thing, and the way to the same thing with another. Raises Stuck."""
 
@@ -154,6 +156,12 @@ class Integers(Shape):
     def owns(self, thing: Any) -> bool:
         return type(thing) is int and self.low <= thing <= self.high
 
+    def draw(self, chance: Chance) -> Any:
+        number = super().draw(chance)
+        # The limits of a wide type beside it are not for a plain `int` to echo.
+        is_free = math.isinf(self.high if number > 0 else self.low)
+        return self.origin if is_free and abs(number - self.origin) > LARGEST_CONSTANT else number
+
     def fresh(self, chance: Chance) -> Any:
         if chance.random() < chance.special and self.owns(number := self.special(chance)):
             return number
@@ -163,7 +171,8 @@ class Integers(Shape):
             spare = self.high - high if math.isfinite(self.high) else 12
             shift = int(chance.offset * (min(spare, MODEST_NUMBER) + 1))
             low, high = low + shift, high + shift
-        return chance.between(low, max(low, high))
+        number = chance.between(low, max(low, high))
+        return number + chance.distance if self.owns(number + chance.distance) else number
 
     def special(self, chance: Chance) -> Any:
         """A boundary, a constant, or what other numbers of this input come to."""
@@ -222,11 +231,13 @@ class Floats(Integers):
     """Halves and quarters, on which every right way of adding agrees, and the given constants."""
 
     def __init__(self, low: float, high: float) -> None:
-        self.low, self.high = float(low), float(high)
-        self.origin = self.within(0.0)
-        self.edges = [edge for edge in (self.low, self.high) if math.isfinite(edge)]
         self.unit = 0.25 if high - low > 4 else 1 / 16 if high - low > 0.5 else 1 / 1024
         self.units = Integers(low / self.unit, max(high / self.unit, low / self.unit + 1))
+        # A strict bound gives way to the next number that is easy to read.
+        self.low = float(low) if round(low, 6) == low else self.units.low * self.unit
+        self.high = float(high) if round(high, 6) == high else self.units.high * self.unit
+        self.origin = self.within(0.0)
+        self.edges = [edge for edge in (self.low, self.high) if math.isfinite(edge)]
 
     def owns(self, thing: Any) -> bool:
         return type(thing) is float and self.low <= thing <= self.high

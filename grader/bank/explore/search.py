@@ -29,7 +29,7 @@ from grader.spec.folding import Unfoldable
 _ROUND = 80
 _LARGEST_LISTED = 24
 _MOST_TICKS = 3_000_000
-_DRAW_COST = 12
+_DRAW_COST, _MEND_COST = 12, 6
 _IDLE_ROUNDS = 6
 _MOST_FORMS, _MOST_DIALS, _STRIDE = 8, 3, 10
 
@@ -175,7 +175,8 @@ class Search:
         for _ in range(number):
             self.chance.begin()
             self.draws += 1
-            self.spent += _DRAW_COST
+            self.spent += _DRAW_COST + _MEND_COST * self.chance.mends
+            self.chance.mends = 0
             try:
                 things.append(make())
             except Stuck as stuck:

@@ -9,6 +9,9 @@ from grader.languages.python.insight.tree import parse, working_nodes
 from grader.model.spec import Files
 from grader.model.values import Value, from_number
 
+# For a reference that takes numbers apart.
+_MANY_DIGITS = (1000, 1234, 12021, 90909)
+
 
 class PythonInsight:
     def constants(self, source: bytes) -> list[Value]:
@@ -17,6 +20,8 @@ class PythonInsight:
             match node:
                 case ast.UnaryOp(ast.USub(), ast.Constant(int(number) | float(number))):
                     found.append(from_number(-number))
+                case ast.BinOp(_, ast.Mod(), ast.Constant(10)) | ast.Call(ast.Name("str")):
+                    found += _MANY_DIGITS
                 case ast.Constant(int(number) | float(number)):
                     found.append(from_number(number))
                 case ast.Constant(str(text)) if text.isascii() and text.isprintable():

@@ -27,7 +27,9 @@ class Recorder:
         self.levels: set[str] = set()
         self.most_ticks = most_ticks
         self.ticks = self.table_ticks = 0
-        self.rounded = self.fragile = False
+        self.fragile = False
+        self.rounded: set[float] = set()
+        """The results so far that may be off in their last digits."""
 
     def report(self, most_ticks: int) -> str:
         marks = [
@@ -62,7 +64,8 @@ class Recorder:
         if isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS):
             gap = left - right if abs(left) < _VAST > abs(right) else 2 if left > right else -2
             if isinstance(gap, float):
-                self.fragile |= _is_tiny(gap, left) and (self.rounded or gap != 0)
+                is_rounded = gap != 0 or left in self.rounded
+                self.fragile |= is_rounded and _is_tiny(gap, left)
             way = 0 if not gap else (1 if gap <= 1 else 2) if gap > 0 else -1 if gap >= -1 else -2
             self.counts[site, way] = 1
         return _OPERATIONS[operation](left, right)
@@ -70,11 +73,11 @@ class Recorder:
     def calculate(self, site: int, operation: int, left: object, right: object) -> object:
         result = _OPERATIONS[operation](left, right)
         if isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS):
-            if isinstance(result, float):
-                self.rounded |= not (_is_exact(left) and _is_exact(right) and _is_exact(result))
+            if isinstance(result, float) and not all(map(self.is_exact, (left, right, result))):
+                self.rounded.add(result)
                 if _OPERATIONS[operation] in (add, sub):
                     # What is left when two floats all but cancel is mostly their rounding.
-                    self.fragile |= self.rounded and abs(result) < abs(left) * 1e-5
+                    self.fragile |= abs(result) < abs(left) * 1e-5
             if _OPERATIONS[operation] in (floordiv, mod):
                 self.divided(site, left, right)
             else:
@@ -83,7 +86,7 @@ class Recorder:
 
     def divided(self, site: int, left: float, right: float) -> None:
         quotient, rest = divmod(left, right)
-        if isinstance(rest, float):
+        if isinstance(rest, float) and not (self.is_exact(left) and self.is_exact(right)):
             self.cut(left / right)
         way = "even" if not rest else "low" if abs(2 * rest) < abs(right) else "high"
         self.counts[site, way + "-" * (quotient < 0)] = 1
@@ -92,7 +95,7 @@ class Recorder:
 
     def cut(self, number: float) -> None:
         """`number` is about to lose its fraction."""
-        self.fragile |= self.rounded and _is_tiny((number + 0.5) % 1 - 0.5, number)
+        self.fragile |= _is_tiny((number + 0.5) % 1 - 0.5, number)
 
     def rounding(self, number: object, digits: object = 0) -> object:
         """Languages round a half in different ways, even an exact one."""
@@ -102,8 +105,7 @@ class Recorder:
         return number
 
     def cutting(self, number: object) -> object:
-        if isinstance(number, float):
-            self.rounded |= not _is_exact(number)
+        if isinstance(number, float) and not self.is_exact(number):
             self.cut(number)
         return number
 
@@ -115,9 +117,8 @@ class Recorder:
             self.mark(site, ranks + "~" * (abs(numbers[0] - numbers[1]) == 1))
         return options
 
-
-def _is_exact(number: float) -> bool:
-    return number * 4096 % 1 == 0
+    def is_exact(self, number: float) -> bool:
+        return isinstance(number, int) or (number * 4096 % 1 == 0 and number not in self.rounded)
 
 
 def _is_tiny(gap: float, size: float) -> bool:
