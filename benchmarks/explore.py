@@ -32,6 +32,7 @@ def without_explore(path: Path, folder: Path) -> tuple[Path, Path]:
     """Two copies of a spec that differ in nothing else."""
     document = yaml.safe_load(path.read_text(encoding="utf-8"))
     document["reference"] = str(ROOT / "reference" / path.stem)
+    shutil.copytree(path.parent, folder, dirs_exist_ok=True)
     copies = folder / "explored.yaml", folder / "written.yaml"
     for copy in copies:
         copy.write_text(yaml.safe_dump(document), encoding="utf-8")
