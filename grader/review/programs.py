@@ -6,7 +6,7 @@ a case of plain values, held to the interface first.
 
 import operator
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -19,10 +19,10 @@ from grader.languages.facts import Check, Claim, State, Transcripts
 from grader.model.cases import Case, Constant, Equals, Example, Expression, Raises, Steps, transform
 from grader.model.conformance import Misfit, conform, scopes, type_of
 from grader.model.errors import Place, SpecError
-from grader.model.interface import Interface, Type
+from grader.model.interface import INTEGERS, Interface, Type
 from grader.model.observations import DoesNotLoad, Observation, Raised, Returned
 from grader.model.spec import Files, Limits
-from grader.model.values import Record, Value, as_number, name_key, rewrite
+from grader.model.values import Opaque, Record, Value, as_number, children, name_key, rewrite
 from grader.run.session import Session, Transcript, batch, budget_for
 from grader.run.workshop import Workshop
 from grader.spec.checking import check_example
@@ -54,8 +54,11 @@ class Program:
 class Gate:
     """Lets through as much of a case as fits the interface, and remembers why no more did."""
 
-    def __init__(self, interface: Interface, reference: Program, names: Iterable[str]) -> None:
-        """`names` are those that the spec calls."""
+    def __init__(
+        self, interface: Interface, reference: Program, names: Iterable[str], language: str
+    ) -> None:
+        """`names` are those that the spec calls, and `language` is the student's."""
+        self.lower = languages.get(language).lower
         self.interface = interface
         self.language = reference.language
         self._names = {name_key(name): name for name in names}
@@ -82,6 +85,8 @@ class Gate:
 
     def _named(self, value: Value) -> Value:
         """A record is built by calling its name, which must not reach the reference's helpers."""
+        if isinstance(value, Opaque):
+            raise TypeError
         if isinstance(value, Record):
             return replace(value, name=self._names[name_key(value.name)])
         return value
@@ -118,7 +123,6 @@ class Answers:
         self.accidents = 0
         self.asked: dict[bytes, Steps] = {}
         self._transcripts: dict[bytes, Transcript] = {}
-        self._judge = Judge(gate.interface, program.language.lower)
 
     def ask(self, cases: Sequence[Steps], patience: int = _MAX_ACCIDENTS) -> Transcripts:
         """Raises Unloadable. After `patience` accidents, no more is answered."""
@@ -135,7 +139,8 @@ class Answers:
                 self.accidents += not session.alive
             finally:
                 session.close()
-            self._transcripts |= zip((name for name, _ in pending), done, strict=False)
+            for (name, steps), transcript in zip(pending, done, strict=False):
+                self._transcripts[name] = self._conformed(steps, transcript)
             pending = pending[len(done) :]
         return [self._transcripts.get(name, []) for name in names]
 
@@ -154,17 +159,44 @@ class Answers:
         if claim.relation in ("raises", "returns") or len(values) < len(events):
             return "held" if claim.relation == ("returns" if values else "raises") else "failed"
         expected = claim.value if claim.against is None else values[1]
+        if _is_opaque(expected) or _is_opaque(values[0]):
+            return "unanswered"
         return "held" if self._holds(steps, claim, values[0], expected) else "failed"
 
     def _holds(self, steps: Steps, claim: Claim, actual: Value, expected: Value) -> bool:
         if claim.relation in _ORDERS:
             left, right = as_number(actual), as_number(expected)
             return None not in (left, right) and _ORDERS[claim.relation](left, right)  # type: ignore[arg-type]
-        interface = self.gate.interface
-        step, declared = steps[claim.index], self.gate.known(steps)[1][claim.index]
+
+        def same(lower: Callable[[Value], Value], one: Value, other: Value) -> bool:
+            case = Case((steps[claim.index],), (Equals(one, claim.within),))
+            judge = Judge(self.gate.interface, lower)
+            return judge.first_miss(case, [Observation(Returned(other))]) is None
+
+        # Either language may be the one that has a list for a tuple, or a string for a symbol.
+        declared = self.gate.known(steps)[1][claim.index]
+        typed = self._typed(expected, declared)
+        equal = same(self.program.language.lower, typed, actual) or same(
+            self.gate.lower, actual, expected
+        )
+        # These languages' own checks tell 66.0 from 66.
+        equal &= not (declared.name in INTEGERS and isinstance(as_number(actual), float))
+        return equal == (claim.relation == "==")
+
+    def _typed(self, value: Value, declared: Type) -> Value:
         with suppress(Misfit):
-            expected = conform(expected, declared, interface)
-            actual = conform(actual, declared, interface)
-        case = Case((step,), (Equals(expected, claim.within),))
-        missed = self._judge.first_miss(case, [Observation(Returned(actual))])
-        return (missed is None) == (claim.relation == "==")
+            return conform(value, declared, self.gate.interface)
+        return value
+
+    def _conformed(self, steps: Steps, transcript: Transcript) -> Transcript:
+        """The answers as the interface has them, whichever language gave them."""
+        return [
+            replace(seen, event=Returned(self._typed(seen.event.value, declared)))
+            if isinstance(seen.event, Returned)
+            else seen
+            for seen, declared in zip(transcript, self.gate.known(steps)[1], strict=False)
+        ]
+
+
+def _is_opaque(value: Value) -> bool:
+    return isinstance(value, Opaque) or any(map(_is_opaque, children(value)))

@@ -64,7 +64,7 @@ class Reviewer:
         except MemoryError:
             raise Unreadable("it is nested too deeply") from None
         given = {name for name, data in self.spec.provided.items() if files.get(name) == data}
-        return Source(reading, file, self._wanted, given)
+        return Source(reading, language, file, self._wanted, given)
 
     def begin(self, solution: Solution) -> Callable[[Objective, Unloadable | None], Remarks]:
         """What reviews one solution's objectives, each with why its file did not load, if so."""

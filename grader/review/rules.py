@@ -73,11 +73,14 @@ def forbid(source: Source, names: Collection[str], remarks: Remarks) -> None:
 
 def allow(source: Source, names: Collection[str], remarks: Remarks) -> None:
     allowed = frozenset(names)
-    listed = (use for use in source.reading.uses if use.kind == "listed" and use.names)
+    listed = [use for use in source.reading.uses if use.kind == "listed" and use.names]
+    # To allow `math.sqrt` or `sqrt` is to allow the import of `math`.
+    homes = {
+        n for use in listed if not allowed.isdisjoint(use.names + use.maybe) for n in use.names
+    }
+    homes |= {name[:end] for name in allowed for end, mark in enumerate(name) if mark in ".:"}
     for use in _bound(source, [u for u in listed if allowed.isdisjoint(u.names + u.maybe)]):
-        # To allow `math.sqrt` is to allow the import of `math`.
-        within = (f"{use.names[0]}.", f"{use.names[0]}::")
-        if "import" not in use.names or not any(name.startswith(within) for name in allowed):
+        if "import" not in use.names or use.names[0] not in homes:
             subject, word = _subject(source, use), _word(use.names[0])
             message = f"{subject} uses {word}, which is not among what you may use here."
             remarks.failures.append(source.failure(message, use.spot))

@@ -29,9 +29,15 @@ class Source:
     """`wanted` holds the keys of the names that the spec calls. `given` are provided files."""
 
     def __init__(
-        self, reading: Reading, file: str, wanted: Collection[str], given: Collection[str]
+        self,
+        reading: Reading,
+        language: str,
+        file: str,
+        wanted: Collection[str],
+        given: Collection[str],
     ) -> None:
         self.reading = reading
+        self.language = language
         self.file = file
         self.wanted = wanted
         self.given = given

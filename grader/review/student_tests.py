@@ -58,7 +58,7 @@ class Trials:
     def check(self, source: Source, run: Run, workshop: Workshop, remarks: Remarks) -> None:
         """Raises Unreadable, and Unloadable for the student's own file."""
         suite = source.reading.suite(self.stand_ins, self.interface, run)
-        gate = Gate(self.interface, self.reference, self.names)
+        gate = Gate(self.interface, self.reference, self.names, source.language)
 
         def results(answers: Answers) -> list[tuple[Check, State]]:
             checks = [c for c in suite(answers.ask) if not c.about or self._about(c)]
@@ -106,7 +106,7 @@ class Trials:
                 remarks.failures.append(source.failure(_WRONG.format(names=names), check.spot))
             elif state != "held":
                 refusals = filter(None, (gate.admit(case)[1] for case in check.cases))
-                reason = next(refusals, _LEFT_OUT[state])
+                reason = (state == "unanswered" and next(refusals, "")) or _LEFT_OUT[state]
                 notes[check.spot] = f"I left this test out: {reason}."
                 if state == "unread" and slipped:
                     message = "I could not follow this test. It may catch what the others miss."
@@ -140,6 +140,7 @@ def _repeats_itself(check: Check) -> bool:
     claim = check.result
     if isinstance(claim, Claim):
         steps = check.cases[0]
-        other = None if claim.against is None else steps[claim.against].expression
-        return other == steps[claim.index].expression
+        if claim.against is None or abs(claim.against - claim.index) > 1:
+            return False
+        return steps[claim.against].expression == steps[claim.index].expression
     return len(check.cases) > 1 and len(set(map(_plain, check.cases))) == 1

@@ -381,16 +381,50 @@ def test_with_no_fault_at_all_the_spec_is_wrong(tmp_path):
     assert "lab.yaml:5:5: `student_tests` has no fault to catch in is_adult" in said
 
 
-@pytest.mark.parametrize("suffix, opener", [("py", "assert"), ("rkt", "(check-expect")])
-def test_reversi_needs_an_example_of_each_case(tmp_path, suffix, opener):
-    need(suffix == "py" or shutil.which("racket"), "racket")
-    source = (ROOT / f"reference/reversi/reversi.{suffix}").read_text("utf-8")
-    examples = re.findall(rf"^{re.escape(opener)} \(?count.flips.help.*\n", source, re.MULTILINE)
-    cases = dict(zip(["is empty", "own piece", "opposing piece"], examples, strict=True))
-    files = {f"{case}/reversi.{suffix}": source.replace(line, "") for case, line in cases.items()}
-    write(tmp_path / "class", files | {f"all/reversi.{suffix}": source})
+def test_reversi_needs_an_example_of_each_case(tmp_path):
+    need(shutil.which("racket"), "racket")
+    cases = ["is empty", "own piece", "opposing piece"]
+    for suffix in ("py", "rkt"):
+        source = (ROOT / f"reference/reversi/reversi.{suffix}").read_text("utf-8")
+        examples = re.findall(r"^(?:assert |\(check-expect \()count.flips.help.*\n", source, re.M)
+        for case, line in zip([*cases, "all"], [*examples, ""], strict=True):
+            write(tmp_path, {f"class/{suffix} {case}/reversi.{suffix}": source.replace(line, "")})
     results = grade_class(ROOT / "assignments/reversi.yaml", tmp_path / "class", tmp_path / "out")
-    assert results["all"]["objectives"]["own_examples"]["met"]
-    for case in cases:
-        [(_, message)] = failures(results[case], "own_examples")
-        assert case in message
+    for suffix in ("py", "rkt"):
+        assert results[f"{suffix} all"]["objectives"]["own_examples"]["met"]
+        for case in cases:
+            [(_, message)] = failures(results[f"{suffix} {case}"], "own_examples")
+            assert case in message
+
+
+def test_a_racket_reference_serves_python_and_racket(tmp_path):
+    need(shutil.which("racket"), "racket")
+    spec = """
+        title: Corners
+        languages: [racket, python]
+        file: lab
+        reference: reference
+        interface: |
+          class Posn:
+              x: int
+              y: int
+          def corner(n: int, extra) -> tuple[Posn, Symbol] | None: ...
+        objectives:
+          - {id: own, student_tests: corner}
+    """
+    right = "#lang htdp/isl\n(define (corner n x) (if (> n 0) (list (make-posn n n) 'far) false))"
+    files = {"reference/lab.rkt": right, "reference/faults/zero.rkt": right.replace(">", ">=")}
+    programs = {
+        "python": {
+            "lab.py": "from collections import namedtuple\nPosn = namedtuple('Posn', 'x y')\n"
+            "assert corner(2, 0) == (Posn(2, 2), 'far')\nassert corner(0, 0) is None\n"
+        },
+        "racket": {
+            "lab.rkt": "#lang htdp/isl\n(check-expect (corner 0 0) false)\n"
+            "(check-expect (corner 1 0) (list (make-posn 1 1) 'far))\n"
+            "(check-expect (corner 1 add1) 'a-function-cannot-be-sent)\n"
+        },
+    }
+    results = grade(tmp_path, spec, programs, "--jobs", 1, files=files)
+    assert met(results) == {"python": {"own"}, "racket": {"own"}}
+    assert "I left this test out" in results["racket"]["advice"][0]["message"]

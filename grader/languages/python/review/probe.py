@@ -35,6 +35,10 @@ class Unanswered(BaseException):
     pass
 
 
+class Unread(BaseException):
+    """A test looks at a field that only the student's own class has."""
+
+
 def note(name: str, thread: int, *, answered: bool) -> None:
     for watcher in watching:
         watcher.used.add(name)
@@ -74,7 +78,7 @@ def assertion(file: str, line: int, reads: Sequence[str] = (), names: Any = None
         yield
     except BaseException as error:
         is_failure = isinstance(error, AssertionError) or hasattr(error, "answered")
-        state = "failed" if is_failure else "broken"
+        state = "failed" if is_failure else "unread" if isinstance(error, Unread) else "broken"
     watching.pop()
     state = "unanswered" if watcher.unanswered else state
     asked = (watcher.threads or lately.threads)[-20:]
@@ -163,7 +167,8 @@ def stand_in(name: str, methods: list[str]) -> Any:
             return lambda *arguments, **keywords: self._thread.call(wanted, arguments, keywords)
         if wanted in setting["attributes"].get(name, ()):
             return self._thread.call(wanted, None, {})
-        return Unknown(name, self._thread.number).anything
+        note(name, self._thread.number, answered=True)
+        raise Unread
 
     def change(self: Any, wanted: str, value: Any) -> None:
         vars(self)[wanted] = value

@@ -123,7 +123,7 @@ class PythonReading:
             purpose=docs[1].partition(">>>")[0],
             contract=tuple(terms) if len(terms) == len(written) else None,
             samples={
-                "purpose": f'"""Return ...{f" given {given}" * bool(given)}.""" as its docstring',
+                "purpose": f'"""What it returns or does{f", given {given}" * bool(given)}."""',
                 "contract": f"def {node.name}({header}) -> {types[-1]}:",
                 "example": f"assert {call} == ...",
             },

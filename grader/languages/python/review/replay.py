@@ -98,7 +98,7 @@ class Replay:
             Check(
                 Spot(seen.file, seen.line),
                 self._about(seen),
-                tuple(filter(None, map(cases.get, seen.threads))),
+                tuple(filter(None, map(cases.get, dict.fromkeys(seen.threads)))),
                 seen.state,
             )
             for seen in report.seen

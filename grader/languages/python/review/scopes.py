@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
@@ -37,9 +38,8 @@ class Scope:
 
 def is_main_guard(node: ast.stmt) -> bool:
     test = getattr(node, "test", None)
-    return isinstance(test, ast.Compare) and "__name__" in (
-        getattr(side, "id", "") for side in (test.left, *test.comparators)
-    )
+    sides = (test.left, *test.comparators) if isinstance(test, ast.Compare) else ()
+    return not getattr(node, "orelse", None) and "__name__" in (getattr(s, "id", "") for s in sides)
 
 
 def checks(node: ast.stmt) -> bool:
@@ -173,6 +173,12 @@ class Walk:
             texts = (str(part.value) for part in ast.walk(node) if isinstance(part, ast.Constant))
             for field in " ".join(texts).replace(",", " ").split():
                 self.members.setdefault(field, [])
+
+    def _subscript(self, node: Any, scope: Scope, owner: str) -> bool:
+        """`list[int]` is a type, and no use of the built-in."""
+        is_type = getattr(node.value, "id", "") in ("list", "dict", "set", "tuple")
+        self._push([node.slice] * is_type, scope, owner)
+        return is_type
 
     def _compare(self, node: Any, scope: Scope, owner: str) -> None:
         if any(isinstance(operator, ast.In | ast.NotIn) for operator in node.ops):
@@ -354,7 +360,8 @@ class Walk:
         offset = max((node.end_col_offset or 0) - len(name.encode(errors="replace")), 0)
         spot = Spot(self.file, node.end_lineno or node.lineno, offset)
         owners = (receiver,) if receiver else known.OWNERS.get(name, ())
-        names = (f".{name}",) if name in known.BUILTINS else (f".{name}", name)
+        is_taken = name in known.BUILTINS or (name in sys.stdlib_module_names and not owners)
+        names = (f".{name}",) if is_taken else (f".{name}", name)
         typed = (*(f"{each}.{name}" for each in owners), name)
         kind: Literal["listed", "free"] = "listed" if name in known.OWNERS else "free"
         if name in self.members and not receiver:
@@ -372,6 +379,7 @@ _SPECIAL: dict[type, Callable[[Walk, Any, Scope, str], bool | None]] = {
     ast.Attribute: Walk._attribute,
     ast.Call: Walk._call,
     ast.Compare: Walk._compare,
+    ast.Subscript: Walk._subscript,
     ast.ClassDef: Walk._class,
     ast.NamedExpr: Walk._walrus,
     **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda), Walk._function),

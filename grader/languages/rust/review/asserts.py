@@ -105,6 +105,7 @@ class Test:
         case = (tuple(self.steps),)
         found = [Check(spot, self.about[claim.index], case, claim) for spot, claim in self.claims]
         named = frozenset(re.findall(r"\w+", text(node))) & frozenset(self.stand_ins)
+        named = named.union(*self.about)
         return found + [Check(self._spot(part), named, (), "unread") for part in self.unread]
 
     def _spot(self, node: Node) -> Spot:

@@ -72,7 +72,7 @@ class RustReading:
             purpose=purpose + code.rpartition("```")[2],
             contract=None,
             samples={
-                "purpose": f"/// Returns ...{f' given {given}' * bool(given)}.",
+                "purpose": f"/// What it returns or does{f', given {given}' * bool(given)}.",
                 "example": f"#[test] fn {name}_works() {{ assert_eq!({call}, ...); }}",
             },
             examples=int("assert" in code and name in code),
