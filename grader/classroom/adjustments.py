@@ -47,7 +47,7 @@ class Adjustments(Struct):
         own = self.students.get(result.id, Terms())
         if own == Terms() == self.everyone:
             return result
-        overrides = self.everyone.overrides | own.overrides
+        overrides = ({} if result.staff.absent else self.everyone.overrides) | own.overrides
         objectives = tuple(_overridden(o, overrides.get(o.id)) for o in result.objectives)
         score, max_score = total(objectives)
         notes = [

@@ -73,11 +73,16 @@ class Grader:
         examination = Examination(self.spec, solution, self.workshop, self._wanted)
         examination.run(self.trials(solution.language), self._reviewer)
         findings = examination.findings
+        # A hand-in of documents alone has no files, but has a note that names them.
+        absent = not (submission.files or submission.notes or submission.refusal)
+        for found in findings.values() if absent else ():
+            why = solution.absent.get(examination.file(found.objective), "Nothing was handed in.")
+            found.verdict = found.verdict or Failure("missing", why)
         fault = self._gallery.recognise(list(findings.values()), solution.language)
         objectives = mark(list(findings.values()))
         score, max_score = total(objectives)
         flags = list(examination.flags)
-        nothing_found = submission.files and solution.files.keys() <= self.spec.provided.keys()
+        nothing_found = not absent and solution.files.keys() <= self.spec.provided.keys()
         if solution.ambiguous or submission.refusal or nothing_found:
             flags += [Flag("files", why) for why in dict.fromkeys(solution.absent.values())]
         staff = Staff(
@@ -97,6 +102,7 @@ class Grader:
             },
             behaviour=behaviour_of(findings.values()).whole,
             fault=fault,
+            absent=absent,
         )
         return Result(
             id=submission.id,

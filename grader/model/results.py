@@ -137,7 +137,8 @@ class Staff(Struct, frozen=True, omit_defaults=True):
     """What only staff see. `digest` identifies the files that were handed in.
 
     `behaviour` is the same for programs that fail the same cases in the same way, and
-    `fault` names the named fault that this one behaves like.
+    `fault` names the named fault that this one behaves like. `absent` is true where nothing at all
+    was handed in.
     """
 
     student: Student = Student()
@@ -148,6 +149,7 @@ class Staff(Struct, frozen=True, omit_defaults=True):
     behaviour: str = ""
     fault: str = ""
     excused: bool = False
+    absent: bool = False
 
 
 class Result(View, frozen=True, kw_only=True):

@@ -146,3 +146,19 @@ def test_a_deadline_as_people_write_it(text, utc):
 def test_a_doubtful_date_is_refused(text):
     with pytest.raises(BadValue):
         read_moment(text, read_zone("America/Toronto"), deadline=True)
+
+
+def test_handing_in_nothing_is_0_and_handing_in_a_document_is_flagged(tmp_path):
+    files = {
+        "class/ada/lab.py": RIGHT,
+        "class/bo/lab.docx": "x",
+        "roster.csv": "ID\nada\nbo\ncy\ndi",
+    }
+    results = run(write(tmp_path, {"lab.yaml": SPEC, **files}), "--roster", "roster.csv")
+    assert scores(results) == {"ada": None, "bo": None, "cy": 0, "di": 0}
+    assert [id for id, result in results.items() if result["staff"].get("flags")] == ["bo"]
+    page = (tmp_path / "out/index.html").read_text()
+    assert "Not met: Doubles." in page, "an objective that waits for its mark has not failed"
+    sheet = "id,kind,objective,value\n*,mark,style,2\ndi,mark,style,1\n"
+    results = run(write(tmp_path, {"out/adjustments.csv": sheet}), "--roster", "roster.csv")
+    assert scores(results) == {"ada": 10, "bo": 2, "cy": 0, "di": 1}
