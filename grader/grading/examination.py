@@ -174,7 +174,15 @@ class Examination:
     def _take_warnings(self, objective: Objective, session: Session) -> None:
         if session.warnings:
             warn = self.describer(objective).warning
-            notes = (mentoring.explained(warn(e), e, self.language) for e in session.warnings)
+            # A name that is unset only because we gave no input is no mistake of the student's.
+            causes = [getattr(event, "cause", "") for event in session.warnings]
+            asked = causes.index("input") if "input" in causes else len(causes)
+            events = [
+                event
+                for n, event in enumerate(session.warnings)
+                if n <= asked or causes[n] not in ("input", "undefined")
+            ]
+            notes = (mentoring.explained(warn(e), e, self.language) for e in events)
             seen = {note.source for note in self.warnings}
             self.warnings |= {note: None for note in notes if note.source not in seen}
 

@@ -70,6 +70,8 @@ HINTS = [
     (BAG.replace("len(self.items)", "len(items)") + MADE, "written self.items"),
     (BAG + MADE.replace("self.items", "items"), "To keep it, set self.items"),
     (BAG + MADE.replace("__init__", "_init_"), "yours is called _init_"),
+    (BAG + " def __init__(self): self.items, self.size = [], 0", "hides the method size"),
+    (BAG + " def __init__(self): self.items, self.count = [], 0", ""),
 ]
 
 
@@ -95,6 +97,19 @@ def test_an_error_gets_a_beginners_sentence_beside_the_original(results):
     assert "must end with a colon" in colon["message"] and "expected ':'" in colon["error"]
     [zero] = results["zero"]["objectives"]["mean"]["failures"]
     assert "divided by zero" in zero["message"] and "ZeroDivisionError" in zero["error"]
+
+
+def test_a_script_is_told_only_of_its_own_mistakes(tmp_path):
+    spec = "title: T\nobjectives: [{id: a, examples: ['Box(1).size == 1']}]"
+    box = "class Box:\n def __init__(self, size): self.size = size\n"
+    programs = {
+        "asks": box + "line = input()\nwords = line.split()\nprint(words)\nassert 1 == 2",
+        "misspelt": box.replace("__init__", "_init_") + "print(lien)",
+    }
+    results = grade(tmp_path, spec, programs)
+    lines = {id: [w["source"]["line"] for w in r["warnings"]] for id, r in results.items()}
+    assert lines == {"asks": [3, 6], "misspelt": [3]}
+    assert "yours is called _init_" in hints(results["misspelt"])[0]
 
 
 def test_a_named_fault_is_recognised_and_its_hint_needs_visible_evidence(tmp_path):

@@ -52,10 +52,21 @@ def _missing_self(scene: Scene) -> str | None:
     return None
 
 
+def _hidden_method(scene: Scene) -> str | None:
+    error, name = scene.clues.error, scene.clues.callee
+    if error and not error.trace and scene.function and "not callable" in error.message:
+        for node in ast.walk(scene.tree):
+            match node:
+                case ast.Attribute(ast.Name("self"), field, ast.Store()) if field == name:
+                    return f"Line {node.lineno} sets self.{name}, which hides the method {name}."
+    return None
+
+
 def _never_stored(scene: Scene) -> str | None:
     error = scene.clues.error
-    found = error and re.fullmatch(r"'(\w+)' object has no attribute '(\w+)'", error.message)
-    for owner in (each for each in scene.classes if found and each.name == found[1]):
+    symptoms = r"'(\w+)' object has no attribute '(\w+)'|(\w+)\(\) takes no arguments"
+    found = error and re.fullmatch(symptoms, error.message)
+    for owner in (each for each in scene.classes if found and each.name in (found[1], found[3])):
         methods = {node.name: node for node in owner.body if isinstance(node, ast.FunctionDef)}
         if "__init__" not in methods:
             typo = nearest("__init__", methods)
@@ -394,6 +405,7 @@ def _not_called(scene: Scene) -> str | None:
 # The more a mistake explains, the earlier it stands.
 _MISTAKES = (
     _missing_self,
+    _hidden_method,
     _never_stored,
     _parameters_swapped,
     _loop_never_ran,
