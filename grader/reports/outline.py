@@ -147,7 +147,7 @@ def _verdict(view: View, entries: list[Entry], stopped: bool) -> tuple[State, st
     if left:
         start = "Only one to go." if left == 1 else "Start with the first one below."
         noun = "required objective" if len(states) < len(entries) else "objective"
-        return "failed", f"I count {met} of {count(len(states), noun)} met. {start}"
+        return "failed", f"I count {met} of {count(met + left, noun)} met. {start}"
     if not met:
         return "unchecked", "There is nothing that I can check here. Staff will mark your work."
     if met < len(states) or any(o.has_hidden and not o.hidden_checked for o in view.objectives):

@@ -14,6 +14,7 @@ from grader.model.results import Aim, Failure
 from grader.reports import page_name
 from grader.reports.difference import compare
 from grader.reports.grades import as_text, grades_csv
+from grader.reports.outline import outline
 from grader.reports.terminal import safe
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -138,3 +139,8 @@ def test_no_cell_is_a_formula(cell):
 
 def test_an_ordinary_cell_is_left_alone():
     assert as_text("Anne-Marie a@b.c") == "Anne-Marie a@b.c"
+
+
+def test_the_count_of_objectives_leaves_out_those_that_only_staff_can_mark():
+    view = result(objective(0, WRONG), objective(1, met=False, score=None))
+    assert outline(view).voice == "I count 1 of 2 objectives met. Only one to go."
