@@ -32,4 +32,7 @@ def read_stored(path: Path, kind: type[T], newest_format: int, way_out: str) -> 
 def read_results(folder: Path) -> Results:
     """Read the `results.json` in a folder, or that file itself."""
     path = folder if folder.is_file() else folder / "results.json"
+    if folder.suffix.lower() in (".yaml", ".yml", ".zip", ".csv") and folder.is_file():
+        help = "name the folder that `archie grade` wrote, such as reports/lab"
+        raise InputError(f"{path}: this holds no results\n  help: {help}")
     return read_stored(path, Results, RESULTS_FORMAT, "`archie grade` writes it, in its --out")

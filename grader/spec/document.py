@@ -20,7 +20,7 @@ MAX_DEPTH = 20
 MAX_EXPANDED = 2 * MAX_BYTES
 _NODE_WEIGHT = 20
 _QUOTING = (
-    "text with `: ` in it, or that opens with a quote or bracket, must be quoted, as in "
+    "text with `: ` in it, or that opens with a quote, backtick or bracket, must be quoted, as in "
     "- 'f({\"a\": 1}) == 2'; under `examples: |` no line needs quoting"
 )
 

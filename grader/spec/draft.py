@@ -33,6 +33,12 @@ from grader.spec.fields import choose_from
 MAX_STEPS = 100_000
 MAX_PARTS = 10_000
 
+_UNSET = (
+    "set it in an earlier step, or under `constants`. Under `examples: |` each line is an example "
+    "of its own, so join steps with `;`"
+)
+_SPELT = {"true": "True", "false": "False", "null": "None", "none": "None"}
+
 
 class Draft:
     def __init__(
@@ -64,7 +70,8 @@ class Draft:
             self.holes[name] = None
         else:
             help = choose_from(name, [*self.variables, *self.constants], "name")
-            help = help if "similar" in help else "set it in an earlier step, or under `constants`"
+            help = help if "similar" in help else _UNSET
+            help = f"write `{_SPELT[name]}`" if name in _SPELT else help
             raise spec_error(place, f"`{name}` has no value here", help)
         return Variable(name)
 

@@ -33,7 +33,13 @@ SPEC_FORMAT = 1
 def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
     """`in_kit` reads the student's copy, whose `kit` key names the spec that it was made from."""
     problems = Problems()
-    fields = Fields(read_document(_source(path), str(path)), (*KEYS, "kit"), problems)
+    try:
+        fields = Fields(read_document(_source(path), str(path)), (*KEYS, "kit"), problems)
+    except SpecError:
+        if path.suffix.lower() in (".yaml", ".yml", ""):
+            raise
+        help = "name the spec's YAML file first, and then the work to check"
+        raise InputError(f"{path}: this is not a spec\n  help: {help}") from None
     if "kit" in fields and not in_kit:
         help = (
             "staff need their own spec. For `archie diagnose`, keep this as assignment.yaml "

@@ -32,7 +32,10 @@ from grader.spec.draft import MAX_STEPS, Draft, raises
 from grader.spec.fields import choose_from
 from grader.spec.syntax import Snippet, is_call_to
 
-_HELP = "write steps such as `x = f(1)` and `g(x) == 2`, split by `;` or by lines under a `|`"
+_HELP = (
+    "write steps such as `x = f(1)` and `g(x) == 2`, split by `;`. For an example on each line, "
+    "open with `examples: |`"
+)
 _TOKEN = re.compile(
     r"""
     (?P<string> '''(?:\\.|[^\\])*?''' | \"\"\"(?:\\.|[^\\])*?\"\"\"

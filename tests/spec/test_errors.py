@@ -59,6 +59,9 @@ BAD = [
     (one('f({"a": 1, "b": 2}) == 2'), "6:23", "must be quoted"),
     (one("f(1) == "), "6:16", "does not parse"),
     (one("f(x) == 1"), "6:11", "`x` has no value"),
+    (one("f(1) == true"), "6:17", "write `True`"),
+    (one("|\n        x.pop() == 1"), "7:9", "join steps with `;`"),
+    (one("f(1) == 1\n        f(2) == 2"), "6:19", "open with `examples: |`"),
     (one("f(1) > 1"), "6:9", "compare with `==`"),
     (one("f([n for n in (1, 2)]) == 1"), "6:11", "cannot hold `[n for n"),
     (one("__import__('os').getcwd() == 1"), "6:9", "cannot hold"),
@@ -140,3 +143,16 @@ def test_a_reference_that_cannot_answer_is_a_spec_error(tmp_path, reference, exa
     write(tmp_path, {"lab.yaml": spec, "ref.py": reference or "", "lab.py": ""})
     said = archie("diagnose", "lab.yaml", "lab.py", cwd=tmp_path, status=2).stderr
     assert said.startswith("lab.yaml:") and words in said and "Traceback" not in said
+
+
+@pytest.mark.parametrize("name", ["lab.py", "class.zip"])
+def test_work_in_the_place_of_the_spec_is_not_called_bad_yaml(tmp_path, name):
+    write(tmp_path, {"lab.py": "def f(n: int):\n    if n: return 1", "class.zip": b"PK\3\4"})
+    said = archie("grade", name, "lab.yaml", cwd=tmp_path, status=2).stderr
+    assert said.startswith(f"{name}: this is not a spec") and "YAML file first" in said
+
+
+def test_the_spec_in_the_place_of_results_is_not_called_damaged(tmp_path):
+    write(tmp_path, {"lab.yaml": one("f(1) == 1")})
+    said = archie("export", "lab.yaml", "--to", "csv", cwd=tmp_path, status=2).stderr
+    assert said.startswith("lab.yaml: this holds no results")
