@@ -352,6 +352,12 @@ def test_a_starter_loads_even_where_the_teaching_languages_have_its_name(worksho
         assert (language in source, event.cause) == (True, "unwritten")
 
 
+def test_a_call_is_shown_by_the_students_name_and_not_by_a_built_in_that_they_use():
+    source = f"{BSL}(define (is-empty? box) (empty? box))".encode()
+    notation = RACKET.notation(Interface(), "lab.rkt", source)
+    assert notation.steps((Step(Call("is_empty", (Constant(1),))),)) == ["(is-empty? 1)"]
+
+
 def test_the_limits_level_grades_without_the_server(tmp_path):
     programs = {"right": BSL + RIGHT, "endless": f"{BSL}{TWICE}(define (half n) (+ 1 (half n)))"}
     options = {"file": "lab.rkt", "env": {"ARCHIE_SANDBOX": "limits"}}

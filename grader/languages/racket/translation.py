@@ -26,12 +26,29 @@ from grader.model.values import (
     rewrite,
 )
 
+# No teaching language lets a file define these.
+BUILT_IN = """
+abs acos add1 angle append asin assoc atan boolean? car cdr ceiling char? complex? conjugate cons
+cons? cos cosh denominator e eighth empty? eq? equal? error even? exact? exit exp explode expt
+false? fifth first floor format fourth gcd identity image? implode inexact? integer-sqrt integer?
+lcm length list list-ref list? log magnitude make-list make-string max member member? min modulo
+negative? not null null? number? numerator odd? pi positive? quotient random range rational? real?
+remainder remove remove-all replicate rest reverse round second seventh sgn sin sinh sixth sqr sqrt
+string string-append string-length string? sub1 substring symbol? tan third zero?
+"""
+
 
 def spellings(name: str) -> list[str]:
     """`is_removed` is `removed?`. The others are what check-expect notation also reads as it."""
     plain = name.replace("_", "-")
     found = [f"{plain[3:]}?", f"{plain}?"] if name.startswith("is_") else [plain, f"{plain}!"]
     return list(dict.fromkeys([*found, found[0].replace("-to-", "->")]))
+
+
+def function_spellings(name: str) -> list[str]:
+    """`is_empty` is first of all `is-empty?`, since a teaching language has `empty?` already."""
+    found = spellings(name)
+    return found[::-1] if name.startswith("is_") and found[0] in BUILT_IN.split() else found
 
 
 def structure(name: str) -> str:
@@ -86,7 +103,7 @@ def _translate(
             return whole
         case Call(name) if name not in interface.classes:
             is_record = name in interface.records or (name[:1].isupper() and not whole.written)
-            names = [f"make-{structure(name)}"] if is_record else spellings(name)
+            names = [f"make-{structure(name)}"] if is_record else function_spellings(name)
             arguments = tuple(map(part, _positions(whole, interface)))
             return Call(name, arguments, written=whole.written or " ".join(names))
         case cases.Attribute(target, field, record):
