@@ -189,6 +189,8 @@ class SpawnedProcess:
 
     def stop(self, *, gently: bool = False) -> int:
         if self._status is None:
+            # A child in the middle of an exec shows no token, so note it while it has a parent.
+            self._members()
             self._input.put(None)
             with suppress(queue.Empty):
                 while gently and self._open_pipes:
