@@ -162,8 +162,11 @@ def type_of(expression: Expression, variables: Mapping[str, Type], interface: In
                 return next((field.type for field in fields if field.name == name), ANY)
             if owner in interface.classes:
                 return interface.classes[owner].attributes.get(name, ANY)
-        case Index(target):
+        case Index(target, index):
             holder = type_of(target, variables, interface)
+            place = index.value if isinstance(index, Constant) and holder.name == "tuple" else None
+            if type(place) is int and -len(holder.arguments) <= place < len(holder.arguments):
+                return holder.arguments[place]
             if holder.name in ("list", "tuple...", "dict"):
                 return holder.arguments[-1]
     signature = signature_of(expression, variables, interface)

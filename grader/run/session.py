@@ -44,12 +44,16 @@ class Batch(Struct, frozen=True):
     cases: tuple[Steps, ...]
     request: bytes
     only_programs: bool
+    has_programs: bool
 
 
 def batch(cases: Iterable[Steps], language: Language, interface: Interface) -> Batch:
-    adapted = tuple(language.adapt(steps, interface) for steps in cases)
-    only_programs = all(isinstance(s.expression, Program) for steps in adapted for s in steps)
-    return Batch(adapted, msgspec.json.encode(said.Run(adapted)), only_programs)
+    return _packed(tuple(language.adapt(steps, interface) for steps in cases))
+
+
+def _packed(cases: tuple[Steps, ...]) -> Batch:
+    programs = {isinstance(step.expression, Program) for steps in cases for step in steps}
+    return Batch(cases, msgspec.json.encode(said.Run(cases)), all(programs), any(programs))
 
 
 def budget_for(limits: Limits, calls: int = 0) -> Budget:
@@ -102,6 +106,15 @@ class Session:
 
         Leaving the iteration early costs the worker too.
         """
+        if cases.has_programs and not self._reloads:
+            # A run of a program must not meet what the last one left in its process.
+            if len(cases.cases) > 1:
+                for steps in cases.cases:
+                    yield from self.run(_packed((steps,)), budget)
+                    if not self.alive:
+                        break
+                return
+            self.forget()
         channel = self.load(budget, only_compile=cases.only_programs, then=cases.request)
         self._is_used = True
         channel.hold_to(budget)

@@ -21,6 +21,25 @@ if TYPE_CHECKING:
     from grader.languages.insight import Insight
 
 _CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+# Using these leaves nothing behind that a fresh load would meet.
+_TIDY = b"""__future__ abc bisect cmath collections copy dataclasses datetime doctest enum fractions
+functools heapq itertools json math numbers operator pytest random re statistics string sys time
+typing unittest""".split()
+_IMPORT = re.compile(rb"\bfrom +([\w.]+) +import\b|\bimport +([\w., ]+)")
+_UNTIDY = re.compile(
+    rb"\b(?:(?:open|exec|setattr) *\(|__builtins__|__import__|sys\.(?:set[^r]|modules|path)"
+    rb"|(?:%b)\.\w+ *=[^=])" % b"|".join(_TIDY)
+)
+
+
+def _is_tidy(files: Files) -> bool:
+    """Whether a program has no way to leave a file, a thread or a changed library behind."""
+    for source in (data for name, data in files.items() if name.endswith(".py")):
+        names = b" ".join(map(b"".join, _IMPORT.findall(source))).replace(b",", b" ").split()
+        others = {name.partition(b".")[0] for name in names}.difference(_TIDY)
+        if _UNTIDY.search(source) or any(f"{name.decode()}.py" not in files for name in others):
+            return False
+    return True
 
 
 class Python:
@@ -29,7 +48,7 @@ class Python:
     suffix = ".py"
     comment = "#"
     defines = r"(?:def|class)\s+"
-    reloads = True
+    reloads = False
     needs_interface = False
 
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
@@ -43,7 +62,7 @@ class Python:
         return (notebook.as_source(text) if notebook.is_notebook(text) else text).encode()
 
     def build(self, files: Files, file: str, interface: Interface, tools: Tools) -> Built:
-        return Built(files)
+        return Built(files, reloads=_is_tidy(files))
 
     def explain(self, crash: Crashed) -> Event:
         return crash

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _machinery: Any = sys.modules["_frozen_importlib_external"]
 _CELL = "# %% notebook cell "
+_FILE_POSITIONS = 1 << 20
 _DECLARATIONS = (_ast.FunctionDef, _ast.ClassDef, _ast.Import, _ast.ImportFrom)
 
 
@@ -63,12 +64,6 @@ class Program:
             self.flags |= code.co_flags & __future__.annotations.compiler_flag
             self.statements.append((node, code))
 
-    def seed(self) -> None:
-        if _Finder.uses_random:
-            for module in (__import__("random"), sys.modules.get("numpy.random")):
-                if hasattr(module, "seed"):
-                    module.seed(0)  # type: ignore[union-attr]
-
     def fresh_module(self, name: str) -> dict[str, Any]:
         os.chdir(errors.folder)
         while _Finder.imported:
@@ -76,7 +71,7 @@ class Program:
         module = sys.modules[name] = type(sys)(name)
         module.__file__ = os.path.join(errors.folder, self.file)
         sys.argv = [self.file]
-        self.seed()
+        seed()
         return vars(module)
 
     def load(self, skip: list[int], only_definitions: bool, reply: Callable[[str], None]) -> None:
@@ -84,17 +79,12 @@ class Program:
         name = self.file.removesuffix(".py")
         # A file called `random.py` or `queue.py` should not hide that module from the library.
         self.names = self.fresh_module(name + "_" * (name in sys.stdlib_module_names))
-        _Finder.reply = reply
+        _Finder.loading = _Loading(skip, only_definitions, reply)
         for error in self.bad_cells:
             _, kind, message, trace, _ = errors.does_not_load(error, self.file)
             reply(json.dumps(["raised", kind, message, trace, [], "malformed"]))
-        for position, (node, code) in enumerate(self.statements):
-            if position in skip or (only_definitions and not self.defines(node)):
-                continue
-            if not isinstance(node, _ast.FunctionDef) or node.decorator_list or node.args.defaults:
-                reply(json.dumps(["entering", position, [self.file, node.lineno]]))
-            _attempt(code, self.names, reply)
-        _Finder.reply = None
+        _Finder.loading.run(self, self.names, 0)
+        _Finder.loading = None
 
     def defines(self, node: _ast.stmt) -> bool:
         """Whether a statement names something without calling the file's own functions."""
@@ -111,13 +101,67 @@ class Program:
         except SystemExit as leaving:
             if leaving.code not in (None, 0):
                 raise
+        # As the interpreter ends: its threads finish, then its exit functions, then its files.
+        if (threading := sys.modules.get("threading")) and threading.active_count() > 1:
+            threading._shutdown()
+        if atexit := sys.modules.get("atexit"):
+            atexit._run_exitfuncs()
+        names.clear()
 
 
-def _attempt(code: CodeType, names: dict[str, Any], reply: Callable[[str], None]) -> None:
-    try:
-        exec(code, names)
-    except BaseException as error:
-        reply(errors.reply_for(error))
+class _Loading:
+    """One load, of a file and of the student's others that it imports."""
+
+    def __init__(self, skip: list[int], only_definitions: bool, reply: Callable[[str], None]):
+        self.skip = skip
+        self.only_definitions = only_definitions
+        self.reply = reply
+        self.entered = ""
+
+    def run(self, program: Program, names: dict[str, Any], start: int) -> None:
+        """The file's statements have the positions from `start` on."""
+        importing = self.entered
+        # What came before a skipped statement has shown that it ends.
+        end = start + _FILE_POSITIONS
+        proven = max((position for position in self.skip if start <= position < end), default=end)
+        for position, (node, code) in enumerate(program.statements, start):
+            doubtful = self.only_definitions and position > proven and not program.defines(node)
+            if doubtful or position in self.skip:
+                continue
+            if not isinstance(node, _ast.FunctionDef) or node.decorator_list or node.args.defaults:
+                self.enter(json.dumps(["entering", position, [program.file, node.lineno]]))
+            try:
+                exec(code, names)
+            except BaseException as error:
+                self.reply(errors.reply_for(error))
+        if importing:
+            self.enter(importing)
+
+    def enter(self, message: str) -> None:
+        self.entered = message
+        self.reply(message)
+
+
+def seed() -> None:
+    if _Finder.uses_random:
+        if "random" not in sys.modules and not _own_file("random"):
+            __import__("random")
+        for module in map(sys.modules.get, ("random", "numpy.random")):
+            if hasattr(module, "seed"):
+                module.seed(0)  # type: ignore[union-attr]
+
+
+def _own_file(module: str) -> str:
+    path = os.path.join(errors.folder, f"{module}.py")
+    return path if errors.folder and os.path.isfile(path) else ""
+
+
+def uncover_own_modules(but: str) -> None:
+    """At home, a student's `token.py` is not hidden by the library's having been imported."""
+    for file in os.listdir(errors.folder):
+        spec = getattr(sys.modules.get(file.removesuffix(".py")), "__spec__", None)
+        if file != but and file.endswith(".py") and str(getattr(spec, "origin", "")).endswith(file):
+            del sys.modules[file.removesuffix(".py")]
 
 
 class _Finder:
@@ -127,7 +171,7 @@ class _Finder:
     folders: list[str] = []
     imported: list[str] = []
     programs: dict[str, Program] = {}
-    reply: Callable[[str], None] | None = None
+    loading: _Loading | None = None
     uses_random = False
 
     @classmethod
@@ -136,13 +180,21 @@ class _Finder:
     ) -> ModuleSpec | None:
         if name == "multiprocessing":
             return parallel.adapted(_machinery.PathFinder.find_spec(name))
-        if path is not None or name in sys.stdlib_module_names:
+        if path is not None:
             return None
         spec: ModuleSpec | None = None
-        if errors.folder and os.path.isfile(own := os.path.join(errors.folder, f"{name}.py")):
+        own, is_standard = _own_file(name), name in sys.stdlib_module_names
+        if own and is_standard and not _is_another_of_the_students(_importer(), name):
+            spec = _machinery.PathFinder.find_spec(
+                name, [p for p in sys.path if p != errors.folder]
+            )
+        elif own:
             spec = _machinery.spec_from_file_location(name, own, loader=cls)
-        elif name in cls.packages or not errors.is_students(_importer()):
+        elif not is_standard and (name in cls.packages or not errors.is_students(_importer())):
             spec = _machinery.PathFinder.find_spec(name, cls.folders)
+        elif not cls.uses_random and os.path.isdir(os.path.join(errors.folder, name)):
+            cls.uses_random = True  # A package's files are not read here, so any of them may.
+            seed()
         return spec
 
     @staticmethod
@@ -157,12 +209,18 @@ class _Finder:
             seeded = cls.uses_random
             cls.programs[name] = Program(f"{name}.py")
             if not seeded:
-                cls.programs[name].seed()
-        for _, code in cls.programs[name].statements:
-            if cls.reply:
-                _attempt(code, vars(module), cls.reply)
-            else:
+                seed()
+        if cls.loading:
+            # The hash seed is fixed, so every worker gives a file the same positions.
+            start = (1 + hash(name) % 1_000_000_007) * _FILE_POSITIONS
+            cls.loading.run(cls.programs[name], vars(module), start)
+        else:
+            for _, code in cls.programs[name].statements:
                 exec(code, vars(module))
+
+
+def _is_another_of_the_students(importer: str, module: str) -> bool:
+    return errors.is_students(importer) and os.path.basename(importer) != f"{module}.py"
 
 
 def _importer() -> str:
@@ -177,3 +235,5 @@ def install(packages: list[str], folders: list[str]) -> None:
     sys.meta_path.insert(len(sys.meta_path) - 1, _Finder)
     for name in packages:
         __import__(name)
+    if "numpy" in sys.modules:
+        __import__("numpy.random")  # Left to its first use, it would miss that example's seed.

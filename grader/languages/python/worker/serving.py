@@ -126,7 +126,8 @@ class Worker:
         os.dup2(source, 0)
         if text:
             os.close(source)
-        self.stdin = sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
+        self.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
+        sys.stdin = sys.__stdin__ = self.stdin  # type: ignore[misc]
 
     def start_ticking(self) -> None:
         """Say now and then where a slow call is. Only the runner can stop it."""
@@ -181,6 +182,7 @@ class Worker:
         try:
             if self.program is None or self.program.file != request["file"]:
                 self.program = loading.Program(request["file"])
+                loading.uncover_own_modules(request["file"])
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             self.reply(json.dumps(errors.does_not_load(error, request["file"])))
             return
@@ -193,7 +195,7 @@ class Worker:
     def run(self, cases: list[list[list[Any]]]) -> None:
         assert self.program
         for case in cases:
-            self.program.seed()
+            loading.seed()
             scope = steps.Scope(self.program)
             for expression, binds, observed, stdin in case:
                 if expression[0] == "program":

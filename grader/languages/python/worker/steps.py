@@ -78,7 +78,9 @@ class Scope:
         if tag in _KINDS:
             return _KINDS[tag]([v if type(v) is int else self.build(v) for v in content])
         if tag == "record":
-            return self.defined(content)(*[v if type(v) is int else self.build(v) for v in value[2]])
+            return self.defined(content)(
+                *[v if type(v) is int else self.build(v) for v in value[2]]
+            )
         if tag == "dict":
             return {self.build(key): self.build(item) for key, item in content}
         if tag == "ratio":

@@ -1,0 +1,112 @@
+"""Programs that work at home, and must get the same marks here."""
+
+from importlib.util import find_spec
+
+import pytest
+from support import grade, lost, need, outcomes
+
+SPEC = """
+    title: Odd programs
+    limits: {seconds: 0.3}
+    provided: [words.txt]
+    objectives:
+      - {id: first, examples: first() == 1}
+      - {id: area, examples: "area(1) == approx(3.14, abs=0.01)"}
+      - {id: total, examples: "total([1, 2]) == 3"}
+"""
+REST = "import math\ndef area(r): return math.pi * r * r\ndef total(items): return sum(items)\n"
+FIRST = "def first(): return 1\n"
+STUCK = "def stuck():\n    while True: pass\n"
+
+
+def first(*body):
+    return REST + "def first():\n" + "".join(f"    {line}\n" for line in (*body, "return 1"))
+
+
+def beside(module, source):
+    return {"lab.py": f"{REST}from {module} import first\n", f"{module}.py": source}
+
+
+RIGHT = {
+    "changes_a_library": first("math.pi = 3"),
+    "changes_a_built_in": first("import builtins", "builtins.sum = len"),
+    "empties_a_provided_file": first("open('words.txt', 'w')")
+    + "def total(items): return len(open('words.txt').read())\n",
+    "leaves_a_thread": first("import threading", "threading.Thread(target=stuck).start()")
+    + STUCK
+    + "def total(items): return __import__('threading').active_count() + 2\n",
+    "helper_loops": beside("helper", "while True: pass\n" + FIRST),
+    "helper_named_like_an_imported_library": beside("token", FIRST),
+    "helper_named_like_a_library_asks": beside("queue", "input()\n" + FIRST),
+    "stray_random": {"lab.py": f"# Not random.\n{REST}{FIRST}", "random.py": "input()\n"},
+    "two_stuck_asserts": f"{REST}{STUCK}def one(): return 1\nONE = one()\n"
+    "def first(): return ONE\nassert stuck()\nassert stuck()\nassert stuck()\n",
+}
+ENDINGS = {
+    "in_a_thread": "import threading; threading.Timer(0.05, main).start()",
+    "at_exit": "import atexit; atexit.register(main)",
+    "by_fileinput": "import fileinput; print(int(next(fileinput.input())) + 1)",
+    "in_an_unclosed_file": "out = open(1, 'w'); print(int(input()) + 1, file=out)",
+    "from_the_first_stdin": "import sys; print(int(sys.__stdin__.readline()) + 1)",
+}
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    return grade(tmp_path_factory.mktemp("odd"), SPEC, RIGHT, files={"words.txt": "a b"})
+
+
+@pytest.mark.parametrize("id", RIGHT)
+def test_it_meets_every_objective(results, id):
+    assert lost(results[id]) == set()
+
+
+def test_a_loop_in_another_file_is_placed_there(results):
+    [warning] = results["helper_loops"]["warnings"]
+    assert (warning["source"]["file"], warning["source"]["line"]) == ("helper.py", 1)
+
+
+def test_each_run_of_a_program_starts_and_ends_as_at_home(tmp_path):
+    spec = r"""
+        title: Programs
+        objectives:
+          - id: adds
+            examples: |
+              program(stdin="1\n5\n") == "2\n"
+              program(stdin="8\n") == "9\n"
+    """
+    main = "def main(): print(int(input()) + 1)\n"
+    results = grade(tmp_path, spec, {id: main + ending for id, ending in ENDINGS.items()})
+    assert {id: result["score"] for id, result in results.items()} == dict.fromkeys(ENDINGS, 1)
+
+
+def test_a_file_named_like_a_library_can_still_import_it(tmp_path):
+    spec = "{title: Dice, file: random, objectives: [{id: roll, examples: roll() == 1}]}"
+    program = "import random\ninput()\ndef roll(): return random.randint(1, 1)\n"
+    assert grade(tmp_path, spec, {"a": program}, file="random.py")["a"]["score"] == 1
+
+
+@pytest.mark.parametrize(
+    ("key", "program"),
+    [
+        ("provided: [kit]", "from kit.dice import roll\n"),
+        ("packages: [numpy]", "import numpy\ndef roll(): return numpy.random.rand()\n"),
+    ],
+)
+def test_what_a_package_draws_is_seeded(tmp_path, key, program):
+    need("numpy" not in key or find_spec("numpy"), "NumPy")
+    spec = f"title: Dice\nreference: right\n{key}\nobjectives: [{{id: roll, examples: roll()}}]"
+    files = {"right/lab.py": program, "kit/dice.py": "from random import random as roll\n"}
+    assert grade(tmp_path, spec, {"a": program}, files=files)["a"]["score"] == 1
+
+
+def test_an_integer_declared_in_a_tuple_is_still_one_when_picked_out(tmp_path):
+    spec = """
+        title: Pairs
+        interface: "def pair() -> tuple[int, float]: ..."
+        objectives:
+          - {id: whole, examples: "pair()[0] == 1"}
+          - {id: part, examples: "pair()[-1] == 2"}
+    """
+    result = grade(tmp_path, spec, {"a": "def pair(): return 1.0, 2.0\n"})["a"]
+    assert outcomes(result) == {"whole": "wrong_value", "part": "met"}
