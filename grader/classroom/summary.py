@@ -17,7 +17,9 @@ def summary(
     students = results.submissions
     scores = [result.score for result in students if result.score is not None]
     unchanged = f" ({reused:,} unchanged since the last run)" * bool(reused)
-    mean = f" The mean score is {points(round(fmean(scores), 2))}." if scores else ""
+    # While hand-ins wait for marks by hand, the only scores are the zeros of those who made none.
+    any_marked = any(r.score is not None and not r.staff.absent for r in students)
+    mean = f" The mean score is {points(round(fmean(scores), 2))}." if any_marked else ""
     yield f"Graded {count(len(students), 'submission')}{unchanged}.{mean}"
     if results.sandbox == "limits":
         yield "They ran with limits only, and no sandbox."

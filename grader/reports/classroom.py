@@ -46,7 +46,7 @@ class Group(Struct):
 def class_page(results: Results) -> str:
     students = results.submissions
     marked = [s for s in students if s.score is not None and not s.staff.excused]
-    scores = [student.score or 0 for student in marked]
+    scores = [s.score or 0 for s in marked] if any(not s.staff.absent for s in marked) else []
     tenths = Counter(_tenth(student) for student in marked)
     groups = _groups(students)
     group_of = {place: n for n, group in enumerate(groups, 1) for place in group.members}

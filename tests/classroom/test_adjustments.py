@@ -158,6 +158,11 @@ def test_handing_in_nothing_is_0_and_handing_in_a_document_is_flagged(tmp_path):
     assert scores(results) == {"ada": None, "bo": None, "cy": 0, "di": 0}
     assert [id for id, result in results.items() if result["staff"].get("flags")] == ["bo"]
     page = (tmp_path / "out/index.html").read_text()
+    assert "<b>–</b> mean" in page.replace("&#8211;", "–")
+    said = archie(
+        "grade", "lab.yaml", "class", "--out", "out", "--roster", "roster.csv", cwd=tmp_path
+    )
+    assert "Graded 4" in said.stdout and "mean" not in said.stdout
     assert "Not met: Doubles." in page, "an objective that waits for its mark has not failed"
     sheet = "id,kind,objective,value\n*,mark,style,2\ndi,mark,style,1\n"
     results = run(write(tmp_path, {"out/adjustments.csv": sheet}), "--roster", "roster.csv")
