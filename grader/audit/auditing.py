@@ -15,6 +15,7 @@ from grader.grading.diagnostics import Diagnostics
 from grader.languages.insight import Branch
 from grader.model.audit import Audit, Suspect
 from grader.model.bank import Bank
+from grader.model.cases import Program
 from grader.model.errors import InputError, SpecError
 from grader.model.spec import Fault, Spec
 from grader.run.workshop import Workshop
@@ -94,6 +95,8 @@ def _suspects(spec: Spec, bank: Bank, workshop: Workshop) -> list[tuple[Fault, S
 def _unreached(spec: Spec, bank: Bank, workshop: Workshop) -> Iterator[str]:
     branches: dict[str, Branch] = {}
     reached: set[str] = set()
+    # A whole program's run is not probed, and may call any function.
+    runs_programs = False
     with closing(Oracles(spec, workshop)) as oracles:
         for objective in spec.objectives:
             cases = [
@@ -101,6 +104,7 @@ def _unreached(spec: Spec, bank: Bank, workshop: Workshop) -> Iterator[str]:
             ]
             if not cases or not oracle_language(spec, objective):
                 continue
+            runs_programs |= any(isinstance(s.expression, Program) for c in cases for s in c)
             laboratory = Laboratory(*oracles.probed(objective))
             if laboratory.probed:
                 laboratory.most_ticks = 1 << 40
@@ -108,5 +112,6 @@ def _unreached(spec: Spec, bank: Bank, workshop: Workshop) -> Iterator[str]:
                 for _, reading in laboratory.run(cases):
                     reached.update(mark.partition(":")[0] for mark in reading.marks)
     for key, branch in sorted(branches.items(), key=lambda pair: (pair[1].file, pair[1].line)):
-        if key not in reached and (branch.entry == key or branch.entry in reached):
+        uncalled = branch.entry == key and not runs_programs
+        if key not in reached and (uncalled or branch.entry in reached):
             yield f"{branch.file}:{branch.line}: no case {branch.way}"

@@ -124,3 +124,21 @@ def test_a_sample_of_the_bank_is_shown(tmp_path):
 def test_there_is_no_audit_without_a_reference(tmp_path):
     write(tmp_path, {"lab.yaml": "title: Lab\nobjectives: [{title: A, examples: ['f(1) == 1']}]"})
     assert "no reference" in archie("audit", "lab.yaml", cwd=tmp_path, status=2).stderr
+
+
+def test_a_function_that_only_the_program_calls_is_not_called_unreached(tmp_path):
+    files = {
+        "lab.yaml": "title: T\nreference: ref\nobjectives: [{id: a, examples: [f(1), program()]}]",
+        "ref/lab.py": """
+            def f(n):
+                if n == 77:
+                    return 0
+                return n
+            def main():
+                print(f(2))
+            if __name__ == "__main__":
+                main()
+        """,
+    }
+    said = archie("audit", write(tmp_path, files) / "lab.yaml").stdout
+    assert re.findall(r"lab.py:(\d+): no case", said) == ["2"]
