@@ -9,6 +9,9 @@
 (define marker "")
 (define lock (make-semaphore 1))
 
+(define (in-turn write)
+  (dynamic-wind (λ () (semaphore-wait lock)) write (λ () (semaphore-post lock))))
+
 (define (set-marker! text) (set! marker text))
 
 ;; A table of the request's fields, or #f at the end of input.
@@ -21,14 +24,10 @@
   (write-string marker text)
   (write-json datum text)
   (newline text)
-  (semaphore-wait lock)
-  (write-bytes (get-output-bytes text #t) channel)
-  (flush-output channel)
-  (semaphore-post lock))
+  (in-turn (λ () (write-bytes (get-output-bytes text #t) channel) (flush-output channel))))
 
 ;; A port for the program, which it may close without closing the channel.
 (define (printer)
   (define (print-bytes data start end . _)
-    (semaphore-wait lock)
-    (begin0 (write-bytes data channel start end) (semaphore-post lock)))
+    (in-turn (λ () (write-bytes data channel start end))))
   (make-output-port 'stdout always-evt print-bytes void))
