@@ -231,12 +231,16 @@ objectives:
 
   - id: constructs_a4q1
     title: Question 1 keeps to modules 1 to 4
-    task: |
-      Save every file in Beginning Student, and use only what modules 1 to 4 teach†: arithmetic,
-      comparisons, booleans, strings, symbols, type predicates, `cond`, definitions, structures
-      and the `check-` forms. No lists, and no `if`. Recursion is fine.
     file: a4q1
-    <<: &constructs {languages: [racket], points: 0.5, level: beginner, allow: $module4}
+    <<: &constructs
+      task: |
+        Save the file in Beginning Student, and use only what modules 1 to 4 teach†: arithmetic,
+        comparisons, booleans, strings, symbols, type predicates, `cond`, definitions, structures
+        and the `check-` forms. No lists, and no `if`. Recursion is fine.
+      languages: [racket]
+      points: 0.5
+      level: beginner
+      allow: $module4
   - {id: constructs_a4q2, title: Question 2 keeps to modules 1 to 4, file: a4q2, <<: *constructs}
   - {id: constructs_a4q3, title: Question 3 keeps to modules 1 to 4, file: a4q3, <<: *constructs}
   - id: constructs_a4q4
@@ -247,15 +251,17 @@ objectives:
 
   - id: recipe_a4q1
     title: The design recipe in question 1
-    task:
-      racket: |
-        In every file, give each function, helpers too, a purpose in your own words that names each
-        parameter, a contract with any requirements, and an example. Add tests of those that I ask for.
-      python: |
-        In every file, give each function, helpers too, a docstring in your own words that names
-        each parameter, annotations for its parameters and result, and an assert or a doctest.
     file: a4q1
-    <<: &recipe {points: 0.5, recipe: all}
+    <<: &recipe
+      task:
+        racket: |
+          Give each function, helpers too, a purpose in your own words that names each parameter,
+          a contract with any requirements, and an example. Add tests of those that I ask for.
+        python: |
+          Give each function, helpers too, a docstring in your own words that names each
+          parameter, annotations for its parameters and result, and an assert or a doctest.
+      points: 0.5
+      recipe: all
   - {id: recipe_a4q2, title: The design recipe in question 2, file: a4q2, <<: *recipe}
   - {id: recipe_a4q3, title: The design recipe in question 3, file: a4q3, <<: *recipe}
   - {id: recipe_a4q4, title: The design recipe in question 4, file: a4q4, bonus: true, <<: *recipe}

@@ -83,9 +83,9 @@ def _gaps(
 ) -> Iterator[tuple[str, str]]:
     samples, contract = recipe.samples, recipe.contract
     unnamed = [f"`{name}`" for name in function.parameters if not _names(recipe.purpose, name)]
-    if not re.search(r"\w", recipe.purpose):
+    if "purpose" in samples and not re.search(r"\w", recipe.purpose):
         yield "has no purpose", samples["purpose"]
-    elif unnamed:
+    elif "purpose" in samples and unnamed:
         yield f"has a purpose that does not name {' or '.join(unnamed)}", samples["purpose"]
     if "contract" in samples and not recipe.doubt:
         wanted = len(function.parameters)

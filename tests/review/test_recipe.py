@@ -2,7 +2,7 @@
 
 import shutil
 
-from support import grade, need
+from support import ROOT, grade, need
 
 SPEC = """
     title: Recipe
@@ -82,6 +82,17 @@ def test_racket_recipes(tmp_path):
     flags = {id: r["staff"]["flags"] for id, r in results.items() if r["staff"].get("flags")}
     assert flags.keys() == {"unclear"}
     assert "I could not understand “order-cost: some prices" in flags["unclear"][0]["message"]
+
+
+def test_a_comment_box_goes_to_staff(tmp_path):
+    need(shutil.which("racket"), "racket")
+    saved = (ROOT / "tests/samples/drracket-binary.rkt").read_bytes()
+    spec = "title: Boxes\nlanguages: [racket]\nobjectives:\n  - {id: recipe, recipe: twice}\n"
+    results = grade(tmp_path, spec, {"s": saved}, "--jobs", 1, file="lab.rkt")
+    [failure] = results["s"]["objectives"]["recipe"]["failures"]
+    assert failure["message"].startswith("twice has no example")
+    assert failure["source"]["text"].startswith("(define (twice n)")
+    assert "a comment box" in results["s"]["staff"]["flags"][0]["message"]
 
 
 def python(doc="Sum prices at tax_rate.", types=("list[int]", "float"), body="return 0", end=None):

@@ -165,6 +165,7 @@ RACKET = {
     "local_recursion": ISL + "(define (f x) (local [(define (go y)\n (go y))] 1)) ; HERE",
     "parameter": ISL + "(define (f reverse) (reverse 1))",
     "own": "#lang racket\n(define (f x) (reverse x))\n(define (reverse x) x)",
+    "rest": "#lang racket\n(define ((f x) . reverse) (+ .5 (car reverse)))",
     "local": ISL + "(define (f x) (local [(define (reverse y) y)] (reverse x)))",
     "namesake": ISL + "(define (f x) (local [(define (f y) y)] (f x)))",
     "sequence": ISL + "(define (f x) (let* ([reverse 1] [y reverse]) y))",

@@ -17,6 +17,8 @@ from grader.model.values import name_key
 _MAX_FILES = 5
 _MAX_COMMENT_LINES = 120
 _FRAGMENT_BYTES = 800
+_BOX = "\ufffc"
+"""What stands for a comment box or an image in DrRacket's binary format."""
 
 
 class RacketReading:
@@ -56,7 +58,9 @@ class RacketReading:
                 lines += comments.lines_of(module.text(end, form.start))
                 end = form.end
                 name, parameters, body = defined(form)
-                if form.head == ":":
+                if form.name == _BOX:
+                    lines.append(_BOX)
+                elif form.head == ":":
                     lines.append(": ".join(map(str, form.rest)))
                 elif parameters is not None and body:
                     lines += comments.lines_of(module.text(form.rest[0].end, body[0].start))
@@ -96,6 +100,8 @@ class RacketReading:
             declared = [*(parameter.type for parameter in signature.parameters), signature.returns]
             shown = [comments.written(each) for each in declared]
         check = f"(check-expect ({name} ...) ...)"
+        if _BOX in own:
+            return Recipe("", None, {"example": check, "test": check}, doubt="a comment box")
         return Recipe(
             purpose=purpose,
             contract=tuple(comments.term_of(text, interface) for text in contract or ()) or None,

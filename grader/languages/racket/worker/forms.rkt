@@ -4,7 +4,7 @@
 (require racket/port racket/string "reading.rkt")
 (provide read-forms)
 
-;; DrRacket's binary format has a dot where each image was.
+;; So that `(f . rest)` is a list like any other.
 (define dots-are-names (make-readtable #f #\. #\a #f))
 
 ;; The file's text, the language that it names, and for each form and part of a form, outermost
