@@ -36,7 +36,7 @@ class Lab:
         text = spec_text(interface, explore, more, seed)
         write(folder, {"lab.yaml": text, "reference/lab.py": self.reference, **(files or {})})
         self.spec = load_spec(folder / "lab.yaml")
-        shares = {"_EFFORT": sizes._EFFORT // 8, "_BUDGET": sizes._BUDGET // 4}
+        shares = {"_EFFORT": sizes._EFFORT // 7, "_BUDGET": sizes._BUDGET // 4}
         with (
             patch.dict(vars(sizes), {} if thorough else shares),
             Workshop(sandbox.strongest()) as workshop,

@@ -31,7 +31,7 @@ from grader.model.spec import Objective, Spec, Subject
 # In the microseconds that attempts estimate: what all of a spec's items may cost a student,
 # and what the search for them may cost once. Each item has a least and a most of its own.
 _BUDGET, _ITEM_BUDGET = 62_000, (2000, 40_000)
-_EFFORT, _ITEM_EFFORT = 560_000, (30_000, 400_000)
+_EFFORT, _ITEM_EFFORT = 480_000, (30_000, 400_000)
 _DEEP_BUDGET, _DEEP_EFFORT = 160_000, 480_000
 _ALMOST_NOTHING = 5
 

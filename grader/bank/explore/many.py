@@ -215,7 +215,7 @@ class Text(Many):
             separators = [" ", " ", " ", "  ", *(text for text in chance.texts if len(text) < 3)]
             count = chance.between(2, 2 + chance.longest // 2) if chance.room > 0 else 1
             text = chance.pick(separators).join(chance.pick(words) for _ in range(count))
-            chance.seen[self.kind] += words
+            chance.seen.setdefault(self.kind, []).extend(words)
         chance.room -= len(text) // 2
         return text[: int(min(self.high, self.low + self.modest_length))]
 

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
-from grader.bank.explore.chance import Chance
+from grader.bank.explore.chance import MODEST_NUMBER, Chance
 from grader.bank.explore.many import MOST_OF_A_SIZE, Many, SteadySet, Symbols, Text
 from grader.bank.explore.rules import ITEM, LENGTH, Bounds, Narrowing, Rule, below, conditions
 from grader.bank.explore.scalars import (
@@ -126,6 +126,10 @@ class Fields(Shape):
         parts = list(thing)
         if len(parts) == 2 and len({*self.types.values()}) == 1 and self._can_swap(thing):
             parts = parts[::-1] if chance.mirrors(self.kind) else parts
+            # A shear keeps straight lines straight, and makes diagonals of rows.
+            is_point = all(type(part) is int and abs(part) < MODEST_NUMBER for part in parts)
+            if is_point and chance.mirrors("shear") and self.shapes[1].owns(sum(parts)):
+                parts[1] += parts[0]
         fields = zip(self.shapes, parts, self.names, strict=True)
         return self.mended([shape.mirrored(p, name, chance) for shape, p, name in fields], chance)
 
