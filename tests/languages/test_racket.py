@@ -154,6 +154,11 @@ def results(tmp_path_factory):
         **{id: source for id, (source, *_) in UNLOADABLE.items()},
         **{id: f"{head}{TWICE}(define (half n) {VALUE})" for id, (head, _) in SHOWN.items()},
         "binary": (ROOT / "tests/samples/drracket-binary.rkt").read_bytes(),
+        **{
+            f"given a structure: {name}": f"{BSL}(define-struct pet (age))\n"
+            f"(define-struct cat (fur))\n{TWICE}(define (half n) ({name} (make-pet n)))"
+            for name in ("first", "cat-fur")
+        },
         "misspelt": f"{BSL}{TWICE}(define (haf n) (/ n 2))",
     }
     return grade(tmp_path_factory.mktemp("class"), SPEC, programs, file="lab.rkt")
@@ -183,6 +188,11 @@ def test_a_bad_function_loses_only_what_calls_it(results, student):
     assert outcomes(results[student]) == {"twice": "met", "half": outcome}
     assert words in found["message"] + found["error"]
     assert found["source"]["line"] == 3
+
+
+@pytest.mark.parametrize("name", ["first", "cat-fur"])
+def test_an_error_about_a_structure_is_placed_at_the_call_and_not_at_its_definition(results, name):
+    assert failure(results[f"given a structure: {name}"])["source"]["line"] == 5
 
 
 @pytest.mark.parametrize("student", UNLOADABLE)

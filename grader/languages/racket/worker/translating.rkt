@@ -78,6 +78,8 @@
           [(own-file? root) `(,(constant (λ () (own-variable home name))))]
           [else (dynamic-require (first (identifier-binding id)) 0) (constant (eval id))]))
   (define has-function? #f)
+  ;; A structure defines three names or more. Its selectors and printer keep their caller's line.
+  (define keeps-line? (make-parameter #f))
   (define (translate expression outer-line tail?)
     (define line (min (or (line-of expression file) outer-line) (sub1 one-call)))
     (define (inner part) (translate part line #f))
@@ -91,13 +93,19 @@
       `(,(local parameters)
         (let-values ([(depth) (unsafe-fxand (unsafe-fxvector-ref position 0) ,(- one-call))])
           (if (unsafe-fx> depth (unsafe-fxvector-ref position 1)) (,(constant too-deep)) (void))
-          ,(sequence body (λ (part) (translate part line #t))))))
+          ,(parameterize ([keeps-line? (>= (length ids) 3)])
+             (sequence body (λ (part) (translate part line #t)))))))
     (define (bindings head names values body)
       `(,head ,(map list (local names)
                      (map inner (map named (syntax->list values) (syntax->list names))))
               ,(sequence body)))
     (define store
-      `(unsafe-fxvector-set! position 0 (unsafe-fx+ depth ,(if tail? line (+ line one-call)))))
+      (let* ([waiting (if tail? 0 one-call)]
+             [here (if (keeps-line?)
+                       `(unsafe-fx+ ,waiting
+                                    (unsafe-fxand (unsafe-fxvector-ref position 0) ,(sub1 one-call)))
+                       (+ waiting line))])
+        `(unsafe-fxvector-set! position 0 (unsafe-fx+ depth ,here))))
     ;; A library's loop may call a function again and again, so each leaves the depth as it was.
     (define (leaf code) (if tail? `(begin ,store ,code) code))
     (kernel-syntax-case expression #f
