@@ -81,7 +81,7 @@ STUDENTS = {
         "r01": set(),
         "r02": {"open_chest", *gated("battle")},
         "r03": gated("repair_and_wield_sword", "battle"),
-        "r04": {"battle", *gated("path_length", "shortest_path_length")},
+        "r04": gated("battle", "path_length", "shortest_path_length"),
         "r05": set(),
         "s11": set(),
     },
