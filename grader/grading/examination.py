@@ -54,6 +54,9 @@ class Examination:
             if reviewer:
                 self._review(reviewer)
             self.close()
+            for session in self._sessions.values():
+                notes = mentoring.advice(self.solution.files, session, self.workshop)
+                self.advice |= dict.fromkeys(notes)
             for trial in trials:
                 found = self.findings[trial.objective.id]
                 if self._is_open(found) and trial.has(hidden=True) and not found.visible.ended:

@@ -1,7 +1,8 @@
 """Adding to what a student is told: an error in a beginner's words, and a hint on evidence."""
 
+from functools import partial
 from itertools import islice
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -9,17 +10,20 @@ from grader.grading.trial import Miss, Trial
 from grader.hints import hint_for
 from grader.judge.failures import Describer
 from grader.languages.base import Language
-from grader.languages.clues import Clues
+from grader.languages.clues import Adviser, Clues
+from grader.languages.facts import Unreadable
 from grader.model.cases import Call, Case, Equals, Step
 from grader.model.conformance import scopes, signature_of
 from grader.model.observations import DoesNotLoad, Event, Raised, Returned
 from grader.model.results import Failure, Note
-from grader.model.spec import Limits
+from grader.model.spec import Files, Limits
 from grader.run.session import Session, Unloadable, batch, budget_for
+from grader.run.workshop import Workshop
 
 Told = TypeVar("Told", Failure, Note)
 _SWAPPED_CASES = 12
 _SWAPPED_SECONDS = 0.05
+_ADVICE_SECONDS = 0.2
 
 
 def explained(told: Told, event: Event, language: Language) -> Told:
@@ -52,6 +56,18 @@ def hint(miss: Miss, trial: Trial, session: Session, describer: Describer) -> st
     if not found and is_first and _right_when_swapped(trial, session):
         return "It gives the right answers if I pass the two arguments the other way round."
     return found
+
+
+def advice(files: Files, session: Session, workshop: Workshop) -> list[Note]:
+    """What the language advises in a file that loaded. No session may be open."""
+    language, interface = session.language, session.interface
+    if not (hasattr(language, "advice") and session.has_loaded):
+        return []
+    run = partial(workshop.run_once, language.name, interface, budget_for(Limits(_ADVICE_SECONDS)))
+    try:
+        return cast(Adviser, language).advice(files, session.file, run)
+    except (Unloadable, Unreadable, RecursionError):
+        return []
 
 
 def _right_when_swapped(trial: Trial, session: Session) -> bool:

@@ -4,14 +4,19 @@ wrong advice too, so a mentor speaks only on evidence."""
 import re
 from collections.abc import Iterable
 from itertools import takewhile
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
 from grader.model.cases import Call, Constant, Equals, Expectation, Method, Step
 from grader.model.interface import Signature
 from grader.model.observations import Event, Raised, Returned
+from grader.model.results import Note
+from grader.model.spec import Files
 from grader.model.values import Value, as_number
+
+if TYPE_CHECKING:
+    from grader.languages.facts import Run
 
 
 class Clues(Struct, frozen=True):
@@ -63,6 +68,12 @@ class Mentor(Protocol):
 
     def hint(self, clues: Clues) -> str:
         """What the evidence says of the mistake, or nothing."""
+
+
+class Adviser(Protocol):
+    """A language that may have something to say of a file even where no case failed."""
+
+    def advice(self, files: Files, file: str, run: "Run") -> list[Note]: ...
 
 
 def first_meaning(meanings: Iterable[tuple[str, str]], error: str) -> str:

@@ -19,7 +19,7 @@ from grader.review.faults import prepare
 from grader.review.source import Remarks, Source, key
 from grader.review.student_tests import Trials
 from grader.run.meter import Budget
-from grader.run.session import Unloadable, batch, budget_for
+from grader.run.session import Unloadable, budget_for
 from grader.run.workshop import Workshop
 from grader.spec.rules import called_by
 
@@ -48,13 +48,10 @@ class Reviewer:
     ) -> Transcripts:
         if budget.spent_seconds > budget.total_seconds:
             raise Unreadable("its tests take too long")
-        session = self.workshop.session(language, files, file, self.spec.interface)
         try:
-            return list(session.run(batch(cases, session.language, session.interface), budget))
+            return self.workshop.run_once(language, self.spec.interface, budget, files, file, cases)
         except Unloadable:
             raise Unreadable("it does not load") from None
-        finally:
-            session.close()
 
     def read(self, language: str, files: Files, file: str) -> Source:
         """Raises Unreadable. No other session of the language may be open."""

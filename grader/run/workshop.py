@@ -5,12 +5,13 @@ from pathlib import Path
 
 from grader import languages, sandbox
 from grader.languages.base import Finished
+from grader.model.cases import Steps
 from grader.model.errors import InputError
 from grader.model.interface import Interface
 from grader.model.observations import Event, TooMuchOutput
 from grader.model.spec import Files
 from grader.run.meter import SAMPLE_SECONDS, Budget, Meter
-from grader.run.session import BUILD_SECONDS, Session
+from grader.run.session import BUILD_SECONDS, Session, Transcript, batch
 from grader.sandbox.base import Cell, Level
 
 BUILD_MEMORY_BYTES = 2 << 30
@@ -65,6 +66,22 @@ class Workshop:
         ours = languages.get(language)
         built = ours.build(files, file, interface, self.tools(language))
         return Session(self.cell(language), ours, built, file, interface)
+
+    def run_once(
+        self,
+        language: str,
+        interface: Interface,
+        budget: Budget,
+        files: Files,
+        file: str,
+        cases: Sequence[Steps],
+    ) -> list[Transcript]:
+        """Load a file in a new worker and run cases, up to one that costs it. Raises Unloadable."""
+        session = self.session(language, files, file, interface)
+        try:
+            return list(session.run(batch(cases, session.language, interface), budget))
+        finally:
+            session.close()
 
 
 class CellTools:

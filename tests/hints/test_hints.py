@@ -158,6 +158,19 @@ def test_racket_and_rust_have_their_own_hints(tmp_path):
     assert "unsigned number cannot go below 0" in found["underflow"]
 
 
+def test_a_check_expect_on_an_inexact_number_gets_advice(tmp_path):
+    spec = "title: T\nlanguages: [racket]\nobjectives:\n  - {id: a, examples: ['root(4) == 2']}"
+    exact = "#lang htdp/bsl\n(define (root n) (sqrt n))\n(check-expect (root 9) 3)\n"
+    programs = {
+        "exact": exact + "(check-within (root 2) 1.41 0.01)",
+        "inexact": exact + "(check-expect (root 2) 1.41)",
+    }
+    results = grade(tmp_path, spec, programs, file="lab.rkt")
+    [note] = results["inexact"]["advice"]
+    assert "check-within" in note["message"] and note["source"]["line"] == 4
+    assert results["exact"]["advice"] == [] and results["inexact"]["score"] == 1
+
+
 def notebook(*cells):
     cells = [
         {"cell_type": "code", "source": cell.splitlines(True), "outputs": []} for cell in cells

@@ -16,7 +16,8 @@ from grader.model.values import Value
 from grader.sandbox.base import Runtime
 
 if TYPE_CHECKING:
-    from grader.languages.facts import Reviewer
+    from grader.languages.facts import Reviewer, Run
+    from grader.model.results import Note
 
 _BINARY = re.compile(rb'(#reader\(lib"read.ss""wxme"\))?WXME\d{4}')
 _SAMPLE = """\
@@ -65,6 +66,11 @@ class Racket:
 
     def starter(self, interface: Interface) -> str:
         return starter.write(interface)
+
+    def advice(self, files: Files, file: str, run: "Run") -> "list[Note]":
+        from grader.languages.racket import mentor
+
+        return mentor.advice(files, file, run)
 
     def mentor(self) -> Mentor:
         from grader.languages.racket import mentor

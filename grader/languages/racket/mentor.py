@@ -4,7 +4,15 @@ only some want a second sentence."""
 import re
 
 from grader.languages.clues import Clues, first_meaning
+from grader.languages.facts import Run
+from grader.model.cases import Call, Constant, Step
+from grader.model.observations import Returned
+from grader.model.results import Excerpt, Note
+from grader.model.spec import Files
+from grader.model.values import Inexact, Value, children
 
+_MAY_BE_INEXACT = re.compile(rb"#i|\bpi\b|\((sqrt|exp|log|a?sin|a?cos|a?tan|exact->inexact)\s")
+_MOST_CHECKS = 100
 _MEANINGS = (
     (r"expected a `(.)` to close", r"A bracket opened here is never closed with \1."),
     (r"unexpected `(.)`|expected `.` to close preceding", "A closing bracket has no partner."),
@@ -43,3 +51,33 @@ def hint(clues: Clues) -> str:
     if error.cause == "recursion":
         return "Recursion needs a base case, and each recursive call must come closer to it."
     return ""
+
+
+def advice(files: Files, file: str, run: Run) -> list[Note]:
+    """A `check-expect` that meets an inexact number, which DrRacket refuses to compare."""
+    if b"check-expect" not in files[file] or not _MAY_BE_INEXACT.search(files[file]):
+        return []
+    from grader.languages.racket.review.forms import Module
+
+    module = Module(files, file, run)
+    checks = [form for form in module.forms if form.head == "check-expect"][:_MOST_CHECKS]
+    probes = "".join(
+        f"\n(define (archie-{number} archie-nothing) (list {' '.join(map(str, form.rest))}))"
+        for number, form in enumerate(checks)
+    )
+    calls = [
+        (Step(Call(f"archie_{n}", (Constant(0),)), observed=True),) for n in range(len(checks))
+    ]
+    transcripts = run(files | {file: module.source + probes.encode()}, file, calls)
+    for form, [seen] in zip(checks, transcripts, strict=False):
+        if isinstance(seen.event, Returned) and _is_inexact(seen.event.value):
+            text = module.text(form.start, form.end).partition("\n")[0][:200]
+            message = (
+                "check-expect cannot compare an inexact number. Use check-within, with a tolerance."
+            )
+            return [Note(message, Excerpt(file, module.spot(form).line, text))]
+    return []
+
+
+def _is_inexact(value: Value) -> bool:
+    return isinstance(value, Inexact) or any(map(_is_inexact, children(value)))
