@@ -169,7 +169,7 @@ class Reader:
         right: ast.expr | None
         match node:
             case ast.Compare(left, [ast.Eq()], [right]):
-                if isinstance(left, ast.Constant):
+                if not any(isinstance(part, ast.Name) for part in ast.walk(left)):
                     left, right = right, left
             case ast.Compare(left, [ast.Is()], [ast.Constant(None | True | False) as right]):
                 pass

@@ -7,7 +7,7 @@ from support import grade, lost, need, outcomes
 
 SPEC = """
     title: Odd programs
-    limits: {seconds: 0.3}
+    limits: {seconds: 0.3, memory_mb: 64}
     provided: [words.txt]
     objectives:
       - {id: first, examples: first() == 1}
@@ -35,6 +35,8 @@ RIGHT = {
     "leaves_a_thread": first("import threading", "threading.Thread(target=stuck).start()")
     + STUCK
     + "def total(items): return __import__('threading').active_count() + 2\n",
+    "holds_much_in_a_class": f"class Table:\n    cells = bytearray(40 << 20)\n{REST}{FIRST}"
+    "def total(items): return sum(items) + Table.cells[0]\n",
     "helper_loops": beside("helper", "while True: pass\n" + FIRST),
     "helper_named_like_an_imported_library": beside("token", FIRST),
     "helper_named_like_a_library_asks": beside("queue", "input()\n" + FIRST),
@@ -98,6 +100,33 @@ def test_what_a_package_draws_is_seeded(tmp_path, key, program):
     spec = f"title: Dice\nreference: right\n{key}\nobjectives: [{{id: roll, examples: roll()}}]"
     files = {"right/lab.py": program, "kit/dice.py": "from random import random as roll\n"}
     assert grade(tmp_path, spec, {"a": program}, files=files)["a"]["score"] == 1
+
+
+def test_other_spellings_of_the_same_thing(tmp_path):
+    spec = """
+        title: Spellings
+        objectives:
+          - {id: one_slot, examples: "One(-1) == One(-1)"}
+          - {id: private_slots, examples: "Two(1, 2) == Two(1, 2)"}
+          - {id: generic, examples: "box() == Box(1)"}
+          - {id: old_name, examples: "read() == raises(IOError)"}
+          - {id: answer_first, examples: "[-1] == wrap(-1)"}
+    """
+    program = """
+        from typing import Generic, TypeVar
+        class One:
+            __slots__ = "value"
+            def __init__(self, value): self.value = value
+        class Two(One):
+            __slots__ = ("__other", "__weakref__")
+            def __init__(self, value, other): self.value, self.__other = value, other
+        class Box(Generic[TypeVar("T")]):
+            def __init__(self, item): self.item = item
+        def box(): return Box[int](1)
+        def read(): raise IOError
+        def wrap(item): return [item]
+    """
+    assert lost(grade(tmp_path, spec, {"a": program})["a"]) == set()
 
 
 def test_an_integer_declared_in_a_tuple_is_still_one_when_picked_out(tmp_path):

@@ -27,7 +27,7 @@ functools heapq itertools json math numbers operator pytest random re statistics
 typing unittest""".split()
 _IMPORT = re.compile(rb"\bfrom +([\w.]+) +import\b|\bimport +([\w., ]+)")
 _UNTIDY = re.compile(
-    rb"\b(?:(?:open|exec|setattr) *\(|__builtins__|__import__|sys\.(?:set[^r]|modules|path)"
+    rb"\b(?:(?:open|exec|setattr) *\(|__(?:builtins|del|import)__|sys\.(?:set[^r]|modules|path)"
     rb"|(?:%b)\.\w+ *=[^=])" % b"|".join(_TIDY)
 )
 

@@ -46,6 +46,13 @@ def _is_a(kind: type, module: str, name: str) -> bool:
     return issubclass(kind, getattr(sys.modules.get(module), name, ()))
 
 
+def _slots_of(kind: type) -> list[str]:
+    slots = vars(kind).get("__slots__", ())
+    owner = f"_{kind.__name__.lstrip('_')}"
+    listed = [slots] if isinstance(slots, str) else slots
+    return [owner + slot if owner + slot in vars(kind) else slot for slot in listed]
+
+
 class Encoder:
     def __init__(self, records: dict[str, list[str]], on_large: Callable[[], None]) -> None:
         self.records = records
@@ -137,9 +144,10 @@ class Encoder:
             return self.record(name, {"value": value.value})
         if kind.__module__ == "builtins" or issubclass(kind, type):
             return _opaque(f"a {name} object")
-        slots = [slot for base in kind.__mro__ for slot in vars(base).get("__slots__", ())]
+        slots = [slot for base in reversed(kind.__mro__) for slot in _slots_of(base)]
         fields = {slot: getattr(value, slot) for slot in slots if hasattr(value, slot)}
         fields |= getattr(value, "__dict__", {})
+        fields = {key: item for key, item in fields.items() if not str(key).endswith("__")}
         # An object whose state cannot be seen, such as a date, must not equal all of its kind.
         if not fields and not hasattr(value, "__dict__"):
             return _opaque(f"a {name} object")

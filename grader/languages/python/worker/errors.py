@@ -108,6 +108,7 @@ def reply_for(error: BaseException) -> str:
     if isinstance(error, TypeError) and not trace:
         cause = "arity"
     ancestors = [kind.__name__ for kind in kinds[:-1]]
+    ancestors += ["IOError", "EnvironmentError"] * isinstance(error, OSError)  # Its other names.
     outside = _outside(error)
     return json.dumps(["raised", ancestors[0], _message(error), trace, ancestors, cause, outside])
 

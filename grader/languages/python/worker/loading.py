@@ -4,6 +4,7 @@ from __future__ import annotations
 import __future__
 
 import _ast
+import gc
 import json
 import os
 import sys
@@ -53,6 +54,7 @@ class Program:
         if len(self.bad_cells) == len(cells):
             raise self.bad_cells[0]
         self.names: dict[str, Any] = {}
+        self.has_run = False
         _Finder.uses_random |= "random" in self.source
 
     def compile(self, source: str) -> None:
@@ -69,6 +71,9 @@ class Program:
         while _Finder.imported:
             sys.modules.pop(_Finder.imported.pop(), None)
         module = sys.modules[name] = type(sys)(name)
+        if self.has_run:
+            gc.collect()  # Or the last load's classes and cycles would count against this one.
+        self.has_run = True
         module.__file__ = os.path.join(errors.folder, self.file)
         sys.argv = [self.file]
         seed()
