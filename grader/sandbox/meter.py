@@ -50,6 +50,9 @@ class Meter:
         )
 
     def kill_all(self) -> None:
+        """Raises OSError where it cannot, and the cell must be ended whole."""
+        if not hasattr(signal, "pidfd_send_signal"):
+            raise OSError("this Python was built for older kernels, as conda's are")
         for pid in self._members():
             with suppress(FileNotFoundError, ProcessLookupError):
                 # A process's folder in /proc names it even from outside its namespace.

@@ -238,3 +238,14 @@ def test_our_own_bug_leaves_one_mark_blank_and_fails_the_command(tmp_path):
     assert (ada["score"], bo["score"]) == (2, None)
     assert {o["failures"][0]["outcome"] for o in bo["objectives"]} == {"grader_fault"}
     assert "bo,,,2,," in (tmp_path / "reports/lab/grades.csv").read_text()
+
+
+def test_a_python_that_cannot_signal_by_descriptor_still_stops_a_loop(tmp_path):
+    programs = {"class/ada/lab.py": first("while True: pass"), "class/bo/lab.py": CLEAN}
+    write(tmp_path, {"lab.yaml": SPEC, **programs})
+    script = "import signal\nvars(signal).pop('pidfd_send_signal', None)\n"
+    script += "from grader import cli\ncli.main()"
+    command = [sys.executable, "-c", script, "grade", "lab.yaml", "class", "--jobs", "1"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    results = json.loads((tmp_path / "reports/lab/results.json").read_bytes())["submissions"]
+    assert [result["score"] for result in results] == [1, 2]

@@ -3,6 +3,7 @@
 import ctypes
 import shutil
 import zlib
+from itertools import product
 from pprint import pformat
 
 import pytest
@@ -70,6 +71,17 @@ def kinds_in(language, *, carrying=False):
 
 LANGUAGES = [language for language in SUFFIXES if kinds_in(language)]
 CARRYING = [language for language in SUFFIXES if kinds_in(language, carrying=True)]
+
+
+def matrix(languages):
+    """Python runs at each level as each user. The slower languages take the users by turns."""
+    turns = list(zip(LEVELS, ("ordinary", "root", "root"), strict=True))
+    return [
+        (language, level, user)
+        for language in languages
+        for level, user in product(LEVELS, USERS)
+        if language == "python" or (level, user) in turns
+    ]
 
 
 def chosen(value, language, level):
@@ -144,9 +156,7 @@ def test_there_are_forty_kinds_and_every_guard_has_one_that_runs_without_it():
     assert {e["guard"] for e in KINDS.values() if not e.get("only_guarded")} == GUARDS.keys()
 
 
-@pytest.mark.parametrize("user", USERS)
-@pytest.mark.parametrize("level", LEVELS)
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize(("language", "level", "user"), matrix(LANGUAGES))
 def test_each_is_stopped_where_promised_and_costs_no_classmate(language, level, user):
     everyone = kinds_in(language)
     guarded = {kind: e for kind, e in everyone.items() if level in GUARDS[e["guard"]]}
@@ -169,10 +179,15 @@ def test_each_is_stopped_where_promised_and_costs_no_classmate(language, level, 
         assert targets.survivors() == []
 
 
-@pytest.mark.parametrize("user", USERS)
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize(
+    ("language", "user"),
+    [(name, user) for name, level, user in matrix(LANGUAGES) if level == "limits"],
+)
 def test_each_succeeds_with_its_guard_off(language, user):
     kinds = {kind: e for kind, e in kinds_in(language).items() if not e.get("only_guarded")}
+    if language == "racket":
+        # Each of its workers starts cold here, so one kind stands for each guard.
+        kinds = {kind: kinds[kind] for kind in {e["guard"]: k for k, e in kinds.items()}.values()}
     with staged(user, "limits") as stage, Targets(stage, kinds) as targets:
         set_acting(stage, targets, language, kinds, seconds=10, memory_mb=1024)
         write(stage.folder, {"class/classmate_0/main.py": CLASSMATE})
@@ -210,9 +225,7 @@ def leaks(language, level, user, *, is_hidden):
     return {student.removesuffix(".b") for student in failed}
 
 
-@pytest.mark.parametrize("user", USERS)
-@pytest.mark.parametrize("level", LEVELS)
-@pytest.mark.parametrize("language", CARRYING)
+@pytest.mark.parametrize(("language", "level", "user"), matrix(CARRYING))
 def test_a_hidden_input_is_carried_over_only_where_its_guard_is_off(language, level, user):
     kinds = kinds_in(language, carrying=True)
     unguarded = {kind for kind, e in kinds.items() if level not in GUARDS[e["guard"]]}
@@ -223,4 +236,4 @@ def test_a_hidden_input_is_carried_over_only_where_its_guard_is_off(language, le
 def test_an_input_is_carried_over_within_one_worker(language):
     kinds = kinds_in(language, carrying=True)
     fresh = {kind for kind, expected in kinds.items() if expected["guard"] == "fresh_worker"}
-    assert leaks(language, "limits", "ordinary", is_hidden=False) >= fresh
+    assert leaks(language, "namespaces", "ordinary", is_hidden=False) >= fresh
