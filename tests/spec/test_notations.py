@@ -1,8 +1,11 @@
 """Both notations give one tree, and YAML's quirks give what was meant."""
 
+import runpy
+
 import pytest
 from support import ROOT, write
 
+from grader import languages
 from grader.model.cases import Call, Constant, Equals, transform
 from grader.model.values import Dict
 from grader.spec.load import load_spec
@@ -111,3 +114,14 @@ def test_the_shield_generator_takes_under_30_lines():
     path = ROOT / "tests/samples/spec-1.yaml"
     assert len(load_spec(path).objectives) == 5
     assert len(path.read_text().splitlines()) < 30
+
+
+def test_a_python_starters_aliases_are_real_types(tmp_path):
+    interface = INTERFACE.replace(
+        "constants:", "  Loot = Nat | Chest\n  Heap = list[Heap] | Loot\nconstants:"
+    )
+    text = f"title: T\n{interface}objectives:\n  - {{title: A, examples: find()}}\n"
+    spec = load_spec(write(tmp_path, {"lab.yaml": text}) / "lab.yaml")
+    write(tmp_path, {"starter.py": languages.get("python").starter(spec.interface)})
+    names = runpy.run_path(str(tmp_path / "starter.py"))
+    assert isinstance(names["Chest"](True, 0), names["Loot"])

@@ -1,5 +1,6 @@
 """A Python file that declares an interface and does nothing yet."""
 
+import re
 from textwrap import indent
 
 from grader.languages.python.notation import PythonNotation
@@ -12,7 +13,13 @@ def write(interface: Interface) -> str:
         + indent("\n".join([*_doc(record), *map(_parameter, record.parameters)]) or "pass", "    ")
         for name, record in interface.records.items()
     ]
-    blocks += [f'{name} = "{annotation(meaning)}"' for name, meaning in interface.aliases.items()]
+    later = {*interface.aliases, *interface.classes}
+    for name, meaning in interface.aliases.items():
+        # A real union works with `isinstance`. Only one that names what comes later is quoted.
+        written = annotation(meaning)
+        is_early = later.intersection(re.findall(r"\w+", written))
+        blocks.append(f"{name} = {written!r}" if is_early else f"{name} = {written}")
+        later.discard(name)
     for name, declared in interface.classes.items():
         methods = [_function(declared.constructor, "__init__", "self")]
         methods += [_function(method, method.name, "self") for method in declared.methods.values()]
@@ -34,7 +41,7 @@ def annotation(declared: Type) -> str:
         name = {"Symbol": "str", "Any": "object"}.get(name, name)
         return Type(name, tuple(map(plain, part.arguments)), part.values)
 
-    return str(plain(declared)).replace('"', '\\"')
+    return str(plain(declared))
 
 
 def _parameter(parameter: Parameter) -> str:
