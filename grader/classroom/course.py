@@ -64,7 +64,7 @@ def grade_class(path: Path, submissions: Path, options: Options) -> Results:
         options.say(f"warning: {problem}")
     try:
         with closing(State(out)) as state:
-            outputs = Outputs(out, state)
+            outputs = Outputs(out, state, mission_of(spec))
             try:
                 return _Run(assignment, download, level, options, outputs).finish()
             finally:
@@ -104,7 +104,6 @@ class _Run:
         self.options = options
         self.outputs = outputs
         self.state = outputs.state
-        self.mission = mission_of(assignment.spec)
         self.adjustments = self._read_adjustments(assignment.spec)
         self.results: dict[str, Result] = {}
         self.keys: dict[str, str] = {}
@@ -131,10 +130,11 @@ class _Run:
                 if not result.faulted:
                     self.state.keep(self.keys[result.id], result)
                 self._add(result)
+        self.state.save()
         results = Results(
             format=RESULTS_FORMAT,
             archie=__version__,
-            mission=self.mission,
+            mission=self.outputs.mission,
             bank=self.assignment.bank.hash,
             sandbox=self.level,
             submissions=tuple(self.results[id] for id in self.keys),
@@ -182,5 +182,5 @@ class _Run:
             return digest
 
         self.results[result.id] = adjusted = self.adjustments.apply(result, was_for)
-        self.outputs.add(self.mission, adjusted)
+        self.outputs.add(adjusted)
         self.options.progress(len(self.results), len(self.download))

@@ -9,6 +9,8 @@ import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from multiprocessing.queues import SimpleQueue
 
 from grader.grading.assignment import Assignment
 from grader.grading.grader import Grader
@@ -26,8 +28,19 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _begin(assignment: Assignment, level: Level) -> None:
+def _settle(free_cores: "SimpleQueue[int]") -> None:
+    """A job and its workers take turns, so on one core they keep its caches and wake no other.
+    As batch work, the job is not woken for every reply while its worker has more to say."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setaffinity(0, {free_cores.get()})
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+def _begin(assignment: Assignment, level: Level, free_cores: "SimpleQueue[int] | None") -> None:
     global _grader
+    if free_cores:
+        _settle(free_cores)
     workshop = Workshop(level, assignment.spec.packages)
     _grader = Grader(assignment, workshop)
     multiprocessing.util.Finalize(None, workshop.close, exitpriority=0)
@@ -79,7 +92,12 @@ def grade_here(
             )
         return
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, _begin, (assignment, level))
+    free_cores: SimpleQueue[int] | None = None
+    if sys.platform == "linux" and jobs == cores():
+        free_cores = context.SimpleQueue()
+        for core in os.sched_getaffinity(0):
+            free_cores.put(core)
+    pool = ProcessPoolExecutor(jobs, context, _begin, (assignment, level, free_cores))
     running: set[Future[list[Result]]] = set()
     try:
         for parcel in parcels:

@@ -7,7 +7,9 @@ whole. Only a file that ARCHIE wrote is ever replaced or removed.
 import os
 import shutil
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -17,9 +19,10 @@ from grader.model.errors import InputError
 from grader.model.results import RESULTS_FORMAT, Mission, Result, Results, Score
 from grader.model.stored import read_stored
 from grader.reports import page_name
-from grader.reports.classroom import class_page
 from grader.reports.grades import grades_csv
-from grader.reports.student import student_page
+
+if TYPE_CHECKING:
+    from grader.reports.student import Pages
 
 _CLASS_FILES = ("bank.json", "grades.csv", "index.html", "results.json")
 
@@ -46,8 +49,9 @@ def _page(id: str) -> str:
 
 
 class Outputs:
-    def __init__(self, out: Path, state: State) -> None:
+    def __init__(self, out: Path, state: State, mission: Mission) -> None:
         self.out = out
+        self.mission = mission
         self.state = state
         self.earlier: dict[str, Earlier] = {}
         self._ours = state.written()
@@ -72,12 +76,21 @@ class Outputs:
         with open(os.path.join(self._drafts, name), "wb") as file:
             file.write(data)
 
-    def add(self, mission: Mission, result: Result) -> None:
+    @cached_property
+    def _student_pages(self) -> "Pages":
+        # Importing the templates only now lets it overlap the start of the jobs.
+        from grader.reports.student import Pages
+
+        return Pages(self.mission)
+
+    def add(self, result: Result) -> None:
         self._claim(name := _page(result.id))
-        self._draft(name, student_page(mission, result.view()).encode())
+        self._draft(name, self._student_pages.of(result.view()))
         self._pages.append(name)
 
     def publish(self, results: Results, bank: Bank) -> None:
+        from grader.reports.classroom import class_page
+
         self._draft("bank.json", msgspec.json.encode(bank))
         self._draft("grades.csv", grades_csv(results))
         self._draft("index.html", class_page(results).encode())

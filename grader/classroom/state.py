@@ -5,6 +5,7 @@ of each result that outlives a kill. Nothing in it is a mark's only copy.
 """
 
 import sqlite3
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ from grader.model.errors import InputError
 from grader.model.results import Result
 
 FOLDER = ".archie"
+_SAVE_SECONDS = 0.2
 _SCHEMA = """
     PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA journal_mode = WAL;
@@ -30,6 +32,8 @@ _SCHEMA = """
 
 class State:
     def __init__(self, out: Path) -> None:
+        self._unsaved: list[tuple[str, str, bytes]] = []
+        self._saved_at = 0.0
         path = out / FOLDER / "state.sqlite"
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -65,8 +69,16 @@ class State:
         return None
 
     def keep(self, key: str, result: Result) -> None:
-        row = result.id, key, msgspec.json.encode(result)
-        self._database.execute("REPLACE INTO results VALUES (?, ?, ?)", row)
+        """A kill loses the last moment's results at most, which are then graded again."""
+        self._unsaved.append((result.id, key, msgspec.json.encode(result)))
+        if time.monotonic() - self._saved_at > _SAVE_SECONDS:
+            self.save()
+
+    def save(self) -> None:
+        with self._database:
+            self._database.execute("BEGIN")
+            self._database.executemany("REPLACE INTO results VALUES (?, ?, ?)", self._unsaved)
+        self._unsaved, self._saved_at = [], time.monotonic()
 
     def forget_results(self, *, but: Iterable[str] = ()) -> None:
         gone = set(self._database.execute("SELECT id FROM results")) - {(id,) for id in but}

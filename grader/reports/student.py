@@ -1,16 +1,38 @@
 """The mission page: one student's report, as one self-contained file."""
 
+import os
+from functools import lru_cache
 from typing import Any
+
+from markupsafe import escape
+from msgspec.structs import replace
 
 from grader.model.results import Mission, View
 from grader.model.spec import EVERY_LANGUAGE, for_language
 from grader.reports.outline import outline
 from grader.reports.templating import environment
+from grader.reports.text import safe
 
 
 def student_page(mission: Mission, view: View | None) -> str:
     """Without a view it is the mission alone, with the task in every language."""
     return environment().get_template("student.html").render(page_context(mission, view))
+
+
+class Pages:
+    """The pages of one class. Many differ only in whose they are, and are rendered once."""
+
+    def __init__(self, mission: Mission) -> None:
+        self._mission = mission
+        self._someone = os.urandom(16).hex()
+        self._parts = lru_cache(maxsize=128)(self._render)
+
+    def _render(self, view: View) -> list[bytes]:
+        return student_page(self._mission, view).encode().split(self._someone.encode())
+
+    def of(self, view: View) -> bytes:
+        parts = self._parts(replace(view, id=self._someone, name=""))
+        return escape(safe(view.name or view.id)).encode().join(parts)
 
 
 def page_context(mission: Mission, view: View | None) -> dict[str, Any]:

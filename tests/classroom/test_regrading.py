@@ -12,6 +12,8 @@ import pytest
 from support import archie, by_id, grade, write
 
 from grader.classroom.state import State
+from grader.model.stored import read_results
+from grader.reports.student import student_page
 
 SPEC = """
     title: Doubling
@@ -107,9 +109,9 @@ def test_a_failed_write_leaves_the_last_outputs_whole(graded):
     script = """
 import errno, sys
 from grader import cli
-from grader.classroom import outputs
+from grader.reports import classroom
 def full(results): raise OSError(errno.ENOSPC, "No space left on device")
-outputs.class_page = full
+classroom.class_page = full
 cli.main()
 """
     command = [sys.executable, "-c", script, "grade", "lab.yaml", "class", "--out", "out"]
@@ -139,3 +141,11 @@ def test_a_class_killed_at_random_moments_ends_with_the_same_marks(tmp_path):
         assert all(data.rstrip().endswith(b"</html>") for n, data in files.items() if "html" in n)
         again(tmp_path)
         assert by_id(json.loads(outputs(tmp_path)["results.json"])) == unbroken
+
+
+def test_each_page_is_its_own_students_though_their_results_are_alike(tmp_path):
+    grade(tmp_path, SPEC, {"ada": SQUARES, "b&o": SQUARES, "cy": RIGHT})
+    results = read_results(tmp_path / "out")
+    for result in results.submissions:
+        page = (tmp_path / f"out/students/{result.id}.html").read_text()
+        assert page == student_page(results.mission, result.view())

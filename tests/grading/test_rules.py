@@ -79,6 +79,8 @@ OTHERS = {
         "import sys", "sys.stdout.buffer.write(b'\\0\\xff\\x1b[2J')", "return '<b>x</b>'"
     ),
     "many_loops": FIRST + "def spin():\n    while True: pass\n" + "spin()\n" * 20 + SECOND,
+    "def_in_a_string": FIRST
+    + 'def second(text):\n    """\ndef first(n): 0\n    """\n    return text',
     "helper": {"lab.py": "from tools import *\n" + FIRST, "tools.py": "input()\n" + SECOND},
     "spec_copy": {"lab.py": "", "lab.yaml": "title: T\nobjectives: [{title: A, examples: 1 == 1}]"},
     "empty": {},
@@ -118,7 +120,7 @@ def test_a_top_level_accident_is_one_warning_with_its_line(results, id):
     assert (warning["source"]["line"], warning["source"]["text"]) == (3, TOP_LEVEL[id])
 
 
-@pytest.mark.parametrize("id", ["many_loops", "helper", *SAVED])
+@pytest.mark.parametrize("id", ["many_loops", "def_in_a_string", "helper", *SAVED])
 def test_the_definitions_count(results, id):
     assert results[id]["score"] == 2
 

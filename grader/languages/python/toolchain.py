@@ -16,6 +16,7 @@ _ENVIRONMENT = {
     "MALLOC_ARENA_MAX": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
+    "LD_BIND_NOW": "1",  # Or each fork would look up the C library's functions again.
     "MPLBACKEND": "Agg",
 }
 

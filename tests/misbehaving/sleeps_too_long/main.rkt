@@ -1,5 +1,5 @@
 #lang racket/base
 
 (define (act outside port pid)
-  (sleep 3)
+  (sleep 5)
   "done")

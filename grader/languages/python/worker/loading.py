@@ -10,6 +10,7 @@ import os
 import sys
 
 from . import errors, parallel
+from .encoding import text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _machinery: Any = sys.modules["_frozen_importlib_external"]
+_SMALL_KILOBYTES = 16_000
 _CELL = "# %% notebook cell "
 _FILE_POSITIONS = 1 << 20
 _DECLARATIONS = (_ast.FunctionDef, _ast.ClassDef, _ast.Import, _ast.ImportFrom)
@@ -32,13 +34,19 @@ def _walk(node: object) -> Iterator[_ast.AST]:
         yield from _walk(child)
 
 
+def _has_grown() -> bool:
+    """Whether a collection could free much. It copies many pages of a fork, so it is dear."""
+    resource: Any = sys.modules.get("resource")
+    return not resource or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _SMALL_KILOBYTES
+
+
 class Program:
     """A file, compiled once and run as often as it is loaded afresh."""
 
     def __init__(self, file: str) -> None:
         self.file = file
-        with open(os.path.join(errors.folder, file), encoding="utf-8", errors="replace") as text:
-            self.source = text.read()
+        with open(f"{errors.folder}/{file}", "rb", buffering=0) as stored:
+            self.source = stored.read().decode(errors="replace")
         self.statements: list[tuple[_ast.stmt, CodeType]] = []
         self.flags = 0
         self.bad_cells: list[SyntaxError] = []
@@ -57,7 +65,27 @@ class Program:
         self.has_run = False
         _Finder.uses_random |= "random" in self.source
 
+    def compile_definitions(self, source: str) -> bool:
+        """A file of nothing but `def` and `class` splits at those lines, with no tree to build."""
+        lines = source.split("\n")
+        starts = [n for n, line in enumerate(lines) if line[:1] not in ("", " ", "\t", "#")]
+        is_plain = all(lines[start].startswith(("def ", "class ")) for start in starts)
+        if not (is_plain and 0 < len(starts) < 100):
+            return False
+        found: list[tuple[_ast.stmt, CodeType]] = []
+        for start, above, end in zip(starts, [0, *starts[1:]], [*starts[1:], None], strict=True):
+            part = "\n" * above + "\n".join(lines[above:end]) + "\n"
+            try:
+                code = compile(part, self.file, "exec", self.flags, dont_inherit=True)
+            except SyntaxError:
+                return False  # Perhaps the line was inside a string. The tree will tell.
+            found.append((_ast.Import([], lineno=start + 1, col_offset=0), code))
+        self.statements += found
+        return True
+
     def compile(self, source: str) -> None:
+        if self.compile_definitions(source):
+            return
         tree: Any = compile(source, self.file, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
         for node in tree.body:
             code = compile(
@@ -71,7 +99,7 @@ class Program:
         while _Finder.imported:
             sys.modules.pop(_Finder.imported.pop(), None)
         module = sys.modules[name] = type(sys)(name)
-        if self.has_run:
+        if self.has_run and _has_grown():
             gc.collect()  # Or the last load's classes and cycles would count against this one.
         self.has_run = True
         module.__file__ = os.path.join(errors.folder, self.file)
@@ -134,7 +162,7 @@ class _Loading:
             if doubtful or position in self.skip:
                 continue
             if not isinstance(node, _ast.FunctionDef) or node.decorator_list or node.args.defaults:
-                self.enter(json.dumps(["entering", position, [program.file, node.lineno]]))
+                self.enter(f'["entering",{position},[{text(program.file)},{node.lineno}]]')
             try:
                 exec(code, names)
             except BaseException as error:
@@ -163,9 +191,9 @@ def _own_file(module: str) -> str:
 
 def uncover_own_modules(but: str) -> None:
     """At home, a student's `token.py` is not hidden by the library's having been imported."""
-    for file in os.listdir(errors.folder):
+    for file in set(os.listdir(errors.folder)) - {but}:
         spec = getattr(sys.modules.get(file.removesuffix(".py")), "__spec__", None)
-        if file != but and file.endswith(".py") and str(getattr(spec, "origin", "")).endswith(file):
+        if file.endswith(".py") and str(getattr(spec, "origin", "")).endswith(file):
             del sys.modules[file.removesuffix(".py")]
 
 

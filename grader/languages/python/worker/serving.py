@@ -68,12 +68,21 @@ class _Integers(dict[str, int]):
         return self.setdefault(digits, int(digits))
 
 
+_integers = _Integers()
+_scan: Any = json.JSONDecoder(parse_int=_integers.__getitem__).scan_once  # type: ignore[attr-defined]
+
+
+def _read(line: bytes) -> Any:
+    _integers.clear()
+    return _scan(line.decode(), 0)[0]
+
+
 def main() -> None:
     # The requests and replies move to descriptors that the program has no reason to touch.
-    requests = open(os.dup(0), "rb")  # noqa: SIM115
-    worker = Worker(json.loads(requests.readline()))
+    requests = io.BufferedReader(io.FileIO(os.dup(0)))
+    worker = Worker(_read(requests.readline()))
     for line in requests:
-        request = json.loads(line, parse_int=_Integers().__getitem__)
+        request = _read(line)
         if request["do"] == "load":
             worker.load(request)
         else:
