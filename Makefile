@@ -22,9 +22,8 @@ lint: .venv/installed-dev
 
 benchmarks: .venv/installed-dev
 	sh tools/install-missing.sh racket rustc sandbox chromium
-	$(BIN)/python -m pip install -q 'pedal>=3,<4'
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/live.py
+	$(PYTHON) -m venv .venv/peers && .venv/peers/bin/pip install -q 'pedal>=3,<4' pytest
+	PEERS=$(CURDIR)/.venv/peers/bin $(BIN)/python benchmarks/speed.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv || { rm -rf .venv; sh tools/install-missing.sh venv && $(PYTHON) -m venv .venv; }

@@ -15,7 +15,8 @@ import racket
 import rust
 from measuring import CORES, ROOT, Cost, grade
 
-ROUNDS = 3
+ROUNDS = {racket.compare: 3, rust.compare: 3}
+USUAL_ROUNDS = 7
 Row = tuple[str, str, float | None, float | None]
 WORK: list[tuple[Callable[[Path], Sequence[Cost]], list[Row]]] = [
     (
@@ -38,10 +39,13 @@ def main(folder: Path) -> int:
     )
     missed = False
     for compare, rows in WORK:
-        rounds = [compare(Path(tempfile.mkdtemp(dir=folder))) for _ in range(ROUNDS)]
+        rounds = [
+            compare(Path(tempfile.mkdtemp(dir=folder)))
+            for _ in range(ROUNDS.get(compare, USUAL_ROUNDS))
+        ]
         for peer, (work, against, must, aim) in enumerate(rows, 1):
             pairs = [(costs[0].wall_seconds, costs[peer].wall_seconds) for costs in rounds]
-            ours, theirs = sorted(pairs, key=lambda pair: pair[0] / pair[1])[ROUNDS // 2]
+            ours, theirs = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
             missed |= must is not None and ours / theirs > must
             figures = (
                 f"{ours:.2f} | {theirs:.2f} | {ours / theirs:.2f} | {must or ''} | {aim or ''}"

@@ -29,6 +29,9 @@ def prepare(arguments: list[str]) -> None:
     loading.install([name for name in arguments[0].split(",") if name], arguments[1:])
     vars(builtins).update(input=_input, exit=_exit, quit=_exit, help=lambda *_: None)
     parallel.count_fewer_cores()
+    # These only name descriptors, so each fork can use them on its own.
+    sys.stdout = sys.__stdout__ = _new_stdout()  # type: ignore[misc]
+    sys.stdin = sys.__stdin__ = _new_stdin()  # type: ignore[misc]
     # Every thread's stack counts against the limit on address space.
     _thread.stack_size(2 << 20)
     try:
@@ -37,6 +40,15 @@ def prepare(arguments: list[str]) -> None:
         __import__("resource")
     except (OSError, ImportError):
         pass  # The runner also watches memory from outside.
+
+
+def _new_stdout() -> io.TextIOWrapper:
+    raw = io.BufferedWriter(io.FileIO(1, "w", closefd=False))
+    return io.TextIOWrapper(raw, "utf-8", "backslashreplace", newline="\n")
+
+
+def _new_stdin() -> io.TextIOWrapper:
+    return open(0, encoding="utf-8", closefd=False)
 
 
 def _input(prompt: object = "") -> str:
@@ -100,7 +112,8 @@ class Worker:
         self.program: loading.Program | None = None
         self.running = False
         self.replying = _thread.RLock()
-        self.reset_streams()
+        self.stdout, self.stdin, self.has_input = sys.stdout, sys.stdin, False
+        os.dup2(self.nothing, 0)
         sys.path.insert(0, errors.enter_folder())
         self.start_ticking()
         _limit_memory(hello["memory_bytes"])
@@ -118,8 +131,7 @@ class Worker:
 
     def reset_streams(self) -> None:
         os.dup2(self.channel, 1)
-        raw = io.BufferedWriter(io.FileIO(1, "w", closefd=False))
-        self.stdout = io.TextIOWrapper(raw, "utf-8", "backslashreplace", newline="\n")
+        self.stdout = _new_stdout()
         sys.stdout = sys.__stdout__ = self.stdout  # type: ignore[misc]
         self.give_input("")
 
@@ -135,7 +147,7 @@ class Worker:
         os.dup2(source, 0)
         if text:
             os.close(source)
-        self.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
+        self.stdin = _new_stdin()
         sys.stdin = sys.__stdin__ = self.stdin  # type: ignore[misc]
 
     def start_ticking(self) -> None:
