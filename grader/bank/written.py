@@ -4,8 +4,12 @@ from functools import partial
 
 from msgspec import Struct
 
+from grader import languages
 from grader.bank.guard import Breach, Guard
-from grader.bank.oracle import Oracle, Oracles, asks, needs_reference, question, settle
+from grader.bank.oracle import Oracle, Oracles, asks, judge_for, needs_reference, question, settle
+from grader.judge.focus import clip
+from grader.judge.verdict import Judge
+from grader.languages.base import Notation
 from grader.model.bank import Item, Section
 from grader.model.cases import (
     AsReference,
@@ -22,7 +26,7 @@ from grader.model.cases import (
 from grader.model.conformance import scopes, signature_of, type_of
 from grader.model.errors import Problem, spec_error
 from grader.model.interface import ANY
-from grader.model.spec import Objective, Spec
+from grader.model.spec import Hook, Objective, Spec
 from grader.spec.checking import checks_nothing
 from grader.spec.fields import Problems
 
@@ -68,8 +72,14 @@ def written_sections(
             )
             if not any(entry.case.expectations):
                 problems += checks_nothing(entry.example.place).problems
-        if entries and (oracle := oracles.of(objective)):
-            with problems.caught():
+        with problems.caught():
+            if objective.check:
+                language = languages.get(objective.languages[0])
+                judge = judge_for(spec, objective, language.name)
+                notation = language.notation(spec.interface, objective.file, b"")
+                for entry in entries:
+                    try_check(objective.check, judge, notation, entry.case)
+            if entries and (oracle := oracles.of(objective)):
                 fresh = _try_out(oracle, entries, doubts)
         items = (Item("hidden" if entry.hidden else "example", (entry.case,)) for entry in entries)
         sections[objective.id] = Section(tuple(items), fresh)
@@ -128,7 +138,6 @@ def _try_out(oracle: Oracle, entries: list[_Answered], doubts: list[Problem]) ->
         transcripts = list(oracle.transcripts([entry.case.steps for entry in group]))
         for entry, transcript in zip(group, transcripts, strict=True):
             case, place = entry.case, entry.example.place
-            try_check(oracle, case)
             if judge.first_miss(case, transcript) is None:
                 continue
             [alone] = oracle.transcripts([case.steps])
@@ -145,18 +154,18 @@ def _try_out(oracle: Oracle, entries: list[_Answered], doubts: list[Problem]) ->
     return fresh
 
 
-def try_check(oracle: Oracle, case: Case) -> None:
+def try_check(hook: Hook | None, judge: Judge, notation: Notation, case: Case) -> None:
     """A `check` that refuses the right answer would fail every student."""
-    hook = oracle.objective.check
     for index, rule in enumerate(case.expectations):
         if hook and isinstance(rule, Equals) and _callee(case.steps[index].expression):
             try:
-                if oracle.judge.checked(case, index, rule.value, rule.value):
+                if judge.checked(case, index, rule.value, rule.value):
                     continue
                 ending = "refuses the expected answer"
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 ending = f"raises {error!r}"
-            message = f"on {oracle.shown(case.steps[: index + 1])}, `{hook.name}` {ending}"
+            shown = clip("; ".join(notation.steps(case.steps[: index + 1])))
+            message = f"on {shown}, `{hook.name}` {ending}"
             raise spec_error(
                 hook.place, message, "it takes (arguments, actual, expected), and gives a bool"
             )

@@ -16,6 +16,7 @@ from grader.grading.marks import Findings
 from grader.grading.trial import Miss, Tally, Trial
 from grader.judge.failures import Describer
 from grader.model.errors import GraderFault
+from grader.model.observations import OutOfMemory, TimedOut
 from grader.model.results import Failure, Flag, Note
 from grader.model.spec import Objective, Spec
 from grader.model.submissions import Solution
@@ -190,12 +191,13 @@ class Examination:
             self.warnings |= {note: None for note in notes if note.source not in seen}
 
     def _flag(self, objective: Objective, tally: Tally) -> None:
-        if tally.close_to and (tally.passed == tally.checked or objective.partial) and tally.passed:
+        events = [miss.observation.event for miss in tally.misses]
+        has_earned = tally.passed and (tally.passed == tally.checked or objective.partial)
+        went_over = any(isinstance(event, TimedOut | OutOfMemory) for event in events)
+        if tally.close_to and has_earned and not went_over:
             limits = " and ".join(sorted(tally.close_to))
-            self.flags[Flag("near_limit", f"`{objective.id}` came close to its {limits} limit")] = (
-                None
-            )
+            message = f"`{objective.id}` came close to its {limits} limit"
+            self.flags[Flag("near_limit", message)] = None
         if not all(miss.steady for miss in tally.misses):
-            self.flags[
-                Flag("unsteady", f"`{objective.id}` failed once, and not when tried again")
-            ] = None
+            message = f"`{objective.id}` failed once, and not when tried again"
+            self.flags[Flag("unsteady", message)] = None

@@ -35,7 +35,7 @@ def account(event: Event, memory_mb: int) -> tuple[Outcome, str]:
     match event:
         case said.Raised(kind, message, cause="exit"):
             status = f" with status {message}" if message.isdigit() and len(message) < 9 else ""
-            return "raised", f"ended the program{status}"
+            return "raised", f"exited{status}"
         case said.Raised(outside=path) if path:
             return account(said.Blocked("file", path), memory_mb)
         case said.Raised(kind, cause=cause, ancestors=ancestors):

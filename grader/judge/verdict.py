@@ -78,7 +78,7 @@ class Judge:
         if self.check and isinstance(case.steps[index].expression, Call | Method):
             try:
                 return self.checked(case, index, actual, rule.value)
-            except Exception:
+            except (Exception, SystemExit):
                 # The bank has shown that it takes a right answer, so this one is not.
                 return False
         # Most answers are right to the byte. Python's own `==` would take True for 1.

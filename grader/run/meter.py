@@ -50,12 +50,8 @@ class Meter:
         self._cpu_seconds = usage.cpu_seconds
         idle = 0 if usage.runnable or self._is_new else max(gap - used, 0)
         if self._is_new:
-            self._is_new, self._call_seconds, self._idle_seconds, self._wall_seconds = (
-                False,
-                0.0,
-                0.0,
-                0.0,
-            )
+            self._is_new = False
+            self._call_seconds = self._idle_seconds = self._wall_seconds = 0.0
         else:
             self._call_seconds += used
             self._idle_seconds += idle

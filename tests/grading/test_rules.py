@@ -203,7 +203,7 @@ def test_one_wrong_item_among_very_many_is_shown_briefly(tmp_path):
 def test_under_partial_a_timeout_costs_only_its_example(tmp_path):
     spec = SPEC.replace("- id: first", "- id: first\n        partial: true\n        points: 3")
     [result] = grade(tmp_path, spec, {"ada": first("while n == 2: pass", "return [n]")}).values()
-    assert result["objectives"]["first"]["score"] == 2
+    assert result["objectives"]["first"]["score"] == 2 and "flags" not in result["staff"]
 
 
 def test_the_same_code_gets_the_same_result(tmp_path):

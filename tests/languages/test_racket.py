@@ -106,7 +106,7 @@ WARNED = {
     "top_constant": ("(define c (/ 1 0))", "/: division by zero"),
     "too_early": ("(twice 1)", "twice is used here before its definition"),
     "top_loop": ("(define (spin n) (spin n)) (spin 1)", "still running"),
-    "top_exit": ("(exit)", "ended the program"),
+    "top_exit": ("(exit)", "exited"),
     "unused_helper": ("(define (helper n) (cond [n]))", "cond: expected a clause"),
     "no_library": ("(require no/such)", "collection not found"),
     "window": ("(require htdp/draw)", "no display"),

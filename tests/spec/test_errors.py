@@ -156,3 +156,12 @@ def test_the_spec_in_the_place_of_results_is_not_called_damaged(tmp_path):
     write(tmp_path, {"lab.yaml": one("f(1) == 1")})
     said = archie("export", "lab.yaml", "--to", "csv", cwd=tmp_path, status=2).stderr
     assert said.startswith("lab.yaml: this holds no results")
+
+
+@pytest.mark.parametrize("body", ["return False", "return 1 / 0", "raise SystemExit(0)"])
+def test_a_check_that_does_not_take_the_right_answer_is_a_spec_error(tmp_path, body):
+    program, hook = "def f(n): return 1", f"def ok(arguments, actual, expected): {body}"
+    spec = extra("check: hook.py:ok")
+    write(tmp_path, {"lab.yaml": spec, "hook.py": hook, "lab.py": program})
+    said = archie("diagnose", "lab.yaml", "lab.py", cwd=tmp_path, status=2).stderr
+    assert said.startswith("lab.yaml:7:12: on f(1), `ok` ")

@@ -157,7 +157,7 @@ def _confirm(oracle: Oracle, plan: Plan, found: Sequence[tuple[Attempt, Case]]) 
     """The plain reference must pass, as a student would, what the search says that it did."""
     with closing(oracle.transcripts([case.steps for _, case in found])) as transcripts:
         for transcript, (attempt, case) in zip(transcripts, found, strict=True):
-            try_check(oracle, case)
+            try_check(oracle.objective.check, oracle.judge, oracle.notation, case)
             if (index := oracle.judge.first_miss(case, transcript)) is None:
                 continue
             case = Case(case.steps[: index + 1], ())
