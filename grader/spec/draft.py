@@ -1,6 +1,7 @@
 """An example while it is being read, in either notation."""
 
 import re
+import warnings
 from collections import Counter
 
 from msgspec.structs import replace
@@ -162,7 +163,9 @@ class Draft:
 
 def raises(kind: str, pattern: str) -> Raises:
     try:
-        re.compile(pattern)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            re.compile(pattern)
     except (re.error, OverflowError) as error:
         raise folding.Unfoldable(f"`match` is not a regular expression: {error}") from None
     return Raises(kind, pattern)

@@ -6,7 +6,7 @@ from types import EllipsisType
 
 from msgspec.structs import replace
 
-from grader.model.errors import Problem, SpecError
+from grader.model.errors import Problem, SpecError, spec_error
 from grader.model.interface import (
     ANY,
     NOTHING,
@@ -26,6 +26,7 @@ from grader.spec.python_notation import Reader
 from grader.spec.syntax import Snippet
 
 _HELP = "write Python stubs under `interface: |`, such as `def f(n: int) -> int: ...`"
+_CONDITION = "write one such as `requires(n >= 0)`"
 _ARITIES = {"list": 1, "set": 1, "dict": 2}
 
 
@@ -39,7 +40,13 @@ def read_interface(text: Text, problems: Problems) -> Interface:
 
 def unknown_names(requirement: Requirement, known: set[str], interface: Interface) -> list[Problem]:
     """A misspelt name in a `requires` would otherwise show only when it is evaluated."""
-    nodes = list(ast.walk(ast.parse(f"({requirement.text}\n)")))
+    try:
+        compile(source := f"({requirement.text}\n)", "<requires>", "eval")
+    except SyntaxError as error:
+        raise spec_error(
+            requirement.place, f"this is no condition: {error.msg}", _CONDITION
+        ) from None
+    nodes = list(ast.walk(ast.parse(source)))
     names = [node for node in nodes if isinstance(node, ast.Name)]
     local = {node.id for node in names if isinstance(node.ctx, ast.Store)}
     local |= {node.arg for node in nodes if isinstance(node, ast.arg)}

@@ -84,6 +84,7 @@ BAD = [
     (one("haal(1) == 1", INTERFACE), "6:9", "a similar name is `heal`"),
     (one("act(1)", INTERFACE), "6:9", "checks nothing"),
     (one("f(1) == 1", INTERFACE.replace("n: Nat", "n: Natt")), "12:12", "a similar type is `Nat`"),
+    (one("f(1) == 1", INTERFACE.replace("(n <", "(*n <")), "13:16", "this is no condition"),
     (one("f(1) == 1", INTERFACE.replace("(n <", "(m <")), "13:16", "`m` has no value"),
     (one("f(1) == 1", INTERFACE.replace(": ...", ": return 1", 1)), "14:39", "this is code"),
     (one("f(1) == 1", INTERFACE + "  A = B\n  B = A | int\n"), "17:3", "defined as itself"),
