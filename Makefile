@@ -1,14 +1,18 @@
-# `make demo` grades the sample classes, and `make test` runs every check.
+# `make demo` grades the sample classes, `make check` is the quick loop, and `make test` runs all.
 # Each installs what it needs: Python packages into .venv, and missing tools through apt-get.
 PYTHON ?= python3
 BIN := .venv/bin
 ASSIGNMENTS := shields adventure reversi
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo check test lint benchmarks
 
 demo: .venv/installed
 	@sh tools/install-missing.sh racket rustc sandbox || true
 	@$(BIN)/python tools/demo.py $(ASSIGNMENTS)
+
+check: lint
+	sh tools/install-missing.sh racket rustc sandbox
+	ARCHIE_TEST_CACHE=$(CURDIR)/.venv/test-cache $(BIN)/pytest -q -n auto --dist loadfile -m 'not slow'
 
 test: lint
 	sh tools/install-missing.sh racket rustc sandbox chromium

@@ -19,7 +19,7 @@ import yaml
 
 from grader import sandbox
 from grader.bank.build import build_bank
-from grader.run.workshop import Workshop
+from grader.run.runner import Runner
 from grader.spec.load import load_spec
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -51,8 +51,8 @@ def diagnose_seconds(spec: Path, submission: Path) -> float:
 def measure(path: Path, folder: Path) -> bool:
     spec = load_spec(path)
     started = time.perf_counter()
-    with Workshop(sandbox.strongest()) as workshop:
-        bank = build_bank(spec, workshop)
+    with Runner(sandbox.strongest()) as runner:
+        bank = build_bank(spec, runner)
     build_seconds = time.perf_counter() - started
     items = [item for section in bank.sections.values() for item in section.items]
     cases = sum(len(item.cases) for item in items if item.kind == "explore")

@@ -9,7 +9,7 @@ itself is a fork of the same warm server with no guard at all, and that is measu
 import os
 import statistics
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from unittest.mock import patch
 
 from measuring import measured
@@ -19,8 +19,9 @@ from grader.model.cases import Call, Constant, Step
 from grader.model.interface import Interface
 from grader.model.observations import Returned
 from grader.model.spec import Limits
-from grader.run.session import batch, budget_for
-from grader.run.workshop import Workshop
+from grader.run.batch import Batch
+from grader.run.program import Program
+from grader.run.runner import Runner
 from grader.sandbox import plan
 from grader.sandbox.base import LEVELS, Level
 
@@ -33,12 +34,12 @@ UNGUARDED = "unguarded fork"
 
 def run_workers(level: Level) -> None:
     steps = (Step(Call("double", (Constant(21),)), observed=True),)
-    cases = batch([steps], languages.get("python"), Interface())
-    with Workshop(level) as workshop:
+    cases = Batch.of([steps], languages.get("python"), Interface())
+    with Runner(level) as runner:
         for _ in range(WORKERS):
-            with closing(workshop.session("python", FILES, "lab.py", Interface())) as session:
-                [[observation]] = session.run(cases, budget_for(Limits()))
-                assert observation.event == Returned(42), observation
+            program = Program(languages.get("python"), FILES, "lab.py", Interface())
+            [[observation]] = runner.run(program, cases, Limits())
+            assert observation.event == Returned(42), observation
 
 
 def run_unguarded() -> None:

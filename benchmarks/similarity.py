@@ -25,9 +25,9 @@ from statistics import fmean
 from copies import java
 from copies.classes import java_family, planted
 
-from grader.model.storage import decode_text
 from grader.model.submissions import Submission
-from grader.similarity.compare import compare
+from grader.storage.text import decode_text
+from grader.tools.similarity.compare import compare
 
 JAVA_CLASSES, PLANTINGS = 10, 3
 PEER_NOISE_THRESHOLDS = (1, 2, 3, 4, 6, 9, 13, 18, 25)

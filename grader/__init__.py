@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     )
     from grader.model.errors import ArchieError, GraderFault, InputError, SpecError
     from grader.model.results import Diagnosis, Results
-    from grader.model.stored import read_results
+    from grader.storage.formats import read_results
 
 __all__ = [
     "ArchieError",
@@ -46,7 +46,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    for home in ("api", "model.errors", "model.results", "model.stored") if name in __all__ else ():
-        if found := getattr(importlib.import_module(f"grader.{home}"), name, None):
-            return found
+    if name in __all__:
+        for home in ("api", "model.errors", "model.results", "storage.formats"):
+            if found := getattr(importlib.import_module(f"grader.{home}"), name, None):
+                return found
     raise AttributeError(f"module 'grader' has no attribute {name!r}")

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from grader.exports import Export
     from grader.model.audit import Audit
     from grader.model.results import Diagnosis, Results
-    from grader.similarity.compare import Comparison
+    from grader.tools.similarity.compare import Comparison
 
 Location: TypeAlias = "str | os.PathLike[str]"
 
@@ -33,7 +33,7 @@ def diagnose(
 
 def make_kit(spec: Location, out: Location) -> list[str]:
     """Write what students get, as a folder or a `.zip`, and give notes for staff to read."""
-    from grader.kit.build import write_kit
+    from grader.tools.kit.build import write_kit
 
     return write_kit(Path(spec), Path(out))
 
@@ -48,7 +48,7 @@ def verify(spec: Location) -> list[Diagnosis]:
 
 def audit_spec(spec: Location, *, sample: int = 0) -> Audit:
     """Find which wrong programs keep full marks. Give `sample` explored cases of each objective."""
-    from grader.audit.auditing import audit
+    from grader.tools.audit.auditing import audit
 
     return audit(Path(spec), sample)
 
@@ -100,7 +100,7 @@ def export(
 ) -> Export:
     """The results in `folder` in another system's format: its `data`, and `notes` to read first."""
     from grader import exports
-    from grader.model.stored import read_results
+    from grader.storage.formats import read_results
 
     results, book = read_results(Path(folder)), Path(gradebook) if gradebook else None
     return exports.export(results, to, gradebook=book, column=column, out_of=out_of)
@@ -115,7 +115,7 @@ def gradescope(spec: Location) -> bytes:
 
 def new(name: str, *, language: str | None = None, folder: Location = ".") -> list[Path]:
     """Write a working assignment with a reference and sample students, and list its files."""
-    from grader.scaffold import scaffold
+    from grader.tools.new import scaffold
 
     return scaffold(name, language, Path(folder))
 
@@ -130,8 +130,8 @@ def find_similar(
     """Find each submission's `top` closest. With `html`, write a page of them side by side."""
     from grader.intake.download import open_download
     from grader.intake.files import read_submission
-    from grader.similarity.compare import compare
-    from grader.similarity.report import write_page
+    from grader.tools.similarity.compare import compare
+    from grader.tools.similarity.report import write_page
 
     given = read_submission(Path(starter)).files if starter else None
     download = open_download(Path(submissions), wanted=())

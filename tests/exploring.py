@@ -6,14 +6,14 @@ from unittest.mock import patch
 from support import write
 
 from grader import sandbox
-from grader.audit.examples import as_example
 from grader.bank.build import build_bank
 from grader.bank.explore import items as sizes
 from grader.grading.assignment import Assignment
-from grader.grading.grader import Grader
+from grader.grading.submission import Grader
 from grader.model.submissions import Solution, Submission
-from grader.run.workshop import Workshop
+from grader.run.runner import Runner
 from grader.spec.load import load_spec
+from grader.tools.audit.examples import as_example
 
 
 def spec_text(interface, explore, more="", seed=0):
@@ -39,9 +39,9 @@ class Lab:
         shares = {"_EFFORT": sizes._EFFORT // 7, "_BUDGET": sizes._BUDGET // 4}
         with (
             patch.dict(vars(sizes), {} if thorough else shares),
-            Workshop(sandbox.strongest()) as workshop,
+            Runner(sandbox.strongest()) as runner,
         ):
-            self.bank = build_bank(self.spec, workshop)
+            self.bank = build_bank(self.spec, runner)
         items = self.bank.sections["it"].items
         self.cases = [case for item in items if item.kind == "explore" for case in item.cases]
 
@@ -55,8 +55,8 @@ class Lab:
 
     def failures(self, *programs):
         """For each program, its first failure or None."""
-        with Workshop(sandbox.strongest()) as workshop:
-            grader = Grader(Assignment(self.spec, self.bank), workshop)
+        with Runner(sandbox.strongest()) as runner:
+            grader = Grader(Assignment(self.spec, self.bank), runner)
             found = []
             for program in programs:
                 files = {"lab.py": dedent(program).encode()}

@@ -1,17 +1,17 @@
 """Results built by hand, for states of a report that are hard to reach by grading. All invented."""
 
 from grader.model.results import (
-    Aim,
+    AssignmentText,
     Excerpt,
     Failure,
-    Mission,
     ObjectiveResult,
+    ObjectiveText,
     Result,
     Results,
     total,
 )
 
-MISSION = Mission(
+MISSION = AssignmentText(
     name="lab",
     title="Docking",
     dateline="Stardate 1",
@@ -20,9 +20,9 @@ MISSION = Mission(
     task={"python": "Write `dock`.", "racket": "Define `dock`."},
     hint={"*": "Count from zero."},
     objectives=(
-        Aim(id="first", title="First aim", points=1, hint={"*": "Mind the gap."}),
-        Aim(id="second", title="Second aim", points=1, task={"*": "Then undock."}),
-        Aim(id="third", title="Third aim", points=1),
+        ObjectiveText(id="first", title="First aim", points=1, hint={"*": "Mind the gap."}),
+        ObjectiveText(id="second", title="Second aim", points=1, task={"*": "Then undock."}),
+        ObjectiveText(id="third", title="Third aim", points=1),
     ),
 )
 WRONG = Failure(

@@ -8,6 +8,8 @@ from support import ROOT, archie, grade_class, lost
 
 from grader.spec.load import load_spec
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["shields", "adventure", "reversi"]
 SHIELDS = {"starts_full", "hits_add_up", "never_below_zero", "never_above_capacity", "rounds_down"}
 FLIPS = {"count_flips_help", "count_flips_one", "count_flips_all"}

@@ -10,6 +10,8 @@ from support import ROOT, archie, write
 import grader
 from grader.spec import load, objectives
 
+pytestmark = pytest.mark.slow
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

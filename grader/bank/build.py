@@ -1,54 +1,61 @@
 """From a spec to its bank, which is kept in the user's cache folder under the spec's content."""
 
 import hashlib
-from contextlib import suppress
+import logging
 
 import msgspec
 
 from grader.bank.oracle import Oracles
 from grader.bank.written import written_sections
 from grader.model.bank import BANK_FORMAT, Bank, Section
-from grader.model.errors import InputError, Problem, SpecError
+from grader.model.errors import Problem, SpecError
 from grader.model.spec import Spec
-from grader.model.storage import cache_folder, write_atomically
-from grader.model.stored import read_stored
-from grader.run.workshop import Workshop
+from grader.run.runner import Runner
 from grader.spec.fields import Problems
 from grader.spec.identity import identity
+from grader.storage.cache import read_cached, write_cached
+
+_log = logging.getLogger(__name__)
 
 
-def build_bank(spec: Spec, workshop: Workshop) -> Bank:
+def build_bank(spec: Spec, runner: Runner) -> Bank:
     problems = Problems()
     doubts: list[Problem] = []
-    oracles = Oracles(spec, workshop)
+    oracles = Oracles(spec, runner)
     try:
         sections = written_sections(spec, oracles, problems, doubts)
-        if any(objective.explore for objective in spec.objectives):
-            from grader.bank.explore.items import Explorer
-
-            explorer = Explorer(spec, oracles)
-            for objective in (each for each in spec.objectives if each.explore):
-                with problems.caught():
-                    section = sections[objective.id]
-                    items = (*section.items, *explorer.items(objective))
-                    sections[objective.id] = Section(items, section.fresh)
+        _add_explored(sections, spec, oracles, problems)
     finally:
-        oracles.close()
+        runner.stop_workers()
     if problems:
         raise SpecError(problems)
     digest = hashlib.sha256(msgspec.json.encode(sections)).hexdigest()
     return Bank(BANK_FORMAT, digest, sections, tuple(doubts))
 
 
-def cached_bank(spec: Spec, workshop: Workshop) -> Bank:
-    path = cache_folder() / "banks" / f"{identity(spec)}.json"
-    with suppress(InputError):
-        return read_stored(path, Bank, BANK_FORMAT, "")
-    bank = build_bank(spec, workshop)
-    if bank.doubts:
-        return bank  # They name lines, which the cache's key leaves out.
-    with suppress(OSError):
-        # A bank holds hidden answers, so it is for its owner's eyes alone.
-        path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        write_atomically(path, msgspec.json.encode(bank))
+def _add_explored(
+    sections: dict[str, Section], spec: Spec, oracles: Oracles, problems: Problems
+) -> None:
+    explored = [objective for objective in spec.objectives if objective.explore]
+    if not explored:
+        return
+    from grader.bank.explore.items import Explorer
+
+    explorer = Explorer(spec, oracles)
+    for objective in explored:
+        with problems.caught():
+            section = sections[objective.id]
+            items = (*section.items, *explorer.items(objective))
+            sections[objective.id] = Section(items, section.fresh)
+
+
+def cached_bank(spec: Spec, runner: Runner) -> Bank:
+    name = f"banks/{identity(spec)}.json"
+    if cached := read_cached(name):
+        return msgspec.json.decode(cached, type=Bank)
+    _log.info("building the bank of %s", spec.path)
+    bank = build_bank(spec, runner)
+    # Doubts name lines of the spec, which the cache's key leaves out.
+    if not bank.doubts:
+        write_cached(name, msgspec.json.encode(bank))
     return bank

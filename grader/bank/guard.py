@@ -16,10 +16,11 @@ from grader.model import cases
 from grader.model.cases import AsReference, Call, Case, Constant, Expression, Method, Step, Steps
 from grader.model.conformance import Misfit, bind, conform, signature_of, type_of
 from grader.model.interface import Interface, Requirement, Signature, Type
-from grader.model.native import from_native, holds, surroundings, to_native
+from grader.model.native import from_native, to_native
 from grader.model.observations import Returned
 from grader.model.values import Record, Value, children
-from grader.run.session import Transcript
+from grader.run.worker import Transcript
+from grader.spec.hooks import holds, surroundings
 
 
 class Breach(Struct, frozen=True):

@@ -5,21 +5,22 @@ from collections.abc import Generator, Sequence
 from msgspec.structs import replace
 
 from grader import languages
-from grader.judge.events import account, own_words
-from grader.judge.focus import clip
 from grader.judge.verdict import Judge
-from grader.languages.insight import Probed, insight_of
+from grader.languages.instrumentation import Probed
 from grader.model import observations as said
 from grader.model.cases import AsReference, Case, Equals, Expectation, Prints, Raises, Step, Steps
 from grader.model.conformance import Misfit, conform, has_integers, scopes, signature_of, type_of
 from grader.model.errors import Place, SpecError, spec_error
 from grader.model.interface import Interface, Type
-from grader.model.native import load_hook
 from grader.model.observations import Observation
 from grader.model.spec import Files, Objective, Spec
+from grader.model.text import clip
 from grader.model.values import Opaque, Value, children
-from grader.run.session import Session, Transcript, Unloadable, batch, budget_for
-from grader.run.workshop import Workshop
+from grader.run.accidents import account, own_words
+from grader.run.program import Program, Unloadable
+from grader.run.runner import Runner
+from grader.run.worker import Transcript
+from grader.spec.hooks import load_hook
 
 
 def oracle_language(spec: Spec, objective: Objective) -> str | None:
@@ -69,34 +70,25 @@ def settle(case: Case, objective: Objective, interface: Interface) -> Case:
 class Oracle:
     """The reference for one objective."""
 
-    def __init__(self, spec: Spec, objective: Objective, session: Session) -> None:
+    def __init__(self, spec: Spec, objective: Objective, program: Program, runner: Runner) -> None:
         self.spec = spec
         self.objective = objective
-        self.session = session
-        self.judge = judge_for(spec, objective, session.language.name)
-        source = spec.references[session.language.name][session.file]
-        self.notation = session.language.notation(spec.interface, session.file, source)
+        self.program = program
+        self.runner = runner
+        language = program.language
+        self.judge = judge_for(spec, objective, language.name)
+        source = spec.references[language.name][program.file]
+        self.notation = language.notation(spec.interface, program.file, source)
 
     def transcripts(
         self, cases: Sequence[Steps], *, fresh: bool = True
     ) -> Generator[Transcript, None, None]:
         """One for each case, from one `fresh` load, or from a new one after an accident."""
-        session = self.session
-        if fresh:
-            session.forget()
-        while cases:
-            budget = budget_for(self.objective.limits, sum(map(len, cases)))
-            done = 0
-            try:
-                for transcript in session.run(
-                    batch(cases, session.language, session.interface), budget
-                ):
-                    done += 1
-                    yield transcript
-            except Unloadable as failure:
-                message = f"the reference does not load: it {self.account(failure.event)}"
-                raise spec_error(self.objective.place, message, f"mend {session.file}") from None
-            cases = cases[done:]
+        try:
+            yield from self.runner.run_all(self.program, cases, self.objective.limits, fresh=fresh)
+        except Unloadable as failure:
+            message = f"the reference does not load: it {self.account(failure.event)}"
+            raise spec_error(self.objective.place, message, f"mend {self.program.file}") from None
 
     def account(self, event: said.Event) -> str:
         if isinstance(event, said.Missing):
@@ -109,7 +101,7 @@ class Oracle:
             own_words(event),
             *(f"{f.file}:{f.line}" for f in getattr(event, "trace", ())[-1:]),
         ]
-        ending = account(event, self.objective.limits.memory_mb)[1]
+        ending = account(event, self.objective.limits.memory_mb)
         return ending + "".join(f" ({detail})" for detail in details if detail)
 
     def shown(self, steps: Steps) -> str:
@@ -182,49 +174,46 @@ def _has_opaque(value: Value) -> bool:
 
 
 class Oracles:
-    """The reference's files, each built once and loaded one at a time."""
+    """The reference's files, each built once."""
 
-    def __init__(self, spec: Spec, workshop: Workshop) -> None:
+    def __init__(self, spec: Spec, runner: Runner) -> None:
         self.spec = spec
-        self.workshop = workshop
-        self._sessions: dict[str, Session] = {}
+        self.runner = runner
+        self._plain: dict[str, Program] = {}
+        self._instrumented: dict[str, Program] = {}
         self._probed: dict[str, Probed] = {}
 
     def of(self, objective: Objective) -> Oracle | None:
         spec = self.spec
-        language = oracle_language(spec, objective)
-        if language is None:
+        name = oracle_language(spec, objective)
+        if name is None:
             return None
-        file = objective.file + languages.get(language).suffix
-        self.close(but=file)
-        if file not in self._sessions:
-            files = reference_files(spec, language, file)
-            self._sessions[file] = self.workshop.session(language, files, file, spec.interface)
-        return Oracle(spec, objective, self._sessions[file])
+        language = languages.get(name)
+        file = objective.file + language.suffix
+        if file not in self._plain:
+            files = reference_files(spec, name, file)
+            self._plain[file] = Program(language, files, file, spec.interface)
+        return Oracle(spec, objective, self._plain[file], self.runner)
 
     def probed(self, objective: Objective) -> tuple[Oracle, Probed | None]:
         """The reference as it reports on itself, or plain where its language cannot."""
         spec, plain = self.spec, self.of(objective)
         assert plain
-        language, file = plain.session.language, plain.session.file
-        if not (insight := insight_of(language)):
+        language, file = plain.program.language, plain.program.file
+        if not (instrumentation := language.instrumentation()):
             return plain, None
         if language.name not in self._probed:
-            own = spec.references[language.name].items()
-            self._probed[language.name] = insight.probed(
-                {n: s for n, s in own if n.endswith(language.suffix) and n not in spec.provided}
-            )
-        probed, key = self._probed[language.name], f"probed/{file}"
-        self.close(but=key)
-        if key not in self._sessions:
-            files = reference_files(spec, language.name, file) | probed.files
-            self._sessions[key] = self.workshop.session(language.name, files, file, spec.interface)
-        return Oracle(spec, objective, self._sessions[key]), probed
-
-    def close(self, but: str = "") -> None:
-        for file, session in self._sessions.items():
-            if file != but:
-                session.close()
+            sources = {
+                name: source
+                for name, source in spec.references[language.name].items()
+                if name.endswith(language.suffix) and name not in spec.provided
+            }
+            self._probed[language.name] = instrumentation.probed(sources)
+        probed = self._probed[language.name]
+        if file not in self._instrumented:
+            files = plain.program.files | probed.files
+            self._instrumented[file] = Program(language, files, file, spec.interface)
+        return Oracle(spec, objective, self._instrumented[file], self.runner), probed
 
 
 def needs_reference(spec: Spec, place: Place, why: str) -> SpecError:

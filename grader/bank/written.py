@@ -7,7 +7,6 @@ from msgspec import Struct
 from grader import languages
 from grader.bank.guard import Breach, Guard
 from grader.bank.oracle import Oracle, Oracles, asks, judge_for, needs_reference, question, settle
-from grader.judge.focus import clip
 from grader.judge.verdict import Judge
 from grader.languages.base import Notation
 from grader.model.bank import Item, Section
@@ -27,6 +26,7 @@ from grader.model.conformance import scopes, signature_of, type_of
 from grader.model.errors import Problem, spec_error
 from grader.model.interface import ANY
 from grader.model.spec import Hook, Objective, Spec
+from grader.model.text import clip
 from grader.spec.checking import checks_nothing
 from grader.spec.fields import Problems
 

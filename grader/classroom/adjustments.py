@@ -124,7 +124,7 @@ def _overridden(objective: ObjectiveResult, override: Override | None) -> Object
     if override is None:
         return objective
     met = exact(override.score) >= exact(objective.max_score)
-    failures = tuple(f for f in objective.failures if not met and f.outcome != "grader_fault")
+    failures = tuple(f for f in objective.failures if not met and f.meaning.mark != "blank")
     return replace(
         objective,
         score=as_score(exact(override.score)),

@@ -14,11 +14,11 @@ import msgspec
 
 from grader import sandbox
 from grader.grading.assignment import Assignment
-from grader.grading.grader import Grader
+from grader.grading.submission import Grader
 from grader.model.errors import GraderFault, InputError
 from grader.model.results import Result
 from grader.model.submissions import Submission
-from grader.run.workshop import Workshop
+from grader.run.runner import Runner
 from grader.sandbox.base import LEVELS, Level
 from grader.version import edition
 
@@ -58,13 +58,13 @@ class _Station(dask.WorkerPlugin):  # type: ignore[misc]
             if reason := _unfit(self.edition, self.level):
                 raise _refusal({dask.get_worker().address: reason})
             assignment = msgspec.json.decode(self.assignment, type=Assignment)
-            workshop = Workshop(sandbox.strongest(), assignment.spec.packages)
-            self.graders[thread] = Grader(assignment, workshop)
+            runner = Runner(sandbox.strongest(), assignment.spec.packages)
+            self.graders[thread] = Grader(assignment, runner)
         return [self.graders[thread].grade(each, self.language) for each in submissions]
 
     def teardown(self, worker: object) -> None:
         for grader in self.graders.values():
-            grader.workshop.close()
+            grader.runner.close()
 
 
 def _grade(run: str, submissions: bytes) -> bytes:

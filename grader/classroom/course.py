@@ -21,12 +21,12 @@ from grader.intake.download import Download, open_download
 from grader.model.errors import GraderFault, InputError
 from grader.model.results import RESULTS_FORMAT, Result, Results
 from grader.model.spec import Spec
-from grader.model.storage import cache_folder
 from grader.model.submissions import Submission
-from grader.run.workshop import Workshop
+from grader.run.runner import Runner
 from grader.sandbox.base import Level
 from grader.spec.identity import identity
 from grader.spec.load import load_spec
+from grader.storage.cache import cache_folder
 from grader.version import __version__
 
 
@@ -56,10 +56,12 @@ def grade_class(path: Path, submissions: Path, options: Options) -> Results:
         raise InputError(
             f"{out} cannot hold the reports\n  help: give --out a folder outside {submissions}"
         )
-    with Workshop(sandbox.strongest() if options.scheduler else level, spec.packages) as workshop:
-        workshop.check_packages(spec.languages)
-        workshop.check_private(path, submissions, options.out, cache_folder())
-        assignment = Assignment(spec, cached_bank(spec, workshop))
+    with Runner(sandbox.strongest() if options.scheduler else level, spec.packages) as runner:
+        runner.sandboxes.check_packages(spec.languages)
+        runner.sandboxes.check_private(
+            spec.languages, path, submissions, options.out, cache_folder()
+        )
+        assignment = Assignment(spec, cached_bank(spec, runner))
     for problem in (*spec.warnings, *assignment.bank.doubts):
         options.say(f"warning: {problem}")
     try:
@@ -127,7 +129,7 @@ class _Run:
             self.state.forget_results()
         with closing(self._grade(self._changed())) as graded:
             for result in graded:
-                if not result.faulted:
+                if result.is_settled:
                     self.state.keep(self.keys[result.id], result)
                 self._add(result)
         self.state.save()

@@ -13,11 +13,11 @@ from contextlib import suppress
 from multiprocessing.queues import SimpleQueue
 
 from grader.grading.assignment import Assignment
-from grader.grading.grader import Grader
+from grader.grading.submission import Grader
 from grader.model.errors import GraderFault
 from grader.model.results import Result
 from grader.model.submissions import Submission
-from grader.run.workshop import Workshop
+from grader.run.runner import Runner
 from grader.sandbox.base import Level
 
 _PARCEL_BYTES = 1 << 20
@@ -41,9 +41,9 @@ def _begin(assignment: Assignment, level: Level, free_cores: "SimpleQueue[int] |
     global _grader
     if free_cores:
         _settle(free_cores)
-    workshop = Workshop(level, assignment.spec.packages)
-    _grader = Grader(assignment, workshop)
-    multiprocessing.util.Finalize(None, workshop.close, exitpriority=0)
+    runner = Runner(level, assignment.spec.packages)
+    _grader = Grader(assignment, runner)
+    multiprocessing.util.Finalize(None, runner.close, exitpriority=0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def follow_parent() -> None:
@@ -51,7 +51,7 @@ def _begin(assignment: Assignment, level: Level, free_cores: "SimpleQueue[int] |
         assert parent
         parent.join()
         try:
-            workshop.close()
+            runner.close()
         finally:
             os._exit(1)
 
@@ -85,8 +85,8 @@ def grade_here(
 ) -> Generator[Result, None, None]:
     """Results as they finish. Only a few submissions are in memory at a time."""
     if jobs == 1:
-        with Workshop(level, assignment.spec.packages) as workshop:
-            grader = Grader(assignment, workshop)
+        with Runner(level, assignment.spec.packages) as runner:
+            grader = Grader(assignment, runner)
             yield from (
                 grader.grade(submission, language) for parcel in parcels for submission in parcel
             )

@@ -16,10 +16,10 @@ import msgspec
 from grader.classroom.state import FOLDER, State
 from grader.model.bank import Bank
 from grader.model.errors import InputError
-from grader.model.results import RESULTS_FORMAT, Mission, Result, Results, Score
-from grader.model.stored import read_stored
+from grader.model.results import RESULTS_FORMAT, AssignmentText, Result, Results, Score
 from grader.reports import page_name
 from grader.reports.grades import grades_csv
+from grader.storage.formats import read_stored
 
 if TYPE_CHECKING:
     from grader.reports.student import Pages
@@ -49,7 +49,7 @@ def _page(id: str) -> str:
 
 
 class Outputs:
-    def __init__(self, out: Path, state: State, mission: Mission) -> None:
+    def __init__(self, out: Path, state: State, mission: AssignmentText) -> None:
         self.out = out
         self.mission = mission
         self.state = state

@@ -3,7 +3,6 @@
 import gc
 import importlib
 import io
-import os
 import sys
 
 import click
@@ -24,21 +23,40 @@ _COMMANDS = (
 )
 
 
+def _start_logging(_context: click.Context, _option: click.Parameter, is_wanted: bool) -> None:
+    if is_wanted:
+        from grader.cli.output import log_to_stderr
+
+        log_to_stderr()
+
+
+_verbose = click.option(
+    "-v",
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=_start_logging,
+    help="Log each step, and the traceback of any fault of ARCHIE's, on standard error.",
+)
+
+
 class _Commands(click.Group):
     """Imports only the subcommand that is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        here = os.path.dirname(__file__)
-        return [name for name in _COMMANDS if os.path.exists(f"{here}/{name}.py")]
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = importlib.import_module(f"grader.cli.{cmd_name}").command
+        if not any(parameter.name == "verbose" for parameter in command.params):
+            _verbose(command)
         return command
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@_verbose
 @click.version_option(__version__, message="archie %(version)s")
 def archie() -> None:
     """ARCHIE grades programs against one YAML spec, and reports what it found.

@@ -30,7 +30,7 @@ def command(spec: Path, sample: int) -> int:
     The exit status is 1 if a deeper search shows that one of those with full marks is wrong, and
     then you get an example to paste. Otherwise it is 0.
     """
-    from grader.audit.report import audit_report
+    from grader.tools.audit.report import audit_report
 
     found = api.audit_spec(spec, sample=sample)
     say(audit_report(found))

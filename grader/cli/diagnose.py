@@ -7,13 +7,16 @@ from pathlib import Path
 import click
 import msgspec
 
-from grader import languages, sandbox
+from grader import sandbox
 from grader.cli.output import has_colour, save, say
 from grader.model.results import Diagnosis
-from grader.model.storage import cache_folder, decode_text, write_atomically
+from grader.model.spec import SPEC_LANGUAGE
 from grader.model.submissions import Submission
 from grader.reports.text import inert
-from grader.run.workshop import Workshop
+from grader.run.runner import Runner
+from grader.storage.cache import cache_folder
+from grader.storage.files import write_atomically
+from grader.storage.text import decode_text
 
 _PATH = click.Path(path_type=Path)
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -58,18 +61,18 @@ def command(
         raise click.UsageError("--port needs --watch")
     if watch:
         from grader.grading.diagnostics import locate
-        from grader.live.watching import watch_work
+        from grader.web.live.watching import watch_work
 
         watch_work(*locate(spec, path), language, port or 0, say)
         return 0
-    with Workshop(sandbox.strongest()) as workshop:
+    with Runner(sandbox.strongest()) as runner:
         # A sandbox takes as long to start as the rest takes to import, so both happen at once.
-        workshop.cell(languages.DEFAULT)
+        runner.sandboxes.get(SPEC_LANGUAGE)
         from grader.grading.diagnostics import Diagnostics, locate
         from grader.reports.terminal import terminal_report
 
         spec, path = locate(spec, path)
-        with Diagnostics(spec, workshop) as diagnostics:
+        with Diagnostics(spec, runner) as diagnostics:
             submission = diagnostics.read(path)
             diagnosis = diagnostics.examine(submission, language)
     [view] = diagnosis.submissions

@@ -26,7 +26,7 @@ def command() -> int:
     The exit status is 0 if every guard holds and every language that was found works, and 1 if not.
     """
     from grader import sandbox
-    from grader.doctor.checks import try_guards, try_languages
+    from grader.tools.doctor.checks import try_guards, try_languages
 
     level = sandbox.strongest()
     say(f"Level: {level}")

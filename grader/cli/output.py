@@ -1,5 +1,6 @@
 """What the subcommands share in talking to a person."""
 
+import logging
 import os
 import sys
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 import click
 
 from grader.model.errors import ArchieError, InputError
-from grader.model.storage import write_atomically
 from grader.reports.text import for_log, safe
+from grader.storage.files import write_atomically
 
 
 def has_colour() -> bool:
@@ -19,6 +20,21 @@ def has_colour() -> bool:
 
 def say(text: str, *, err: bool = False) -> None:
     click.echo(for_log(safe(text)), err=err)
+
+
+class _LogFormatter(logging.Formatter):
+    """A log names students' files and quotes their errors, so it too is made safe to print."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return for_log(safe(super().format(record)))
+
+
+def log_to_stderr() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_LogFormatter("%(asctime)s [%(process)d] %(name)s: %(message)s"))
+    log = logging.getLogger("grader")
+    log.handlers = [handler]
+    log.setLevel(logging.DEBUG)
 
 
 def save(path: Path, data: bytes, option: str = "--out") -> None:
@@ -36,6 +52,7 @@ def report_error(error: Exception) -> int:
     """Tell of an error without a traceback, and give the exit status."""
     if os.environ.get("ARCHIE_DEBUG"):
         raise error
+    logging.getLogger(__name__).info("the command failed", exc_info=error)
     if isinstance(error, InputError):
         say(str(error), err=True)
         return 2
@@ -43,5 +60,5 @@ def report_error(error: Exception) -> int:
         say(f"archie: {error}", err=True)
     else:
         say(f"archie: my own fault: {type(error).__name__}: {error}", err=True)
-        say("  help: please report it, with the traceback that ARCHIE_DEBUG=1 gives", err=True)
+        say("  help: please report it, with the traceback that --verbose gives", err=True)
     return 3

@@ -6,7 +6,7 @@ import click
 
 from grader import api
 from grader.cli.output import say
-from grader.similarity.report import terminal_text
+from grader.tools.similarity.report import terminal_text
 
 _PATH = click.Path(path_type=Path)
 

@@ -16,13 +16,13 @@ from grader.exports.packing import zip_of
 from grader.exports.wheel import build_wheel, requirements
 from grader.grading.assignment import Assignment, mission_of
 from grader.grading.diagnostics import Diagnostics
-from grader.grading.grader import Grader
+from grader.grading.submission import Grader
 from grader.intake.files import read_submission
 from grader.model.errors import ArchieError, GraderFault
 from grader.model.results import RESULTS_FORMAT, Result, Results
-from grader.model.storage import write_atomically
 from grader.model.submissions import Submission
-from grader.run.workshop import Workshop
+from grader.run.runner import Runner
+from grader.storage.files import write_atomically
 from grader.version import __version__
 
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -51,9 +51,9 @@ def _run(root: Path, *, check: bool) -> int:
     if level == "limits" and os.geteuid() != 0:
         raise GraderFault("with no sandbox, only root can keep students' programs from the spec")
     print(f"ARCHIE {__version__}, sandbox level: {level}")
-    with Workshop(level, spec.packages) as workshop:
-        workshop.check_packages(spec.languages)
-        grader = Grader(assignment, workshop)
+    with Runner(level, spec.packages) as runner:
+        runner.sandboxes.check_packages(spec.languages)
+        grader = Grader(assignment, runner)
         if check:
             return _check(grader)
         result = grader.grade(read_submission(root / "submission"))

@@ -9,7 +9,7 @@ from grader.exports.marks import Mark, named, number
 from grader.intake import people
 from grader.intake.tables import Row, Table, fold, read_table
 from grader.model.errors import InputError
-from grader.model.results import Mission
+from grader.model.results import AssignmentText
 
 _NUMBER = r"[0-9]+(?:[.,][0-9]+)?"
 # How each system dresses a column's title, and where it puts the maximum.
@@ -31,7 +31,7 @@ _NO_MARK = frozenset({"", "-", "needs grading", "in progress", "n/a"})
 
 
 def fill(
-    mission: Mission,
+    mission: AssignmentText,
     marks: list[Mark],
     maximum: Fraction,
     system: str,
@@ -124,7 +124,7 @@ def _column(
     rows: list[Row],
     maxima: Row | None,
     asked: str | None,
-    mission: Mission,
+    mission: AssignmentText,
 ) -> int:
     headers = table.header.cells
     titles = {

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from grader import sandbox
 from grader.bank.build import cached_bank
 from grader.grading.assignment import Assignment, mission_of
-from grader.grading.grader import Grader
+from grader.grading.submission import Grader
 from grader.intake.files import read_submission
 from grader.model.errors import InputError
 from grader.model.results import RESULTS_FORMAT, Diagnosis, Result, View
-from grader.model.storage import KIT_SPEC, KIT_STORE
 from grader.model.submissions import Solution, Submission
-from grader.run.workshop import Workshop
+from grader.run.runner import Runner
 from grader.spec.load import load_spec
+from grader.storage.formats import KIT_SPEC, KIT_STORE
 from grader.version import __version__
 
 
@@ -52,10 +52,10 @@ def _around(start: Path) -> Path | None:
 class Diagnostics:
     """It runs one's own code, so it takes whatever sandbox there is.
 
-    A `started` workshop has a cell on its way already, which serves unless the spec needs packages.
+    A `started` runner has a cell on its way already, which serves unless the spec needs packages.
     """
 
-    def __init__(self, path: Path, started: Workshop | None = None) -> None:
+    def __init__(self, path: Path, started: Runner | None = None) -> None:
         bank = None
         if in_kit(path):
             from grader.grading import kits
@@ -66,20 +66,20 @@ class Diagnostics:
             spec, self._kit_files = load_spec(path), set()
         self.spec = spec
         usable = started and not spec.packages and started
-        self.workshop = usable or Workshop(sandbox.strongest(), spec.packages)
+        self.runner = usable or Runner(sandbox.strongest(), spec.packages)
         try:
-            self.workshop.check_packages(spec.languages)
-            self.assignment = Assignment(spec, bank or cached_bank(spec, self.workshop))
-            self.grader = Grader(self.assignment, self.workshop)
+            self.runner.sandboxes.check_packages(spec.languages)
+            self.assignment = Assignment(spec, bank or cached_bank(spec, self.runner))
+            self.grader = Grader(self.assignment, self.runner)
         except BaseException:
-            self.workshop.close()
+            self.runner.close()
             raise
 
     def __enter__(self) -> "Diagnostics":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.workshop.close()
+        self.runner.close()
 
     def diagnose(self, path: Path, language: str | None = None) -> Diagnosis:
         return self.examine(self.read(path), language)
@@ -112,7 +112,7 @@ class Diagnostics:
             archie=__version__,
             mission=mission_of(self.spec),
             bank=self.assignment.bank.hash,
-            sandbox=self.workshop.level,
+            sandbox=self.runner.level,
             submissions=(view,),
         )
 

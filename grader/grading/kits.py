@@ -9,10 +9,10 @@ from msgspec import Struct
 from grader.model.bank import BANK_FORMAT, Bank
 from grader.model.errors import InputError, Place, SpecError, spec_error
 from grader.model.spec import Spec
-from grader.model.storage import KIT_STORE, decode_text
-from grader.model.stored import read_stored
 from grader.spec.document import Items, Node, Text, read_document
 from grader.spec.load import load_spec
+from grader.storage.formats import KIT_STORE, read_stored
+from grader.storage.text import decode_text
 
 KIT_FORMAT = 1
 HOW_TO, PAGE = "HOW-TO.md", "mission.html"

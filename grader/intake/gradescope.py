@@ -9,8 +9,8 @@ import yaml
 from grader.intake.entries import Entry, tidy
 from grader.intake.systems import Claim
 from grader.model.errors import InputError
-from grader.model.storage import decode_text
 from grader.model.submissions import Student
+from grader.storage.text import decode_text
 
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:\.\d+)? ?(?:Z|([-+]\d\d):?(\d\d))?")
 # The index holds every earlier result too, so it can be far larger than all the programs.

@@ -14,8 +14,8 @@ from grader.intake.names import Likeness, likeness
 from grader.intake.systems import Claim
 from grader.model.errors import InputError
 from grader.model.notebooks import NOTEBOOK
-from grader.model.storage import decode_text
 from grader.model.submissions import Student
+from grader.storage.text import decode_text
 
 _GRADESCOPE_INDEX = "submission_metadata.yml"
 _WRAPPERS = 4

@@ -17,8 +17,8 @@ from grader.languages.base import Language
 from grader.model.errors import GraderFault, InputError
 from grader.model.notebooks import NOTEBOOK
 from grader.model.spec import Files, Spec
-from grader.model.storage import decode_text
 from grader.model.submissions import Solution, Submission
+from grader.storage.text import decode_text
 
 
 class _Candidate(Struct, frozen=True):
@@ -108,7 +108,7 @@ def _search(spec: Spec, files: Files, starters: Mapping[str, Files], name: str) 
     spare: list[_Candidate] = []
     blank: dict[str, str] | None = None
     for path, source in files.items():
-        is_notebook = path.lower().endswith(NOTEBOOK) and name == languages.DEFAULT
+        is_notebook = path.lower().endswith(NOTEBOOK) and language.has_notebooks
         seen = path[: -len(NOTEBOOK)] + language.suffix if is_notebook else path
         like, wanted = min(((likeness(seen, w), w) for w in named), default=(Likeness.NONE, ""))
         like = max(like, Likeness.COPY) if is_notebook else like

@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.model.errors import InputError
-from grader.model.storage import encoding_of
+from grader.storage.text import encoding_of
 
 _SEPARATORS = ",;\t"
 _HEADER_WITHIN_ROWS = 30

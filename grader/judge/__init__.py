@@ -1,1 +1,1 @@
-"""Verdicts and their sentences: pure functions of cases and observations."""
+"""Verdicts: pure functions of cases and observations."""

@@ -75,16 +75,33 @@ class Judge:
         return None if len(transcript) == len(case.steps) else len(transcript) - 1
 
     def _equals(self, case: Case, index: int, rule: Equals, actual: Value) -> bool:
-        if self.check and isinstance(case.steps[index].expression, Call | Method):
+        if self._is_checked(case, index):
             try:
                 return self.checked(case, index, actual, rule.value)
             except (Exception, SystemExit):
-                # The bank has shown that it takes a right answer, so this one is not.
+                # Most often it met a value of the wrong type. `check_error` tells staff of it.
                 return False
         # Most answers are right to the byte. Python's own `==` would take True for 1.
         if _encode(actual) == _encode(rule.value):
             return True
         return Equality(rule).same(self.expected(rule), actual, unordered=rule.unordered)
+
+    def check_error(self, case: Case, index: int, observation: Observation) -> BaseException | None:
+        """What the objective's `check` raises on a step that missed, if that is why it missed."""
+        rule, event = case.expectations[index], observation.event
+        if (
+            self._is_checked(case, index)
+            and isinstance(rule, Equals)
+            and isinstance(event, Returned)
+        ):
+            try:
+                self.checked(case, index, event.value, rule.value)
+            except (Exception, SystemExit) as error:
+                return error
+        return None
+
+    def _is_checked(self, case: Case, index: int) -> bool:
+        return bool(self.check) and isinstance(case.steps[index].expression, Call | Method)
 
     def expected(self, rule: Equals) -> Value:
         return rewrite(rule.value, self.lower)

@@ -1,4 +1,4 @@
-"""One folder for each language, each with a `LANGUAGE` that fits `base.Language`."""
+"""One folder for each language, each with a `LANGUAGE` that is a `base.Language`."""
 
 import importlib
 import os
@@ -6,13 +6,16 @@ from functools import cache
 
 from grader.languages.base import Language
 
-DEFAULT = "python"
-
 
 @cache
 def names() -> tuple[str, ...]:
-    here = os.path.dirname(__file__)
-    return tuple(sorted(n for n in os.listdir(here) if os.path.isfile(f"{here}/{n}/__init__.py")))
+    found = [
+        name
+        for folder in __path__
+        for name in os.listdir(folder)
+        if os.path.isfile(os.path.join(folder, name, "__init__.py"))
+    ]
+    return tuple(sorted(found))
 
 
 @cache

@@ -1,5 +1,6 @@
 """What ARCHIE needs to know of a language. A language states facts; the judge alone decides."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
@@ -11,10 +12,13 @@ from grader.model.observations import Crashed, DoesNotLoad, Event
 from grader.model.spec import Files
 from grader.model.values import Value
 from grader.sandbox.base import Runtime
+from grader.storage.text import decode_text
 
 if TYPE_CHECKING:
-    from grader.languages.clues import Mentor
-    from grader.languages.facts import Reviewer
+    from grader.languages.analysis import Analyser, Run
+    from grader.languages.hints import Hints
+    from grader.languages.instrumentation import Instrumentation
+    from grader.model.results import Note
 
 
 class Inexpressible(Exception):
@@ -57,51 +61,82 @@ class Built(Struct, frozen=True):
     files: Files
     command: tuple[str, ...] = ()
     reloads: bool = False
-    """Whether this program's worker can load afresh, even though not all of its language's can."""
+    """Whether its worker can load it afresh. If not, each load gets a new worker."""
 
 
-class Language(Protocol):
+class Language(ABC):
+    """A language needs its names, a worker and a notation. All the rest has a default.
+
+    The optional parts are methods, so that each is imported only when it is asked for.
+    """
+
     name: str
     title: str
     suffix: str
-    comment: str
+    comment = "#"
     """What opens a line comment."""
-    defines: str
+    defines = ""
     """A pattern for what stands before a name, on the line that defines it."""
-    reloads: bool
-    """Whether one worker can load a file afresh. Otherwise each load gets a new worker."""
-    needs_interface: bool
+    needs_interface = False
+    """Whether a spec must declare the types of all that it calls."""
+    has_notebooks = False
+    """Whether `clean` makes a Jupyter notebook into source."""
+    has_instrumentation = False
+    """Whether `instrumentation` gives anything. Such a reference is preferred as the oracle."""
 
+    @abstractmethod
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         """Find the toolchain, or raise GraderFault with a line on how to install it."""
 
+    @abstractmethod
+    def notation(self, interface: Interface, file: str, source: bytes) -> Notation: ...
+
+    def check_packages(self, packages: tuple[str, ...]) -> None:
+        """Raise GraderFault for any of the spec's `packages` that this language needs and lacks."""
+        return
+
     def clean(self, source: bytes) -> bytes:
         """A source file as people save it, made into what the toolchain reads."""
+        return decode_text(source).encode()
 
     def build(
         self, files: Files, file: str, interface: Interface, tools: Tools
     ) -> Built | DoesNotLoad:
         """Make `file` ready to load. Nothing of the program runs outside `tools`."""
+        return Built(files)
 
     def explain(self, crash: Crashed) -> Event:
         """What a worker's death meant, where the runtime's last words say."""
-
-    def notation(self, interface: Interface, file: str, source: bytes) -> Notation: ...
+        return crash
 
     def lower(self, value: Value) -> Value:
         """One part of a value, as this language holds it: Python has no symbols, say."""
+        return value
 
     def adapt(self, steps: Steps, interface: Interface) -> Steps:
         """The steps as its worker wants them, one for one. Raises Inexpressible."""
+        return steps
 
     def starter(self, interface: Interface) -> str:
         """A file that loads, and declares all of `interface` with nothing written yet."""
-
-    def mentor(self) -> "Mentor":
-        """What knows beginners' mistakes. It is imported only once a program has failed."""
-
-    def reviewer(self) -> "Reviewer":
-        """What reads source and students' tests. It is imported only for a spec that reviews."""
+        return ""
 
     def sample(self) -> dict[str, str]:
         """For `archie new`: `right` and `wrong` sources of `count_above(items, limit)`."""
+        return {}
+
+    def hints(self) -> "Hints | None":
+        """What knows beginners' mistakes."""
+        return None
+
+    def advice(self, files: Files, file: str, run: "Run") -> "list[Note]":
+        """What is worth saying of a file that loaded, even where no case failed."""
+        return []
+
+    def analyser(self) -> "Analyser | None":
+        """What reads source, for rules, the recipe and students' own tests."""
+        return None
+
+    def instrumentation(self) -> "Instrumentation | None":
+        """What looks inside a reference, for branch coverage and mutants."""
+        return None

@@ -64,12 +64,12 @@ class Builtin(Node, frozen=True):
     target: Expression
 
 
-class Program(Node, frozen=True):
+class RunProgram(Node, frozen=True, tag="program"):
     """The whole file, run as a program. It is always the whole of its step."""
 
 
 Expression: TypeAlias = (
-    Constant | Variable | Call | Method | Attribute | Index | Collection | Builtin | Program
+    Constant | Variable | Call | Method | Attribute | Index | Collection | Builtin | RunProgram
 )
 
 
@@ -126,6 +126,10 @@ class Case(Struct, frozen=True, array_like=True, gc=False):
 
     steps: Steps
     expectations: tuple[Expectation, ...]
+
+    def up_to(self, index: int) -> Case:
+        """Without the steps after this one."""
+        return Case(self.steps[: index + 1], self.expectations[: index + 1])
 
     def cut(self, bits: int) -> Case:
         """Without the steps whose bits are set."""

@@ -71,7 +71,7 @@ class Busy(Node, frozen=True):
 
 
 class Sending(Node, frozen=True):
-    """The call is over, and writing out its large value is not charged to it. Optional."""
+    """The call is over. A fair time to write out its large value is not charged. Optional."""
 
 
 class Loaded(Node, frozen=True):

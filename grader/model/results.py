@@ -6,15 +6,11 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from grader.model.outcomes import Meaning, Outcome, meaning
 from grader.model.submissions import Student
 
 RESULTS_FORMAT = 1
 
-Outcome: TypeAlias = Literal[
-    "wrong_value", "wrong_output", "did_not_raise", "raised", "timed_out", "out_of_memory",
-    "too_much_output", "crashed", "missing", "does_not_load", "blocked", "not_started",
-    "gated", "broke_rule", "not_checked", "grader_fault",
-]  # fmt: skip
 Score: TypeAlias = int | float
 
 
@@ -58,6 +54,10 @@ class Failure(Struct, frozen=True):
     hint: str = ""
     explored: bool = False
 
+    @property
+    def meaning(self) -> Meaning:
+        return meaning(self.outcome)
+
 
 class Note(Struct, frozen=True, omit_defaults=True):
     """Something to know that costs no mark."""
@@ -90,7 +90,7 @@ class ObjectiveResult(Struct, frozen=True, kw_only=True):
 
     @property
     def not_checked(self) -> bool:
-        return any(failure.outcome == "not_checked" for failure in self.failures)
+        return any(failure.meaning.mark == "left_out" for failure in self.failures)
 
     @property
     def is_owed(self) -> bool:
@@ -123,14 +123,20 @@ class View(Struct, frozen=True, kw_only=True):
 
     @property
     def faulted(self) -> bool:
-        return any(f.outcome == "grader_fault" for o in self.objectives for f in o.failures)
+        return any(f.meaning.mark == "blank" for o in self.objectives for f in o.failures)
 
 
-class Flag(Struct, frozen=True):
-    """A reason for a person to look."""
+FlagKind: TypeAlias = Literal[
+    "grader_fault", "files", "near_limit", "unsteady", "review", "adjustment", "check", "feedback",
+]  # fmt: skip
 
-    kind: Literal["grader_fault", "files", "near_limit", "unsteady", "review", "adjustment"]
+
+class Flag(Struct, frozen=True, omit_defaults=True):
+    """A reason for a person to look. Where the bug is ours or the spec's, it has a `traceback`."""
+
+    kind: FlagKind
     message: str
+    traceback: str = ""
 
 
 class Staff(Struct, frozen=True, omit_defaults=True):
@@ -155,11 +161,17 @@ class Staff(Struct, frozen=True, omit_defaults=True):
 class Result(View, frozen=True, kw_only=True):
     staff: Staff = Staff()
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether grading the same work again would surely say the same."""
+        doubts = ("grader_fault", "unsteady", "feedback")
+        return not self.faulted and not any(flag.kind in doubts for flag in self.staff.flags)
+
     def view(self) -> View:
         return View(**{name: getattr(self, name) for name in View.__struct_fields__})
 
 
-class Aim(Struct, frozen=True, kw_only=True):
+class ObjectiveText(Struct, frozen=True, kw_only=True):
     """An objective's prose. `task` and `hint` are Markdown by language."""
 
     id: str
@@ -170,12 +182,12 @@ class Aim(Struct, frozen=True, kw_only=True):
     hint: dict[str, str] = {}
 
 
-class Mission(Struct, frozen=True, kw_only=True):
+class AssignmentText(Struct, frozen=True, kw_only=True):
     """All that pages need of a spec, so that they can be rendered again without it."""
 
     name: str
     title: str
-    objectives: tuple[Aim, ...]
+    objectives: tuple[ObjectiveText, ...]
     dateline: str = ""
     briefing: str = ""
     debrief: str = ""
@@ -191,7 +203,7 @@ class Results(Struct, frozen=True, kw_only=True):
 
     format: int
     archie: str
-    mission: Mission
+    mission: AssignmentText
     bank: str
     sandbox: str
     submissions: tuple[Result, ...]
@@ -204,7 +216,7 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
 
     format: int
     archie: str
-    mission: Mission
+    mission: AssignmentText
     bank: str
     sandbox: str
     submissions: tuple[View]

@@ -14,6 +14,9 @@ Files: TypeAlias = dict[str, bytes]
 """Contents by relative path, with `/` between folders."""
 
 EVERY_LANGUAGE = "*"
+SPEC_LANGUAGE = "python"
+"""A fact of the format: a spec's interface and `call() == answer` examples are spelt in this
+language, and a spec that names no `languages` is set in it."""
 
 
 def for_language(choices: dict[str, T], language: str, default: T) -> T:
@@ -24,6 +27,10 @@ def for_language(choices: dict[str, T], language: str, default: T) -> T:
 class Limits(Struct, frozen=True):
     seconds: float = 1.0
     memory_mb: int = 256
+
+    @property
+    def memory_bytes(self) -> int:
+        return self.memory_mb << 20
 
     def objective_seconds(self, calls: int) -> float:
         """The CPU time that all the calls of one objective share."""
@@ -72,6 +79,10 @@ class Objective(Struct, frozen=True, kw_only=True):
     """In a kit: this needs something that students do not get, so it is not checked."""
     has_hidden: bool = False
     """Whether staff will check more than is shown. In a kit, this is all that is left of it."""
+
+    @property
+    def has_cases(self) -> bool:
+        return bool(self.examples or self.hidden or self.explore)
 
 
 class Fault(Struct, frozen=True):

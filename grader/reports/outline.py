@@ -21,14 +21,7 @@ STATES: dict[State, tuple[str, str]] = {
     "met": ("✓", "Met"),
 }
 _RANKS = {state: rank for rank, state in enumerate(STATES)}
-_STATE_OF_OUTCOME: dict[str, State] = {
-    "grader_fault": "fault",
-    "gated": "gated",
-    "not_started": "idle",
-    "not_checked": "unchecked",
-}
 _HELD_UP = "I can check this once the problem above is mended."
-_ABOUT_ONE_OBJECTIVE = ("broke_rule", "gated", "not_checked")
 
 
 class Entry(Struct):
@@ -55,7 +48,7 @@ def state_of(objective: ObjectiveResult) -> State:
     if objective.met:
         return "met"
     if objective.failures:
-        states = (_STATE_OF_OUTCOME.get(f.outcome, "failed") for f in objective.failures)
+        states = (failure.meaning.state for failure in objective.failures)
         state = min(states, key=_RANKS.__getitem__)
         return "fault" if state == "failed" and objective.score is None else state
     return "by_hand" if objective.score is None else "failed"
@@ -86,7 +79,7 @@ def outline(view: View) -> Outline:
 
 
 def _is_common(failure: Failure) -> bool:
-    return not failure.call and failure.outcome not in _ABOUT_ONE_OBJECTIVE
+    return not failure.call and failure.meaning.about_file
 
 
 def _entry(objective: ObjectiveResult) -> Entry:

@@ -7,14 +7,14 @@ from typing import Any
 from markupsafe import escape
 from msgspec.structs import replace
 
-from grader.model.results import Mission, View
+from grader.model.results import AssignmentText, View
 from grader.model.spec import EVERY_LANGUAGE, for_language
 from grader.reports.outline import outline
 from grader.reports.templating import environment
 from grader.reports.text import safe
 
 
-def student_page(mission: Mission, view: View | None) -> str:
+def student_page(mission: AssignmentText, view: View | None) -> str:
     """Without a view it is the mission alone, with the task in every language."""
     return environment().get_template("student.html").render(page_context(mission, view))
 
@@ -22,7 +22,7 @@ def student_page(mission: Mission, view: View | None) -> str:
 class Pages:
     """The pages of one class. Many differ only in whose they are, and are rendered once."""
 
-    def __init__(self, mission: Mission) -> None:
+    def __init__(self, mission: AssignmentText) -> None:
         self._mission = mission
         self._someone = os.urandom(16).hex()
         self._parts = lru_cache(maxsize=128)(self._render)
@@ -35,7 +35,7 @@ class Pages:
         return escape(safe(view.name or view.id)).encode().join(parts)
 
 
-def page_context(mission: Mission, view: View | None) -> dict[str, Any]:
+def page_context(mission: AssignmentText, view: View | None) -> dict[str, Any]:
     """What `student.html` needs, and so any template that extends it."""
 
     def chosen(texts: dict[str, str]) -> list[tuple[str, str]]:

@@ -10,10 +10,11 @@ from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from grader.model.storage import cache_folder, write_atomically
 from grader.reports.difference import LEGEND, compare
 from grader.reports.outline import STATES
 from grader.reports.text import count, place, pointed, points, safe
+from grader.storage.cache import cache_folder
+from grader.storage.files import write_atomically
 from grader.version import __version__
 
 _TEMPLATES = Path(__file__).with_name("templates")

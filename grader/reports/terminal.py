@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from grader.model.results import Excerpt, Failure, Mission, Note, View
+from grader.model.results import AssignmentText, Excerpt, Failure, Note, View
 from grader.model.spec import for_language
 from grader.reports.difference import LEGEND, compare
 from grader.reports.outline import STATES, outline
@@ -16,7 +16,9 @@ _LABEL_WIDTH = 10
 _MORE_FAILURES = 2
 
 
-def terminal_report(mission: Mission, view: View, *, colour: bool, hints: bool = False) -> str:
+def terminal_report(
+    mission: AssignmentText, view: View, *, colour: bool, hints: bool = False
+) -> str:
     plan = outline(view)
     aims = {aim.id: aim for aim in mission.objectives}
     blocks = [_paint(safe(mission.title), "strong", colour)]

@@ -15,23 +15,34 @@ from grader.model.observations import (
     CannotHold,
     Crashed,
     Event,
-    Frame,
     Reply,
     Returned,
     Sending,
     TimedOut,
     TooMuchOutput,
 )
-from grader.model.values import MAX_DEPTH, Node, children
+from grader.model.values import MAX_DEPTH, Bytes, Huge, Node, Value, children
 from grader.run.meter import SAMPLE_SECONDS, Budget, Meter
 from grader.sandbox.base import Process
 
 MAX_OUTPUT_BYTES = 1_000_000
 MAX_REPLY_BYTES = 32_000_000
-_SENDING_SECONDS = 20
+# What writing out a value may fairly take, several times over.
+_SENDING_SECONDS_PER_PART = 20e-6
+_SENDING_SECONDS_PER_CHARACTER = 0.1e-6
 _LAST_WORDS_BYTES = 2000
 _MAX_BUSY_REPLIES = 100_000
 _decode = msgspec.json.Decoder(Reply).decode
+
+
+class _Call:
+    """What has arrived of one call, short of its reply."""
+
+    def __init__(self) -> None:
+        self.printed = b""
+        self.error_bytes = 0
+        self.interim_replies = 0
+        self.last_seen = Busy(())
 
 
 class Channel:
@@ -43,6 +54,8 @@ class Channel:
         self.received_bytes = 0
         self._marker = self.marker.encode()
         self._buffer = bytearray()
+        self._text_bytes = 0
+        """How much of the buffer is known to be printed text."""
         self._errors = b""
 
     def send(self, *requests: bytes) -> None:
@@ -57,56 +70,84 @@ class Channel:
 
     def next(self) -> tuple[Reply | Event, bytes]:
         """The next reply and what was printed before it, or else why the worker was stopped."""
-        buffer, marker = self._buffer, self._marker
-        printed = b""
-        trace: tuple[Frame, ...] = ()
-        searched = error_bytes = interim = 0
-        sending = deep = False
+        call = _Call()
         ending: Event | None = None
         while True:
-            start = buffer.find(marker, searched)
-            text_bytes = len(buffer) - len(marker) if start < 0 else start
-            end = -1 if start < 0 else buffer.find(b"\n", start)
-            if len(printed) + text_bytes + error_bytes > MAX_OUTPUT_BYTES:
-                ending = TooMuchOutput(MAX_OUTPUT_BYTES)
-            elif end >= 0:
-                reply = _read(buffer[start + len(marker) : end])
-                if start:
-                    printed += buffer[:start]
-                del buffer[: end + 1]
-                self.received_bytes += end
-                searched, interim = 0, interim + 1
-                if isinstance(reply, Busy) and interim < _MAX_BUSY_REPLIES:
-                    trace, deep = reply.trace, reply.deep
-                    continue
-                if isinstance(reply, Sending) and not sending:
-                    sending, ending = True, None
-                    self.meter.next_call(_SENDING_SECONDS)
-                    continue
-                if reply and not isinstance(reply, Busy | Sending):
-                    self.meter.next_call()
-                    return reply, printed
-                ending = Crashed(None)
-            elif len(buffer) > MAX_REPLY_BYTES:
-                ending = Crashed(None)
-            if ending:
-                self.stop()
-                printed += buffer.partition(marker)[0][:MAX_OUTPUT_BYTES]
-                if isinstance(ending, TimedOut):
-                    ending = replace(ending, deep=deep)
-                return replace(ending, trace=trace), printed
-            searched = max(text_bytes, 0)
-            # A verdict waits for one more read, in case the call ended before it was measured.
-            ending = self.meter.broken_limit()
-            received = self.process.receive(0 if ending else SAMPLE_SECONDS)
-            if received is None:
-                last_words = self._errors.decode(errors="replace")
-                ending = ending or Crashed(self.stop(gently=True), last_words)
+            line_end = self._find_reply()
+            if len(call.printed) + self._text_bytes + call.error_bytes > MAX_OUTPUT_BYTES:
+                return self._end(call, TooMuchOutput(MAX_OUTPUT_BYTES))
+            if line_end is not None:
+                reply = self._take_reply(call, line_end)
+                if not self._is_interim(call, reply):
+                    return self._finish(call, reply)
+            elif len(self._buffer) > MAX_REPLY_BYTES:
+                return self._end(call, Crashed(None))
+            elif ending:
+                return self._end(call, ending)
             else:
-                buffer += received[0]
-                if received[1]:
-                    error_bytes += len(received[1])
-                    self._errors = (self._errors + received[1])[-_LAST_WORDS_BYTES:]
+                ending = self._receive(call)
+
+    def _find_reply(self) -> int | None:
+        """Where the first whole reply in the buffer ends, if there is one."""
+        start = self._buffer.find(self._marker, self._text_bytes)
+        if start < 0:
+            # The last few bytes may be the beginning of a marker.
+            self._text_bytes = max(len(self._buffer) - len(self._marker), 0)
+            return None
+        self._text_bytes = start
+        end = self._buffer.find(b"\n", start)
+        return end if end >= 0 else None
+
+    def _take_reply(self, call: _Call, line_end: int) -> Reply | None:
+        reply = _read(self._buffer[self._text_bytes + len(self._marker) : line_end])
+        if self._text_bytes:
+            call.printed += self._buffer[: self._text_bytes]
+        del self._buffer[: line_end + 1]
+        self._text_bytes = 0
+        self.received_bytes += line_end
+        return reply
+
+    def _is_interim(self, call: _Call, reply: Reply | None) -> bool:
+        """Take note of a reply that does not end its call."""
+        call.interim_replies += 1
+        if isinstance(reply, Busy) and call.interim_replies < _MAX_BUSY_REPLIES:
+            call.last_seen = reply
+            return True
+        if isinstance(reply, Sending) and self.meter.sending_seconds is None:
+            self.meter.begin_sending()
+            return True
+        return False
+
+    def _receive(self, call: _Call) -> Event | None:
+        """Read once more. A broken limit counts only if that does not end the call after all."""
+        broken_limit = self.meter.broken_limit()
+        received = self.process.receive(0 if broken_limit else SAMPLE_SECONDS)
+        if received is None:
+            last_words = self._errors.decode(errors="replace")
+            return broken_limit or Crashed(self.stop(gently=True), last_words)
+        output, errors = received
+        self._buffer += output
+        if errors:
+            call.error_bytes += len(errors)
+            self._errors = (self._errors + errors)[-_LAST_WORDS_BYTES:]
+        return broken_limit
+
+    def _finish(self, call: _Call, reply: Reply | None) -> tuple[Reply | Event, bytes]:
+        if reply is None or isinstance(reply, Busy | Sending):
+            return self._end(call, Crashed(None))
+        if self.meter.sending_seconds:
+            value = reply.value if isinstance(reply, Returned) else None
+            if timed_out := self.meter.end_sending(_fair_sending_seconds(value)):
+                return self._end(call, timed_out)
+        self.meter.next_call()
+        return reply, call.printed
+
+    def _end(self, call: _Call, ending: Event) -> tuple[Event, bytes]:
+        self.stop()
+        last_text = self._buffer.partition(self._marker)[0][:MAX_OUTPUT_BYTES]
+        if isinstance(ending, TimedOut):
+            ending = replace(ending, deep=call.last_seen.deep)
+        return replace(ending, trace=call.last_seen.trace), call.printed + last_text
 
 
 def _read(line: bytearray) -> Reply | None:
@@ -115,11 +156,26 @@ def _read(line: bytearray) -> Reply | None:
         reply: Reply = _decode(line)
     except (msgspec.DecodeError, ValueError, RecursionError):
         return None
-    if len(line) > 2 * MAX_DEPTH and isinstance(reply, Returned | CannotHold):
-        level = [reply.value]
-        for _ in range(MAX_DEPTH + 1):
-            level = [part for value in level for part in children(value) if isinstance(part, Node)]
-            if not level:
-                return reply
+    may_be_deep = len(line) > 2 * MAX_DEPTH
+    if may_be_deep and isinstance(reply, Returned | CannotHold) and _is_too_deep(reply.value):
         return None
     return reply
+
+
+def _is_too_deep(value: Value) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        level = [part for each in level for part in children(each) if isinstance(part, Node)]
+        if not level:
+            return False
+    return True
+
+
+def _fair_sending_seconds(value: Value) -> float:
+    """It goes by the value and not by the reply, which a program could pad for nothing."""
+    seconds = _SENDING_SECONDS_PER_PART
+    if isinstance(value, str):
+        seconds += len(value) * _SENDING_SECONDS_PER_CHARACTER
+    elif isinstance(value, Huge | Bytes):
+        seconds += len(value.hex) * _SENDING_SECONDS_PER_CHARACTER
+    return seconds + sum(map(_fair_sending_seconds, children(value)))

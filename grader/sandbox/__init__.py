@@ -3,24 +3,24 @@
 import os
 
 from grader.model.errors import GraderFault, InputError
-from grader.sandbox.base import LEVELS, Cell, Level, Runtime
+from grader.sandbox.base import LEVELS, Level, Runtime, Sandbox
 
 SERVER = os.path.join(os.path.dirname(os.path.realpath(__file__)), "server.py")
 
 
-def open_cell(level: Level, runtime: Runtime) -> Cell:
+def open_sandbox(level: Level, runtime: Runtime) -> Sandbox:
     """Open a cell without waiting for it to be ready, so that other work overlaps its start."""
     if level == "limits":
-        from grader.sandbox.spawned import SpawnedCell
+        from grader.sandbox.spawned import SpawnedSandbox
 
-        return SpawnedCell(runtime)
+        return SpawnedSandbox(runtime)
     from grader.sandbox.host import means_of
 
     if isinstance(means := means_of(level), str):
         raise GraderFault(f"the {level} sandbox is not available. {means}")
-    from grader.sandbox.confined import ConfinedCell
+    from grader.sandbox.confined import ConfinedSandbox
 
-    return ConfinedCell(means, runtime)
+    return ConfinedSandbox(means, runtime)
 
 
 def strongest() -> Level:

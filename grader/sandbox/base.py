@@ -57,7 +57,7 @@ class Process(Protocol):
         """
 
 
-class Cell(Protocol):
+class Sandbox(Protocol):
     """A place where one process at a time runs, in a scratch folder that is emptied for each."""
 
     def start(self, files: Files, memory_bytes: int, command: Sequence[str] = ()) -> Process:
@@ -70,5 +70,8 @@ class Cell(Protocol):
 
     def collect(self, name: str) -> bytes | None:
         """A regular file that the last process, now stopped, left in its folder."""
+
+    def shortage(self) -> str:
+        """What the host lacks of the room that programs are promised, if it lacks anything."""
 
     def close(self) -> None: ...

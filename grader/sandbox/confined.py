@@ -42,7 +42,7 @@ def _let_go() -> None:
 os.register_at_fork(after_in_child=_let_go)
 
 
-class ConfinedCell:
+class ConfinedSandbox:
     def __init__(self, means: plan.Means, runtime: Runtime) -> None:
         self._means, self._runtime = means, runtime
         self._servers: dict[tuple[str, ...], Server] = {}
@@ -72,6 +72,12 @@ class ConfinedCell:
 
     def collect(self, name: str) -> bytes | None:
         return scratch.collect(self._process.server.scratch, name) if self._process else None
+
+    def shortage(self) -> str:
+        # Under namespaces, the folder is a disk of its own in memory.
+        if self._means.bubblewrap or not self._process:
+            return ""
+        return scratch.shortage(self._process.server.scratch)
 
     def close(self) -> None:
         if self._process:

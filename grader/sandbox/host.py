@@ -11,9 +11,10 @@ from pathlib import Path
 import msgspec
 
 from grader.model.errors import GraderFault
-from grader.model.storage import cache_folder, write_atomically
 from grader.sandbox.base import Level, Runtime
 from grader.sandbox.plan import HERE, PYTHON, Means
+from grader.storage.cache import cache_folder
+from grader.storage.files import write_atomically
 
 _PROBE_SECONDS = 30
 
@@ -71,7 +72,7 @@ def _circumstances(bubblewrap: str) -> bytes:
 
 
 def _probe(bubblewrap: str) -> Means | str:
-    from grader.sandbox.confined import ConfinedCell
+    from grader.sandbox.confined import ConfinedSandbox
 
     try:
         from grader.sandbox import filters
@@ -90,7 +91,7 @@ def _probe(bubblewrap: str) -> Means | str:
     try:
         sized = bool(bubblewrap) and b"--size" in Path(bubblewrap).read_bytes()
         means = Means(compiled, bubblewrap, sized)
-        cell = ConfinedCell(means, Runtime())
+        cell = ConfinedSandbox(means, Runtime())
         try:
             process = cell.start({}, 2**28, [PYTHON, "-I", "-S", "-c", ""])
             said = b""

@@ -1,6 +1,7 @@
 """A worker's surroundings at every level: its folder, and its environment."""
 
 import os
+import shutil
 import stat
 from contextlib import suppress
 
@@ -66,6 +67,26 @@ def collect(scratch: str, name: str) -> bytes | None:
             return file.read(DISK_BYTES)
     except OSError:
         return None
+
+
+def shortage(scratch: str) -> str:
+    """Whether the disk under a scratch folder has less room than programs are promised."""
+    free_bytes = shutil.disk_usage(scratch).free
+    if free_bytes >= DISK_BYTES or free_bytes + _bytes_in(scratch) >= DISK_BYTES:
+        return ""
+    return (
+        f"the disk for temporary files has {free_bytes >> 20} MB free, and programs are promised "
+        f"{DISK_BYTES >> 20} MB; free some, or point TMPDIR to another disk"
+    )
+
+
+def _bytes_in(folder: str) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                total += os.lstat(os.path.join(parent, name)).st_size
+    return total
 
 
 def wipe(scratch: str) -> None:

@@ -59,7 +59,7 @@ def _unshared_bytes(process: "psutil.Process") -> int:
     return _resident_bytes(process)
 
 
-class SpawnedCell:
+class SpawnedSandbox:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._owner = worker_uid()
@@ -89,6 +89,9 @@ class SpawnedCell:
 
     def collect(self, name: str) -> bytes | None:
         return scratch.collect(self._scratch, name)
+
+    def shortage(self) -> str:
+        return scratch.shortage(self._scratch) if self._scratch else ""
 
     def close(self) -> None:
         if self._process:

@@ -15,7 +15,7 @@ from grader.model.cases import (
     Expectation,
     Expression,
     Method,
-    Program,
+    RunProgram,
     Step,
     Variable,
     expressions,
@@ -24,9 +24,10 @@ from grader.model.cases import (
 from grader.model.conformance import Misfit, bind, conform, scopes, signature_of, type_of
 from grader.model.errors import Place, SpecError, spec_error
 from grader.model.interface import NOTHING, Interface, Requirement, Signature, Type
-from grader.model.native import holds, surroundings, to_native
+from grader.model.native import to_native
 from grader.model.values import Record, Value, children
 from grader.spec.fields import choose_from
+from grader.spec.hooks import holds, surroundings
 from grader.spec.interface import unknown_names
 
 
@@ -44,7 +45,7 @@ def check_example(example: Example, interface: Interface, *, all_declared: bool)
     ):
         steps.append(checker.step(step))
         expectations.append(checker.expectation(step.expression, expectation))
-    calls = any(isinstance(e, Call | Method | Program) for e in expressions(steps))
+    calls = any(isinstance(e, Call | Method | RunProgram) for e in expressions(steps))
     builds = any(
         isinstance(e, Constant) and isinstance(e.value, Record) for e in expressions(steps)
     )

@@ -8,9 +8,9 @@ from pathlib import Path
 from grader import languages
 from grader.model.errors import Place, spec_error
 from grader.model.spec import Fault, Files, Hook
-from grader.model.storage import decode_text
 from grader.spec.document import Node, Text
 from grader.spec.fields import entries, scalar
+from grader.storage.text import decode_text
 
 MAX_BYTES = 50_000_000
 _SKIPPED = {"faults", "__pycache__", "target", "compiled"}

@@ -11,8 +11,7 @@ from grader.languages.base import Inexpressible
 from grader.model.cases import Example
 from grader.model.errors import InputError, Place, Problem, SpecError, spec_error
 from grader.model.interface import Interface
-from grader.model.spec import Fault, Files, Limits, Spec, for_language
-from grader.model.storage import decode_text
+from grader.model.spec import SPEC_LANGUAGE, Fault, Files, Limits, Spec, for_language
 from grader.spec import fields as read
 from grader.spec import files
 from grader.spec.document import MAX_BYTES, Node, read_document
@@ -21,6 +20,7 @@ from grader.spec.fields import Fields, Problems
 from grader.spec.interface import read_interface
 from grader.spec.objectives import Setting, read_limits, read_objectives, read_stem
 from grader.spec.rules import Rules
+from grader.storage.text import decode_text
 
 KEYS = (
     "title", "format", "dateline", "briefing", "task", "hint", "debrief", "languages", "file",
@@ -51,7 +51,7 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
     fields.get("format", read.whole(1, SPEC_FORMAT), SPEC_FORMAT)
     folder = path.parent
     ours = fields.get("languages", read.among(languages.names(), "language"), ())
-    ours = ours or (languages.DEFAULT,)
+    ours = ours or (SPEC_LANGUAGE,)
     reference = fields.get("reference", lambda node: files.located(folder, read.scalar(node)), None)
     usual = folder / "../reference" / path.stem
     if "reference" not in fields and not in_kit and os.path.isdir(usual):
@@ -150,7 +150,9 @@ def _with_reference(spec: Spec, path: Path, fields: Fields) -> Spec:
     place = fields.places.get("reference", fields.place)
     references: dict[str, Files] = {}
     faults: list[Fault] = []
-    for name in sorted(spec.languages, key=lambda name: name != languages.DEFAULT):
+    for name in sorted(
+        spec.languages, key=lambda name: not languages.get(name).has_instrumentation
+    ):
         if found := files.read_reference(path, name, spec.stems(name), place):
             references[name] = found
             faults += files.read_faults(path, name, spec.stems(name), place)

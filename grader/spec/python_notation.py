@@ -20,7 +20,7 @@ from grader.model.cases import (
     Index,
     Method,
     Prints,
-    Program,
+    RunProgram,
     Step,
 )
 from grader.model.errors import SpecError, spec_error
@@ -192,7 +192,7 @@ class Reader:
                     expectation = Prints(None)
                 case Equals() | AsReference():
                     raise self.outside(node, 'compare `program()` with its output, as in "7\\n"')
-            self.draft.add(Step(Program(), stdin=stdin), expectation)
+            self.draft.add(Step(RunProgram(), stdin=stdin), expectation)
         else:
             self.draft.add(Step(self.expression(left), stdin=stdin), expectation)
 

@@ -3,20 +3,23 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from grader import languages
 from grader.model.cases import Call, Method, expressions
 from grader.model.errors import Place, Problem, nearest, spec_error
 from grader.model.review import ALL, Review
 from grader.model.spec import EVERY_LANGUAGE, Objective, Spec, Subject, for_language
-from grader.model.storage import decode_text
 from grader.model.values import name_key
 from grader.spec import fields as read
 from grader.spec.check_expect import interface_name
 from grader.spec.document import Items, Keys, Node, Text, read_document
 from grader.spec.fields import Fields, Problems, choose_from
 from grader.spec.files import read_files
+from grader.storage.text import decode_text
+
+if TYPE_CHECKING:
+    from grader.languages.analysis import Analyser
 
 REVIEW_KEYS = ("forbid", "allow", "level", "uses", "recipe", "student_tests", "faults")
 _CASES = ("examples", "hidden", "explore")
@@ -65,6 +68,10 @@ class Rules:
     ) -> Review | None:
         if not any(key in fields for key in REVIEW_KEYS):
             return None
+        for language in map(languages.get, ours):
+            if not language.analyser():
+                message = f"I cannot read {language.title} source, so I cannot check rules in it"
+                raise spec_error(fields.place, message, "narrow this objective's `languages`")
 
         def listed(key: str) -> dict[str, tuple[str, ...]]:
             found = fields.by_language(key, self._names, spec_languages)
@@ -93,7 +100,7 @@ class Rules:
         )
         for name in ours:
             for word in (word for called in uses.values() for word in called):
-                if word.text not in languages.get(name).reviewer().vocabulary(word.text):
+                if word.text not in _analyser(name).vocabulary(word.text):
                     named.append(word)
             if not _applies(review, name) and fields.nodes.keys().isdisjoint(_CASES):
                 message = f"this objective checks nothing in {languages.get(name).title}"
@@ -110,7 +117,7 @@ class Rules:
 
     def _spell_check(self, names: Names, ours: tuple[str, ...]) -> None:
         for name, place in names.items():
-            known = [languages.get(each).reviewer().vocabulary(name) for each in ours]
+            known = [_analyser(each).vocabulary(name) for each in ours]
             if not any(name in words for words in known):
                 titles = " or ".join(languages.get(each).title for each in ours)
                 similar = nearest(name, (word for words in known for word in words))
@@ -151,6 +158,12 @@ class Rules:
                 yield Problem(word.place, f"{file} has no fault `{word.text}`", help)
 
 
+def _analyser(language: str) -> "Analyser":
+    analyser = languages.get(language).analyser()
+    assert analyser, "review keys are refused in a language that has none"
+    return analyser
+
+
 def called_by(objectives: Iterable[Objective]) -> Iterator[str]:
     """The functions, classes and methods that the objectives' cases call."""
     for objective in objectives:
@@ -169,7 +182,7 @@ def _some_words(node: Node) -> list[Text]:
 
 
 def _level(ours: tuple[str, ...], node: Node) -> str:
-    known = [level for name in ours for level in languages.get(name).reviewer().levels]
+    known = [level for name in ours for level in _analyser(name).levels]
     if not known:
         raise spec_error(node.place, "no language of this objective has levels", "remove `level`")
     if (level := read.text(node)) not in known:
@@ -178,7 +191,7 @@ def _level(ours: tuple[str, ...], node: Node) -> str:
 
 
 def _applies(review: Review, language: str) -> bool:
-    has_level = review.level in languages.get(language).reviewer().levels
+    has_level = review.level in _analyser(language).levels
     others = review.uses or review.recipe or review.student_tests
     return (
         bool(others)

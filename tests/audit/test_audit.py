@@ -10,8 +10,10 @@ import grader
 from grader import sandbox
 from grader.bank.build import build_bank
 from grader.bank.mutants import told_apart
-from grader.run.workshop import Workshop
+from grader.run.runner import Runner
 from grader.spec.load import load_spec
+
+pytestmark = pytest.mark.slow
 
 NAMES = ["shields", "adventure", "reversi"]
 PASTE = re.compile(r"add this to the examples of (\w+):\n +(.*)")
@@ -99,8 +101,8 @@ def test_what_an_audit_finds(lab):
 
 def test_the_mutants_for_student_tests_are_wrong_and_never_loop(lab):
     spec = load_spec(lab)
-    with Workshop(sandbox.strongest()) as workshop:
-        faults = told_apart(spec, build_bank(spec, workshop).sections, workshop)
+    with Runner(sandbox.strongest()) as runner:
+        faults = told_apart(spec, build_bank(spec, runner).sections, runner)
     assert any("while n >= 0" in fault.description for fault in faults)
     for fault in faults:
         names = {}

@@ -12,6 +12,8 @@ from support import ROOT, archie, by_id, grade, write
 
 import grader
 
+pytestmark = pytest.mark.slow
+
 SPEC = """
     title: Doubling
     file: lab

@@ -12,8 +12,8 @@ import pytest
 from support import archie, by_id, grade, write
 
 from grader.classroom.state import State
-from grader.model.stored import read_results
 from grader.reports.student import student_page
+from grader.storage.formats import read_results
 
 SPEC = """
     title: Doubling

@@ -11,6 +11,8 @@ from support import ROOT, archie
 
 import grader
 
+pytestmark = pytest.mark.slow
+
 
 def run(*command, cwd):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}

@@ -12,6 +12,8 @@ from grader.model.conformance import conform
 from grader.model.errors import SpecError
 from grader.spec.load import load_spec
 
+pytestmark = pytest.mark.slow
+
 EVERY_TYPE = """
 class Pair:
     name: Symbol

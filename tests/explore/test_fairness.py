@@ -7,6 +7,8 @@ from support import archie, write
 from grader.model.errors import SpecError
 from grader.model.native import to_native
 
+pytestmark = pytest.mark.slow
+
 STACK = """
 class Stack:
     def __init__(self, room: Nat):

@@ -4,6 +4,8 @@ import pytest
 from exploring import Lab, pasted
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 SHIELDS = """
 class Shields:
     def __init__(self, capacity: u32):

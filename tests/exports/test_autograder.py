@@ -14,6 +14,8 @@ from support import archie, need, write
 
 from grader.exports.wheel import build_wheel
 
+pytestmark = pytest.mark.slow
+
 # It tries only the files of this test's own folder, and its wrong answer says how that went.
 PRYING = """
 def double(n):

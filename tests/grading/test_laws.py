@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader import languages
+from grader.feedback.messages import Describer
 from grader.judge.equality import Equality
-from grader.judge.failures import Describer
 from grader.judge.verdict import Judge
 from grader.model import values as v
 from grader.model.cases import Call, Case, Equals, Step
@@ -58,6 +58,6 @@ def test_any_wrong_value_gets_a_short_description(expected, actual, name, unorde
     case = Case((Step(Call("f")),), (Equals(expected, unordered=unordered),))
     observation = Observation(Returned(actual))
     if judge.first_miss(case, [observation]) is not None:
-        describer = Describer(language.notation(Interface(), "lab", b""), {}, "lab", (), Limits())
+        describer = Describer(language, Interface(), {}, "lab", (), Limits())
         failure = describer.failure(case, 0, observation, judge)
         assert failure.outcome == "wrong_value" and len(msgspec.json.encode(failure)) < 10_000

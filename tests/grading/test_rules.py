@@ -232,7 +232,7 @@ def test_a_package_that_is_not_installed_stops_the_run_at_its_start(tmp_path):
 
 def test_our_own_bug_leaves_one_mark_blank_and_fails_the_command(tmp_path):
     write(tmp_path, {"lab.yaml": SPEC, "class/ada/lab.py": CLEAN, "class/bo/lab.py": first("pass")})
-    script = "from grader import cli\nfrom grader.judge import failures\n"
+    script = "from grader import cli\nfrom grader.feedback import messages as failures\n"
     script += "failures.Describer.failure = None\ncli.main()"
     command = [sys.executable, "-c", script, "grade", "lab.yaml", "class", "--jobs", "1"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 3

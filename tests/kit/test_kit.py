@@ -8,8 +8,8 @@ import pytest
 from support import ROOT, archie, by_id, grade_class, outcomes, write
 
 import grader
-from grader.kit.public import PRIVATE_KEYS, PRIVATE_OBJECTIVE_KEYS
 from grader.spec import load, objectives
+from grader.tools.kit.public import PRIVATE_KEYS, PRIVATE_OBJECTIVE_KEYS
 
 pytest_plugins = ["browser"]
 SPEC = """

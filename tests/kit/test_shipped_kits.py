@@ -19,6 +19,8 @@ from grader import languages
 from grader.grading.kits import kit_bank
 from grader.spec.load import load_spec
 
+pytestmark = pytest.mark.slow
+
 pytest_plugins = ["browser"]
 TOOLS = {"python": sys.executable, "racket": "racket", "rust": "rustc"}
 

@@ -21,9 +21,11 @@ from grader.model.interface import FIXED_WIDTH
 from grader.model.observations import Returned
 from grader.model.spec import Limits
 from grader.model.values import Dict, List, Record, Set, Symbol, Tuple, as_number, from_number
-from grader.run.session import batch, budget_for
-from grader.run.workshop import Workshop
+from grader.run.program import Program
+from grader.run.runner import Runner
 from grader.spec.load import load_spec
+
+pytestmark = pytest.mark.slow
 
 HERE = Path(__file__).with_name("conformance")
 MET = ["numbers", "text", "records", "lists", "errors", "prints", "starts_afresh", "program"]
@@ -123,22 +125,17 @@ def interface(language, folder):
     ).interface
 
 
-def transcripts(session, cases):
-    request = batch(cases, session.language, session.interface)
-    return list(session.run(request, budget_for(Limits(seconds=10))))
-
-
 def test_the_starter_loads_with_nothing_written(language, interface):
     file = f"lab{language.suffix}"
-    with Workshop(sandbox.strongest()) as workshop:
+    with Runner(sandbox.strongest()) as runner:
         files = {file: language.starter(interface).encode()}
-        session = workshop.session(language.name, files, file, interface)
+        program = Program(language, files, file, interface)
         point = Record("Point", (1, 2), ("x", "y"))
         calls = [
             Call("flip", (Constant(point),)),
             Call("echo_union", (Constant(List((1, point))),)),
         ]
-        found = transcripts(session, [(Step(call),) for call in calls])
+        found = runner.run_cases(program, [(Step(call),) for call in calls], Limits(seconds=10))
     assert [getattr(each.event, "cause", each.event) for [each] in found] == ["unwritten"] * 2
 
 
@@ -182,21 +179,20 @@ VALUES = {
 
 
 @pytest.fixture(scope="module")
-def session(language, interface):
-    with Workshop(sandbox.strongest()) as workshop:
-        yield workshop.session(
-            language.name, programs(language), f"lab{language.suffix}", interface
-        )
+def echo(language, interface):
+    program = Program(language, programs(language), f"lab{language.suffix}", interface)
+    with Runner(sandbox.strongest()) as runner:
+        yield lambda steps: list(runner.run_all(program, [steps], Limits(seconds=10), fresh=False))
 
 
 @pytest.mark.parametrize("kind", VALUES)
 @settings(max_examples=40)
 @given(data=st.data())
-def test_a_value_survives_a_round_trip(session, kind, data):
+def test_a_value_survives_a_round_trip(language, interface, echo, kind, data):
     value, other = data.draw(VALUES[kind]), data.draw(VALUES[kind])
     steps = (Step(Call(f"echo_{kind}", (Constant(value),)), observed=True),)
-    [transcript] = transcripts(session, [steps])
-    judge, event = Judge(session.interface, session.language.lower), transcript[0].event
+    [transcript] = echo(steps)
+    judge, event = Judge(interface, language.lower), transcript[0].event
     assert isinstance(event, Returned)
     assert judge.first_miss(Case(steps, (Equals(value, integers=True),)), transcript) is None, event
     if kind == "float":

@@ -14,14 +14,16 @@ from support import ROOT, archie, grade, lost, need, outcomes, write
 
 from grader import languages, sandbox
 from grader.languages.racket import starter, toolchain
-from grader.model.cases import Call, Constant, Program, Step
+from grader.model.cases import Call, Constant, RunProgram, Step
 from grader.model.errors import GraderFault
 from grader.model.interface import ANY, Interface, Parameter, Signature
 from grader.model.observations import Observation, Returned
 from grader.model.spec import Limits
 from grader.model.values import Char, Inexact, List, Record, Symbol, from_number
-from grader.run.session import batch, budget_for
-from grader.run.workshop import Workshop
+from grader.run.program import Program
+from grader.run.runner import Runner
+
+pytestmark = pytest.mark.slow
 
 RACKET = languages.get("racket")
 LEVELS = {
@@ -288,23 +290,17 @@ def test_each_kind_of_step_and_what_earns_nothing(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def workshop():
-    with Workshop(sandbox.strongest()) as opened:
+def runner():
+    with Runner(sandbox.strongest()) as opened:
         yield opened
 
 
-def events(workshop, source, *cases, files=None, memory_mb=256):
+def events(runner, source, *cases, files=None, memory_mb=256):
     """How the last step of each case ends. Each case has a load of its own."""
     files = {"lab.rkt": source.encode(), **(files or {})}
-    session = workshop.session("racket", files, "lab.rkt", Interface())
-    found = []
-    for steps in cases:
-        session.forget()
-        budget = budget_for(Limits(seconds=20, memory_mb=memory_mb))
-        [transcript] = session.run(batch([steps], RACKET, Interface()), budget)
-        found.append(transcript[-1].event)
-    session.close()
-    return found
+    program = Program(RACKET, files, "lab.rkt", Interface())
+    limits = Limits(seconds=20, memory_mb=memory_mb)
+    return [runner.run_cases(program, [steps], limits)[0][-1].event for steps in cases]
 
 
 def calling(name, *values):
@@ -330,35 +326,35 @@ VALUES = st.recursive(
 @pytest.mark.parametrize("level", ["bsl", "asl"])
 @settings(max_examples=10)
 @given(values=st.lists(VALUES, min_size=8, max_size=12))
-def test_a_value_survives_the_worker_and_being_pasted(workshop, level, values):
+def test_a_value_survives_the_worker_and_being_pasted(runner, level, values):
     head = f"#lang htdp/{level}\n(define-struct two-of (one other))\n(define (echo x) x)\n"
     value = List(tuple(values))
     notation = RACKET.notation(Interface(), "lab.rkt", head.encode())
     [call] = notation.steps(calling("echo", value))
     source = f"{head}(define (pasted x) (list {call} {notation.value(value)}))"
-    sent, pasted = events(workshop, source, calling("echo", value), calling("pasted", 0))
+    sent, pasted = events(runner, source, calling("echo", value), calling("pasted", 0))
     assert repr(sent).replace("e300", "e+300") == repr(Returned(value))
     assert pasted == Returned(List((sent.value, sent.value)))
 
 
-def test_a_reload_reaches_the_programs_other_files(workshop):
+def test_a_reload_reaches_the_programs_other_files(runner):
     counter = b"#lang racket/base (provide n bump) (define n 0) (define (bump) (set! n (+ n 1)))"
     source = '#lang racket/base (require "counter.rkt") (define (next) (bump) n)'
     twice = calling("next") * 2
-    found = events(workshop, source, twice, twice, files={"counter.rkt": counter})
+    found = events(runner, source, twice, twice, files={"counter.rkt": counter})
     assert found == [Returned(2)] * 2
 
 
-def test_garbage_is_not_held_against_a_program(workshop):
+def test_garbage_is_not_held_against_a_program(runner):
     source = "#lang racket\n(define (churn) (for/sum ([_ 40]) (length (range 600000))))"
-    assert events(workshop, source, calling("churn"), memory_mb=100) == [Returned(24_000_000)]
+    assert events(runner, source, calling("churn"), memory_mb=100) == [Returned(24_000_000)]
 
 
-def test_a_starter_loads_even_where_the_teaching_languages_have_its_name(workshop):
+def test_a_starter_loads_even_where_the_teaching_languages_have_its_name(runner):
     for name, language in (("is_even", "beginner"), ("reverse", "#lang racket")):
         function = Signature(name, (Parameter("empty", ANY),), ANY)
         source = starter.write(Interface({name: function}))
-        [event] = events(workshop, source, calling(name, 1))
+        [event] = events(runner, source, calling(name, 1))
         assert (language in source, event.cause) == (True, "unwritten")
 
 
@@ -452,12 +448,11 @@ PROGRAMS = {
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_a_program_prints_what_racket_itself_prints(workshop, tmp_path, name):
+def test_a_program_prints_what_racket_itself_prints(runner, tmp_path, name):
     source = (write(tmp_path, {"lab.rkt": PROGRAMS[name]}) / "lab.rkt").read_bytes()
     real = subprocess.run(["racket", "lab.rkt"], cwd=tmp_path, input=b"7", capture_output=True)
     assert real.stdout.count(b"\n") > 4, real.stderr
-    session = workshop.session("racket", {"lab.rkt": source}, "lab.rkt", Interface())
-    request = batch([(Step(Program(), stdin="7"),)] * 2, RACKET, Interface())
-    found = [each for [each] in session.run(request, budget_for(Limits(seconds=20)))]
-    session.close()
+    program = Program(RACKET, {"lab.rkt": source}, "lab.rkt", Interface())
+    cases = [(Step(RunProgram(), stdin="7"),)] * 2
+    found = [each for [each] in runner.run_cases(program, cases, Limits(seconds=20))]
     assert found == [Observation(Returned(), real.stdout.decode())] * 2

@@ -12,7 +12,9 @@ from support import ROOT, archie, by_id, grade, lost, need, outcomes, write
 
 from grader import languages, sandbox
 from grader.model.interface import Interface
-from grader.run.workshop import Workshop
+from grader.run.runner import Runner
+
+pytestmark = pytest.mark.slow
 
 RUST = languages.get("rust")
 
@@ -441,20 +443,18 @@ def test_the_compiler_reads_a_file_outside_only_with_no_sandbox(level, tmp_path)
     need(not sandbox.obstacle(level), f"the {level} sandbox")
     write(tmp_path, {"secret.txt": "73519"})
     source = RIGHT + f'compile_error!(include_str!("{tmp_path}/secret.txt"));'
-    with Workshop(level) as workshop:
-        built = RUST.build(
-            {"lab.rs": source.encode()}, "lab.rs", Interface(), workshop.tools("rust")
-        )
+    with Runner(level) as runner:
+        built = RUST.build({"lab.rs": source.encode()}, "lab.rs", Interface(), runner.tools(RUST))
     assert ("73519" in built.message) == (level == "limits"), built
 
 
 def test_a_compile_that_never_ends_meets_a_limit_of_its_own(monkeypatch):
-    monkeypatch.setattr("grader.run.workshop.BUILD_SECONDS", 1)
+    monkeypatch.setattr("grader.run.tools.BUILD_SECONDS", 1)
     source = b"#![allow(long_running_const_eval)] const FOREVER: u8 = loop {};"
-    with Workshop(sandbox.strongest()) as workshop:
-        built = RUST.build({"lab.rs": source}, "lab.rs", Interface(), workshop.tools("rust"))
+    with Runner(sandbox.strongest()) as runner:
+        built = RUST.build({"lab.rs": source}, "lab.rs", Interface(), runner.tools(RUST))
         assert "the compiler was still working after 1 second" in built.message
-        assert RUST.build({"lab.rs": b""}, "lab.rs", Interface(), workshop.tools("rust")).command
+        assert RUST.build({"lab.rs": b""}, "lab.rs", Interface(), runner.tools(RUST)).command
 
 
 def test_a_slow_build_is_not_charged_to_a_call(tmp_path):

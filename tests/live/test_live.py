@@ -13,6 +13,8 @@ from watching import press, save_by_rename, shows, watching
 
 import grader
 
+pytestmark = pytest.mark.slow
+
 pytest_plugins = ["browser"]
 SPEC = """
     title: Lab

@@ -10,6 +10,8 @@ from grader.reports import page_name
 from grader.reports.classroom import class_page
 from grader.reports.student import student_page
 
+pytestmark = pytest.mark.slow
+
 pytest_plugins = ["browser"]
 
 PHONE = {"width": 320, "height": 640}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from made_results import MISSION, WRONG, objective, result, results
 from msgspec.structs import replace
 
-from grader.model.results import Aim, Failure
+from grader.model.results import Failure, ObjectiveText
 from grader.reports import page_name
 from grader.reports.difference import compare
 from grader.reports.grades import as_text, grades_csv
@@ -126,7 +126,9 @@ def test_the_sheet_has_each_mark_and_keeps_a_blank_blank():
 
 
 def test_an_objective_cannot_take_the_totals_column():
-    mission = replace(MISSION, objectives=(Aim(id="score", title="Keeps score", points=1),))
+    mission = replace(
+        MISSION, objectives=(ObjectiveText(id="score", title="Keeps score", points=1),)
+    )
     data = grades_csv(results(mission=mission))
     assert data == b"id,name,score,max_score,objective:score\r\n"
 

@@ -6,11 +6,11 @@ import shutil
 import pytest
 from support import need, write
 
-from grader import sandbox
+from grader import languages, sandbox
+from grader.checks.review.reviewer import Reviewer
 from grader.model.bank import Bank
-from grader.model.submissions import Solution
-from grader.review.reviewer import Reviewer
-from grader.run.workshop import Workshop
+from grader.run.program import Program
+from grader.run.runner import Runner
 from grader.spec.load import load_spec
 
 SPEC = """
@@ -114,9 +114,12 @@ def test_nonsense_is_reviewed_without_a_fault(tmp_path, language, count):
     need(language != "racket" or shutil.which("racket"), "racket")
     spec = load_spec(write(tmp_path, FILES) / "lab.yaml")
     file = {"python": "lab.py", "racket": "lab.rkt", "rust": "lab.rs"}[language]
-    with Workshop(sandbox.strongest()) as workshop:
-        reviewer = Reviewer(spec, Bank(1, "", {}), workshop)
+    with Runner(sandbox.strongest()) as runner:
+        # Nonsense seldom compiles, and what is on trial here is the reading of it.
+        runner.check_compiles = lambda *_: None
+        reviewer = Reviewer(spec, Bank(1, "", {}), runner)
         for seed in range(count):
-            solution = Solution(language, {file: program(language, random.Random(seed)).encode()})
-            failures = reviewer.begin(solution)(spec.objectives[0], None).failures
+            files = {file: program(language, random.Random(seed)).encode()}
+            nonsense = Program(languages.get(language), files, file, spec.interface)
+            failures = reviewer.review(spec.objectives[0], nonsense).failures
             assert {failure.outcome for failure in failures} == {"broke_rule"}

@@ -7,6 +7,8 @@ import shutil
 import pytest
 from support import ROOT, archie, grade, grade_class, need, outcomes, write
 
+pytestmark = pytest.mark.slow
+
 SPEC = """
     title: Own tests
     languages: [python, racket, rust]

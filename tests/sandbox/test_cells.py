@@ -16,14 +16,16 @@ from grader import languages, sandbox
 from grader.model.errors import GraderFault
 from grader.sandbox import host, plan, scratch
 from grader.sandbox.base import Runtime
-from grader.sandbox.confined import ConfinedCell
+from grader.sandbox.confined import ConfinedSandbox
+
+pytestmark = pytest.mark.slow
 
 MEMORY_BYTES = 2**28
 
 
 def opened(level):
     need(not sandbox.obstacle(level), f"what {level} needs")
-    return closing(sandbox.open_cell(level, Runtime()))
+    return closing(sandbox.open_sandbox(level, Runtime()))
 
 
 def python(source):
@@ -79,7 +81,7 @@ def test_a_deep_and_locked_folder_is_wiped_by_an_ordinary_user(level):
     burrow = "import os\nfor _ in range(1200): os.mkdir('burrow', 0o300); os.chdir('burrow')"
     script = f"""
 from grader import languages, sandbox
-cell = sandbox.open_cell({level!r}, sandbox.Runtime())
+cell = sandbox.open_sandbox({level!r}, sandbox.Runtime())
 for source in ({burrow!r}, "import os; print(os.listdir())"):
     process = cell.start({{}}, 1, [__import__("sys").executable, "-I", "-S", "-c", source])
     while received := process.receive(5):
@@ -131,7 +133,7 @@ time.sleep(20)
     script = f"""
 import sys
 from grader import languages, sandbox
-cells = [sandbox.open_cell({level!r}, sandbox.Runtime()) for _ in range(2)]
+cells = [sandbox.open_sandbox({level!r}, sandbox.Runtime()) for _ in range(2)]
 for cell in cells:
     print(int(cell.start({{}}, 1, [sys.executable, "-I", "-S", "-c", {greedy!r}]).receive(20)[0]))
 raise SystemExit
@@ -158,7 +160,7 @@ def test_disk_is_watched_where_bubblewrap_is_too_old_to_bound_it():
     need(not sandbox.obstacle("namespaces"), "bubblewrap")
     means = replace(host.means_of("namespaces"), sized=False)
     fill = "for n in 1 2; do head -c 50M /dev/zero > $n; done; echo full; sleep 20"
-    with closing(ConfinedCell(means, Runtime())) as cell:
+    with closing(ConfinedSandbox(means, Runtime())) as cell:
         process = cell.start({}, MEMORY_BYTES, ["sh", "-c", fill])
         assert process.receive(20) == (b"full\n", b"")
         assert process.usage().exceeded == "disk"
@@ -170,7 +172,7 @@ def test_an_old_landlock_is_never_trusted_with_truncation(monkeypatch):
 
     monkeypatch.setattr(filters, "landlock_version", lambda: 2)
     means = plan.Means(filters.compile_filters(namespaces=False))
-    with closing(ConfinedCell(means, Runtime())) as cell:
+    with closing(ConfinedSandbox(means, Runtime())) as cell:
         for attempt in ("os.truncate('own', 0)", "os.open('own', os.O_RDONLY | os.O_TRUNC)"):
             assert (
                 b"PermissionError" in run(cell, python(f"import os; {attempt}"), {"own": b"1"})[1]
@@ -185,7 +187,7 @@ def test_a_server_keeps_no_pipe_in_which_one_worker_could_leave_word_for_the_nex
     except GraderFault:
         need(False, name)
     before, held = set(psutil.Process().children(recursive=True)), []
-    with closing(sandbox.open_cell("namespaces", runtime)) as cell:
+    with closing(sandbox.open_sandbox("namespaces", runtime)) as cell:
         for _ in range(2):
             cell.start({}, MEMORY_BYTES, () if runtime.server else ["cat"])
             family = set(psutil.Process().children(recursive=True)) - before

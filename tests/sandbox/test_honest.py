@@ -6,6 +6,8 @@ import pytest
 from confinement import LEVELS, USERS, staged
 from support import write
 
+pytestmark = pytest.mark.slow
+
 SPEC = """
     title: Honest work
     file: main

@@ -10,6 +10,8 @@ from support import archie, outcomes, write
 
 from grader import languages
 
+pytestmark = pytest.mark.slow
+
 LAB = {
     "lab.yaml": """
         title: Levels

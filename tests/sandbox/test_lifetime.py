@@ -7,6 +7,8 @@ import pytest
 from confinement import SANDBOXES, USERS, Targets, staged
 from support import write
 
+pytestmark = pytest.mark.slow
+
 SPEC = """
     title: Staying
     file: main

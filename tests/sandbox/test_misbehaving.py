@@ -11,6 +11,8 @@ import yaml
 from confinement import LEVELS, SANDBOXES, USERS, Targets, staged
 from support import ROOT, need, outcomes, write
 
+pytestmark = pytest.mark.slow
+
 KINDS = {
     path.parent.name: yaml.safe_load(path.read_text())
     for path in sorted(ROOT.glob("tests/misbehaving/*/expect.yaml"))

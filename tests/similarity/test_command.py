@@ -7,6 +7,8 @@ import pytest
 from browser import accessibility_faults
 from support import ROOT, archie, write
 
+pytestmark = pytest.mark.slow
+
 pytest_plugins = ["browser"]
 
 STARTER = (

@@ -7,9 +7,9 @@ from random import Random
 import pytest
 
 from grader.model.submissions import Submission
-from grader.similarity import compare as comparing
-from grader.similarity import features, ranking
-from grader.similarity.compare import compare
+from grader.tools.similarity import compare as comparing
+from grader.tools.similarity import features, ranking
+from grader.tools.similarity.compare import compare
 
 # For each suffix: the comment marker, two definitions, and someone else's program.
 PROGRAMS = {

@@ -11,8 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader import languages
-from grader.grading.mentoring import explained
-from grader.judge.failures import Describer
+from grader.feedback.messages import Describer
 from grader.judge.verdict import Judge
 from grader.model import observations as said
 from grader.model.cases import Call, Case, Equals, Prints, Raises, Step
@@ -142,9 +141,8 @@ def replies(chance, folder):
     case, judge = Case((Step(Call("f")),), (expectation,)), Judge(Interface(), language.lower)
     observation = said.Observation(event)
     if isinstance(event, said.Event) and judge.first_miss(case, [observation]) is not None:
-        notation = language.notation(Interface(), "lab", b"")
-        describer = Describer(notation, {"lab": b"one\ntwo"}, "lab", (), Limits())
-        assert explained(describer.failure(case, 0, observation, judge), event, language).message
+        describer = Describer(language, Interface(), {"lab": b"one\ntwo"}, "lab", (), Limits())
+        assert describer.failure(case, 0, observation, judge).message
         assert describer.warning(event).message and describer.unloadable(event).message
 
 

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from grader.bank.explore.chance import MODEST_NUMBER
 from grader.bank.oracle import Oracle, question
-from grader.languages.insight import Probed, Reading
+from grader.languages.instrumentation import Probed, Reading
 from grader.model.cases import Case, Steps
 from grader.model.observations import Raised, Returned
 from grader.model.values import Dict, List, Record, Set, Tuple, Value, as_number, children
-from grader.run.session import Transcript
+from grader.run.worker import Transcript
 
 Feature = tuple[str, str]
 """A family, such as one function's answers, and a member of it."""

@@ -20,7 +20,6 @@ from grader.bank.explore.shapes import Shapes
 from grader.bank.oracle import Oracle, Oracles, oracle_language, question, settle
 from grader.bank.written import try_check
 from grader.languages.base import Inexpressible
-from grader.languages.insight import insight_of
 from grader.model.bank import Item
 from grader.model.cases import AsReference, Call, Case, Example, Expression, Variable, transform
 from grader.model.conformance import mentioned, scopes, type_of
@@ -61,7 +60,9 @@ class Explorer:
             raise spec_error(place, message, f"put a solution in ../reference/{spec.name}/")
         ours = languages.get(language)
         source = spec.references[language][objective.file + ours.suffix]
-        constants = sources.constants(spec, objective, [source, *self.suspects], insight_of(ours))
+        constants = sources.constants(
+            spec, objective, [source, *self.suspects], ours.instrumentation()
+        )
         searches = []
         for number, item in enumerate(objective.explore):
             chance = Chance(f"{spec.seed} {objective.id} {number} {bool(self.suspects)}", constants)

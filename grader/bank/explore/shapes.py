@@ -23,8 +23,9 @@ from grader.bank.explore.scalars import (
 from grader.model.conformance import Misfit, conform
 from grader.model.errors import spec_error
 from grader.model.interface import FIXED_WIDTH, INTEGERS, Interface, Requirement, Signature, Type
-from grader.model.native import from_native, record_class, surroundings, to_native
+from grader.model.native import from_native, record_class, to_native
 from grader.model.values import Record, Tuple, Value
+from grader.spec.hooks import surroundings
 
 _MENDING_ATTEMPTS = 10
 

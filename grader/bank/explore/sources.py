@@ -9,13 +9,14 @@ from grader.bank.explore.chance import Chance
 from grader.bank.explore.plans import Plan, Sequences, calls_in
 from grader.bank.explore.scalars import Stuck
 from grader.bank.explore.shapes import Fields, thing_of
-from grader.languages.insight import Insight
+from grader.languages.instrumentation import Instrumentation
 from grader.model.cases import Constant, Equals, Example, expressions
 from grader.model.conformance import Misfit, bind, conform
 from grader.model.errors import spec_error
-from grader.model.native import from_native, load_hook
+from grader.model.native import from_native
 from grader.model.spec import Hook, Objective, Spec
 from grader.model.values import Symbol, Value, children
+from grader.spec.hooks import load_hook
 
 
 def _visible(spec: Spec) -> list[Example]:
@@ -29,10 +30,14 @@ def _leaves(value: Value) -> Iterator[Value]:
 
 
 def constants(
-    spec: Spec, objective: Objective, sources: list[bytes], insight: Insight | None
+    spec: Spec, objective: Objective, sources: list[bytes], instrumentation: Instrumentation | None
 ) -> list[Value]:
     """Of some programs' `sources`, and of the visible examples of the same file."""
-    found = [each for source in sources for each in insight.constants(source)] if insight else []
+    found = (
+        [each for source in sources for each in instrumentation.constants(source)]
+        if instrumentation
+        else []
+    )
     for example in (e for o in spec.objectives if o.file == objective.file for e in o.examples):
         given = [e.value for e in expressions(example.case.steps[:200]) if isinstance(e, Constant)]
         answers = [e.value for e in example.case.expectations if isinstance(e, Equals)]

@@ -7,18 +7,16 @@ from typing import TYPE_CHECKING
 from grader.languages.base import Built, Language, Tools
 from grader.languages.python import notebook, starter, toolchain
 from grader.languages.python.notation import PythonNotation
-from grader.model.cases import Steps
 from grader.model.interface import Interface
-from grader.model.observations import Crashed, Event
 from grader.model.spec import Files
-from grader.model.storage import decode_text, encoding_of
 from grader.model.values import Char, Symbol, Value
 from grader.sandbox.base import Runtime
+from grader.storage.text import decode_text, encoding_of
 
 if TYPE_CHECKING:
-    from grader.languages.clues import Mentor
-    from grader.languages.facts import Reviewer
-    from grader.languages.insight import Insight
+    from grader.languages.analysis import Analyser
+    from grader.languages.hints import Hints
+    from grader.languages.instrumentation import Instrumentation
 
 _CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
 # Using these leaves nothing behind that a fresh load would meet.
@@ -42,17 +40,20 @@ def _is_tidy(files: Files) -> bool:
     return True
 
 
-class Python:
+class Python(Language):
     name = "python"
     title = "Python"
     suffix = ".py"
     comment = "#"
     defines = r"(?:def|class)\s+"
-    reloads = False
-    needs_interface = False
+    has_notebooks = True
+    has_instrumentation = True
 
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         return toolchain.runtime(packages)
+
+    def check_packages(self, packages: tuple[str, ...]) -> None:
+        toolchain.runtime(packages)
 
     def clean(self, source: bytes) -> bytes:
         if encoding_of(source) == "cp1252" and (declared := _CODING.match(source)):
@@ -64,35 +65,29 @@ class Python:
     def build(self, files: Files, file: str, interface: Interface, tools: Tools) -> Built:
         return Built(files, reloads=_is_tidy(files))
 
-    def explain(self, crash: Crashed) -> Event:
-        return crash
-
     def notation(self, interface: Interface, file: str, source: bytes) -> PythonNotation:
         return PythonNotation(file, seeded=bool(re.search(rb"(import|from) +random\b", source)))
 
     def lower(self, value: Value) -> Value:
         return value.text if isinstance(value, Symbol | Char) else value
 
-    def adapt(self, steps: Steps, interface: Interface) -> Steps:
-        return steps
-
     def starter(self, interface: Interface) -> str:
         return starter.write(interface)
 
-    def reviewer(self) -> "Reviewer":
-        from grader.languages.python import review
+    def analyser(self) -> "Analyser":
+        from grader.languages.python import analysis
 
-        return review
+        return analysis
 
-    def mentor(self) -> "Mentor":
-        from grader.languages.python import mentor
+    def hints(self) -> "Hints":
+        from grader.languages.python import hints
 
-        return mentor
+        return hints
 
-    def insight(self) -> "Insight":
-        from grader.languages.python.insight import PythonInsight
+    def instrumentation(self) -> "Instrumentation":
+        from grader.languages.python.instrumentation import PythonInstrumentation
 
-        return PythonInsight()
+        return PythonInstrumentation()
 
     def sample(self) -> dict[str, str]:
         right = (
@@ -102,4 +97,4 @@ class Python:
         return {"right": right, "wrong": right.replace("item > limit", "item >= limit")}
 
 
-LANGUAGE: Language = Python()
+LANGUAGE = Python()

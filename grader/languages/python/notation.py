@@ -48,13 +48,13 @@ class PythonNotation:
 
     def steps(self, steps: Steps) -> list[str]:
         lines = fold_repeats([self._step(step) for step in steps], _loop)
-        seeds = self.seeded and not isinstance(steps[-1].expression, cases.Program)
+        seeds = self.seeded and not isinstance(steps[-1].expression, cases.RunProgram)
         return ["import random; random.seed(0)"] * seeds + lines
 
     def _step(self, step: Step) -> str:
         source = self._expression
         match step.expression:
-            case cases.Program():
+            case cases.RunProgram():
                 return shell_command(f"python3 {self.file}", step.stdin)
             case Method(target, "__setattr__", (Constant(name), value)):
                 return f"{source(target)}.{name} = {source(value)}"

@@ -4,19 +4,19 @@ import re
 from typing import TYPE_CHECKING
 
 from grader.languages.base import Built, Language, Tools
-from grader.languages.clues import Mentor
+from grader.languages.hints import Hints
 from grader.languages.racket import starter, translation
 from grader.languages.racket.notation import RacketNotation
 from grader.model.cases import Steps
 from grader.model.interface import Interface
 from grader.model.observations import Crashed, Event, OutOfMemory
 from grader.model.spec import Files
-from grader.model.storage import decode_text
 from grader.model.values import Value
 from grader.sandbox.base import Runtime
+from grader.storage.text import decode_text
 
 if TYPE_CHECKING:
-    from grader.languages.facts import Reviewer, Run
+    from grader.languages.analysis import Analyser, Run
     from grader.model.results import Note
 
 _BINARY = re.compile(rb'(#reader\(lib"read.ss""wxme"\))?WXME\d{4}')
@@ -32,14 +32,12 @@ _SAMPLE = """\
 """
 
 
-class Racket:
+class Racket(Language):
     name = "racket"
     title = "Racket"
     suffix = ".rkt"
     comment = ";;"
     defines = r"\(define\s+\(?\s*"
-    reloads = True
-    needs_interface = False
 
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         from grader.languages.racket import toolchain
@@ -50,7 +48,7 @@ class Racket:
         return source if _BINARY.match(source) else decode_text(source).encode()
 
     def build(self, files: Files, file: str, interface: Interface, tools: Tools) -> Built:
-        return Built(files)
+        return Built(files, reloads=True)
 
     def explain(self, crash: Crashed) -> Event:
         return OutOfMemory(crash.trace) if "out of memory" in crash.errors[-200:] else crash
@@ -68,22 +66,22 @@ class Racket:
         return starter.write(interface)
 
     def advice(self, files: Files, file: str, run: "Run") -> "list[Note]":
-        from grader.languages.racket import mentor
+        from grader.languages.racket import hints
 
-        return mentor.advice(files, file, run)
+        return hints.advice(files, file, run)
 
-    def mentor(self) -> Mentor:
-        from grader.languages.racket import mentor
+    def hints(self) -> Hints:
+        from grader.languages.racket import hints
 
-        return mentor
+        return hints
 
-    def reviewer(self) -> "Reviewer":
-        from grader.languages.racket import review
+    def analyser(self) -> "Analyser":
+        from grader.languages.racket import analysis
 
-        return review
+        return analysis
 
     def sample(self) -> dict[str, str]:
         return {"right": _SAMPLE, "wrong": _SAMPLE.replace("(> ", "(>= ")}
 
 
-LANGUAGE: Language = Racket()
+LANGUAGE = Racket()

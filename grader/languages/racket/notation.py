@@ -97,7 +97,7 @@ class RacketNotation:
 
     def steps(self, steps: Steps) -> list[str]:
         seeds = not self.teaching and "random" in self.words
-        seeds &= not isinstance(steps[-1].expression, cases.Program)
+        seeds &= not isinstance(steps[-1].expression, cases.RunProgram)
         return ["(random-seed 0)"] * seeds + self._lines(translate(steps, self.interface))
 
     def _lines(self, steps: Sequence[Step]) -> list[str]:
@@ -106,7 +106,7 @@ class RacketNotation:
         taken = {*self.words, "e", "pi", "list", "first", "rest", "max", "min", "length", "string"}
         lines = []
         for step in steps:
-            if isinstance(step.expression, cases.Program):
+            if isinstance(step.expression, cases.RunProgram):
                 lines.append(shell_command(f"racket {self.file}", step.stdin))
                 continue
             source = self._expression(step.expression, names)

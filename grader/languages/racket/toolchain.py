@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from grader.model.errors import GraderFault
-from grader.model.storage import cache_folder
 from grader.sandbox.base import Runtime
+from grader.storage.cache import cache_folder
 
 _WORKER = Path(__file__).resolve().with_name("worker")
 _SETTING = "ARCHIE_RACKET"

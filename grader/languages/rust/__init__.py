@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from grader.languages.base import Language
 from grader.model.observations import Crashed, OutOfMemory, Raised
-from grader.model.storage import decode_text
 from grader.model.values import Char, List, Symbol, Tuple
 
 if TYPE_CHECKING:
-    from grader.languages.base import Built, Language, Notation, Tools
-    from grader.languages.clues import Mentor
-    from grader.languages.facts import Reviewer
+    from grader.languages.analysis import Analyser
+    from grader.languages.base import Built, Notation, Tools
+    from grader.languages.hints import Hints
     from grader.model.cases import Steps
     from grader.model.interface import Interface
     from grader.model.observations import DoesNotLoad, Event
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from grader.sandbox.base import Runtime
 
 
-class Rust:
+class Rust(Language):
     """Its modules are imported when they are needed, so that Python's users do not pay for them."""
 
     name = "rust"
@@ -28,16 +28,12 @@ class Rust:
     suffix = ".rs"
     comment = "//"
     defines = r"(?:pub\S*\s+)?(?:fn|struct)\s+"
-    reloads = False
     needs_interface = True
 
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         from grader.languages.rust import toolchain
 
         return toolchain.find().runtime()
-
-    def clean(self, source: bytes) -> bytes:
-        return decode_text(source).encode()
 
     def build(
         self, files: Files, file: str, interface: Interface, tools: Tools
@@ -74,15 +70,15 @@ class Rust:
 
         return starter.write(interface)
 
-    def mentor(self) -> Mentor:
-        from grader.languages.rust import mentor
+    def hints(self) -> Hints:
+        from grader.languages.rust import hints
 
-        return mentor
+        return hints
 
-    def reviewer(self) -> Reviewer:
-        from grader.languages.rust import review
+    def analyser(self) -> Analyser:
+        from grader.languages.rust import analysis
 
-        return review
+        return analysis
 
     def sample(self) -> dict[str, str]:
         right = (
@@ -93,4 +89,4 @@ class Rust:
         return {"right": right, "wrong": right.replace("item > limit", "item >= limit")}
 
 
-LANGUAGE: Language = Rust()
+LANGUAGE = Rust()

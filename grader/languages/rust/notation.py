@@ -139,7 +139,7 @@ class RustNotation:
 
     def _step(self, step: Step, *, is_last: bool) -> str:
         match step.expression:
-            case cases.Program():
+            case cases.RunProgram():
                 run = shell_command(f"./{self.file.removesuffix('.rs')}", step.stdin)
                 return f"rustc --edition 2021 {self.file} && {run}"
             case Method(target, "__setattr__" | "__setitem__" as setter, (key, value)):

@@ -13,8 +13,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.model.errors import GraderFault
-from grader.model.storage import cache_folder
 from grader.sandbox.base import Runtime
+from grader.storage.cache import cache_folder
 
 PROGRAM = "archie-program" + ".exe" * (os.name == "nt")
 OLDEST = (1, 82)

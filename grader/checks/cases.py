@@ -1,0 +1,177 @@
+"""The check of `examples`, `hidden` and `explore`: the bank's cases, run and judged."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from grader import languages
+from grader.bank.oracle import judge_for
+from grader.checks.base import Stage
+from grader.checks.results import Bug, CaseResults, FailedCase
+from grader.model.bank import Item, Section
+from grader.model.cases import Case
+from grader.model.observations import TimedOut
+from grader.model.spec import Objective, Spec
+from grader.run.accidents import was_killed
+from grader.run.batch import Batch
+from grader.run.meter import Budget
+from grader.run.program import Program, Unloadable
+from grader.run.runner import Runner
+from grader.run.worker import Transcript
+
+_KEPT_FAILURES = 10
+_FIRST_CHUNK = 40
+_CHUNK_GROWTH = 4
+
+
+class Position(NamedTuple):
+    """The place of an item in its section, and of a case in that item."""
+
+    item: int
+    number: int
+
+
+class ObjectiveCases:
+    """One objective's section of the bank in one language, with its judge."""
+
+    def __init__(self, spec: Spec, objective: Objective, section: Section, language: str) -> None:
+        self.objective = objective
+        self.section = section
+        self.interface = spec.interface
+        self.language = languages.get(language)
+        self.judge = judge_for(spec, objective, language)
+        self._calls = sum(len(case.steps) for item in section.items for case in item.cases)
+        self._batches: dict[tuple[Position, Position], Batch] = {}
+
+    def items(self, *, hidden: bool) -> dict[int, Item]:
+        numbered = enumerate(self.section.items)
+        return {number: item for number, item in numbered if (item.kind == "hidden") == hidden}
+
+    def at(self, position: Position) -> Case:
+        return self.section.items[position.item].cases[position.number]
+
+    def new_budget(self) -> Budget:
+        return Budget.under(self.objective.limits, self._calls)
+
+    def batch(self, chunk: Sequence[Position]) -> Batch:
+        ends = chunk[0], chunk[-1]
+        if ends not in self._batches:
+            steps = (self.at(position).steps for position in chunk)
+            self._batches[ends] = Batch.of(steps, self.language, self.interface)
+        return self._batches[ends]
+
+
+class CaseCheck:
+    def __init__(self, cases: ObjectiveCases, runner: Runner, *, hidden: bool) -> None:
+        self.cases = cases
+        self.runner = runner
+        self.hidden = hidden
+        self.stage = Stage.HIDDEN if hidden else Stage.VISIBLE
+        self.items = cases.items(hidden=hidden)
+        self.chunks = list(self._chunks())
+
+    def run(self, program: Program) -> CaseResults:
+        if not self.items:
+            # All its cases are hidden, but a file that does not compile is told of.
+            self.runner.check_compiles(program, self.cases.objective.limits)
+            return CaseResults()
+        try:
+            return _CaseRunner(self, program).run()
+        except Unloadable as failure:
+            if not self.hidden:
+                raise
+            # How a load fails now could tell of the hidden cases that came before.
+            return CaseResults(checked=len(self.items), hidden=True, not_loaded=failure.event)
+
+    def _chunks(self) -> Iterator[list[Position]]:
+        """Written examples go in one request. Explored cases go in growing ones, since most
+        wrong programs fail early, and nothing after an item's first failure is wanted."""
+        each_alone = self.cases.section.fresh
+        written = [Position(n, 0) for n, item in self.items.items() if item.kind != "explore"]
+        if each_alone or self.cases.objective.partial:
+            yield from ([position] for position in written)
+        elif written:
+            yield written
+        for number, item in self.items.items():
+            if item.kind != "explore":
+                continue
+            pending = [Position(number, case) for case in range(len(item.cases))]
+            size = 1 if each_alone else _FIRST_CHUNK
+            while pending:
+                yield pending[:size]
+                del pending[:size]
+                if not each_alone:
+                    size *= _CHUNK_GROWTH
+
+
+class _CaseRunner:
+    """One program's way through the chunks of one check."""
+
+    def __init__(self, check: CaseCheck, program: Program) -> None:
+        self.check = check
+        self.cases = check.cases
+        self.objective = check.cases.objective
+        self.program = program
+        self.budget = check.cases.new_budget()
+        self.since_load: list[Case] = []
+        self.finished_items: set[int] = set()
+        self.failed_items: set[int] = set()
+        self.failed: list[FailedCase] = []
+        self.cut_short = False
+        self.was_killed = False
+        self.check_bug: Bug | None = None
+
+    def run(self) -> CaseResults:
+        for chunk in self.check.chunks:
+            while chunk and chunk[0].item not in self.failed_items and not self.cut_short:
+                chunk = chunk[self._run_until_accident(chunk) :]
+        return CaseResults(
+            checked=len(self.check.items),
+            passed=len(self.finished_items - self.failed_items),
+            cut_short=self.cut_short,
+            hidden=self.check.hidden,
+            failed=tuple(self.failed),
+            load_warnings=self.program.warnings(self.objective.limits),
+            close_to=tuple(sorted(self.budget.close_to)),
+            was_killed=self.was_killed,
+            check_bug=self.check_bug,
+        )
+
+    def _run_until_accident(self, chunk: list[Position]) -> int:
+        """Give the number of cases that were run."""
+        runner = self.check.runner
+        if self.cases.section.fresh or not runner.is_running(self.program):
+            self.since_load = []
+        if self.objective.partial and chunk[0].number == 0:
+            self.budget.restart()  # One item's slowness must not cost the next.
+        transcripts = runner.run(
+            self.program,
+            self.cases.batch(chunk),
+            self.objective.limits,
+            self.budget,
+            fresh=not self.since_load,
+        )
+        done = 0
+        for transcript in transcripts:
+            self._judge(chunk[done], transcript)
+            done += 1
+        return done
+
+    def _judge(self, position: Position, transcript: Transcript) -> None:
+        item, case = self.check.items[position.item], self.cases.at(position)
+        step = self.cases.judge.first_miss(case, transcript)
+        if step is not None and position.item not in self.failed_items:
+            self._fail(FailedCase(case, step, transcript[step], *position, tuple(self.since_load)))
+        self.since_load.append(case)
+        if position.number == len(item.cases) - 1:
+            self.finished_items.add(position.item)
+        if isinstance(transcript[-1].event, TimedOut) and not self.objective.partial:
+            self.cut_short = True
+
+    def _fail(self, failed: FailedCase) -> None:
+        self.failed_items.add(failed.item)
+        if len(self.failed) < _KEPT_FAILURES or self.check.items[failed.item].kind == "explore":
+            self.failed.append(failed)
+        if was_killed(failed.observation.event):
+            self.was_killed = True
+        if error := self.cases.judge.check_error(failed.case, failed.step, failed.observation):
+            self.check_bug = self.check_bug or Bug.of(error)

@@ -1,0 +1,54 @@
+"""Which checks each objective of a spec has."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from grader import languages
+from grader.checks.base import Check
+from grader.checks.cases import CaseCheck, ObjectiveCases
+from grader.model.bank import Bank, Section
+from grader.model.spec import Objective, Spec
+from grader.run.runner import Runner
+
+if TYPE_CHECKING:
+    from grader.checks.review.reviewer import Reviewer
+
+
+class Plan:
+    """The checks of a spec in one language. `cases` and `checks` are by objective id.
+
+    A kind of check is imported only where a spec has it, since students feel start-up time.
+    """
+
+    def __init__(self, spec: Spec, bank: Bank, language: str, runner: Runner) -> None:
+        self.spec = spec
+        self.bank = bank
+        self.language = languages.get(language)
+        self.runner = runner
+        self.objectives = spec.objectives_in(language)
+        self.cases = {
+            each.id: ObjectiveCases(spec, each, bank.sections.get(each.id, Section(())), language)
+            for each in self.objectives
+        }
+        self.checks = {each.id: list(self._checks_of(each)) for each in self.objectives}
+
+    def file(self, objective: Objective) -> str:
+        return objective.file + self.language.suffix
+
+    def _checks_of(self, objective: Objective) -> Iterator[Check]:
+        cases = self.cases[objective.id]
+        if cases.section.items:
+            yield CaseCheck(cases, self.runner, hidden=False)
+        if cases.items(hidden=True):
+            yield CaseCheck(cases, self.runner, hidden=True)
+        if objective.review:
+            from grader.checks.review.reviewer import ReviewCheck
+
+            yield ReviewCheck(self._reviewer, objective)
+
+    @cached_property
+    def _reviewer(self) -> "Reviewer":
+        from grader.checks.review.reviewer import Reviewer
+
+        return Reviewer(self.spec, self.bank, self.runner)

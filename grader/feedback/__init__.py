@@ -1,0 +1,1 @@
+"""What students and staff are told. It is written after the score, and cannot reach it."""

@@ -1,0 +1,113 @@
+"""What is said of an objective's cases: failures to paste, a hint, warnings and flags."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.checks.cases import ObjectiveCases
+from grader.checks.results import CaseResults, FailedCase
+from grader.feedback.hints import hint_for
+from grader.feedback.messages import Describer
+from grader.feedback.remarks import Feedback
+from grader.feedback.shrinking import Shrinker
+from grader.model.observations import Event, Missing, OutOfMemory, Raised, TimedOut
+from grader.model.results import Failure, Flag
+from grader.run.program import Program
+from grader.run.runner import Runner
+
+_UNSTEADY = "When I tried it again it worked, so your program is not the same every time."
+
+
+class CaseFeedback:
+    def __init__(
+        self,
+        cases: ObjectiveCases,
+        program: Program,
+        runner: Runner,
+        describer: Describer,
+        feedback: Feedback,
+    ) -> None:
+        self.cases = cases
+        self.objective = cases.objective
+        self.program = program
+        self.runner = runner
+        self.describer = describer
+        self.feedback = feedback
+
+    def tell(self, results: CaseResults) -> None:
+        shown = self._smallest(results.failed)
+        failures = [self._describe(failed) for failed in shown]
+        if results.not_loaded:
+            failures.append(self.describer.unloadable(results.not_loaded))
+        if results.hidden:
+            self.feedback.hidden_failures[self.objective.id] += failures
+        else:
+            if shown:
+                with self.feedback.optional("a hint"):
+                    hint = hint_for(shown[0], self.cases, self.program, self.runner)
+                    failures[0] = replace(failures[0], hint=hint)
+            self.feedback.failures[self.objective.id] += failures
+            self._warn(results.load_warnings)
+        self._flag(results, is_steady=all(failed.is_steady for failed in shown))
+
+    def _smallest(self, failed_cases: Sequence[FailedCase]) -> list[FailedCase]:
+        shrinker = Shrinker(self.cases, self.program, self.runner)
+        smallest = []
+        for failed in _distinct(failed_cases):
+            with self.feedback.optional("shortening a failure"):
+                failed = shrinker.smallest(failed)
+            smallest.append(failed)
+        return _distinct(smallest)
+
+    def _describe(self, failed: FailedCase) -> Failure:
+        earlier = [case.steps for case in failed.earlier]
+        failure = self.describer.failure(
+            failed.case, failed.step, failed.observation, self.cases.judge, earlier
+        )
+        if not failed.is_steady:
+            failure = replace(failure, message=f"{failure.message} {_UNSTEADY}")
+        return replace(failure, explored=self.cases.section.items[failed.item].kind == "explore")
+
+    def _warn(self, events: Sequence[Event]) -> None:
+        told = {note.source for note in self.feedback.warnings}
+        has_asked_for_input = False
+        for event in events:
+            cause = event.cause if isinstance(event, Raised) else ""
+            # A name that is unset only because we gave no input is no mistake of the student's.
+            if has_asked_for_input and cause in ("input", "undefined"):
+                continue
+            has_asked_for_input = has_asked_for_input or cause == "input"
+            note = self.describer.warning(event)
+            if note.source not in told:
+                self.feedback.warnings.append(note)
+
+    def _flag(self, results: CaseResults, *, is_steady: bool) -> None:
+        name, flags = f"`{self.objective.id}`", self.feedback.flags
+        if results.close_to and self._earned_within_limits(results):
+            limits = " and ".join(results.close_to)
+            flags.append(Flag("near_limit", f"{name} came close to its {limits} limit"))
+        if not is_steady:
+            flags.append(Flag("unsteady", f"{name} failed once, and not when tried again"))
+        if results.was_killed:
+            message = f"{name} was killed twice, by the program itself or by this machine"
+            flags.append(Flag("unsteady", message))
+        if results.check_bug:
+            lead = f"I took an answer to be wrong, since the `check` of {name} raised "
+            self.feedback.flag_bug("check", results.check_bug, lead)
+
+    def _earned_within_limits(self, results: CaseResults) -> bool:
+        events = [failed.observation.event for failed in results.failed]
+        if any(isinstance(event, TimedOut | OutOfMemory) for event in events):
+            return False
+        return results.passed > 0 and (self.objective.partial or not results.has_failed)
+
+
+def _distinct(failed_cases: Iterable[FailedCase]) -> list[FailedCase]:
+    """A missing name is said once, and so is a call that fails in two cases."""
+    first: dict[bytes, FailedCase] = {}
+    for failed in failed_cases:
+        event = failed.observation.event
+        sameness = event if isinstance(event, Missing) else failed.case.up_to(failed.step).steps
+        first.setdefault(msgspec.json.encode(sameness), failed)
+    return list(first.values())

@@ -1,0 +1,148 @@
+"""One hint for a failure. Those here mean the same in every language, and each language has more.
+
+Beginners obey wrong advice too, so a hint is given only on evidence.
+"""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from msgspec.structs import replace
+
+from grader.checks.cases import ObjectiveCases
+from grader.checks.results import FailedCase
+from grader.judge.equality import Equality
+from grader.languages.base import Notation
+from grader.languages.hints import FailureContext
+from grader.model.cases import Call, Case, Constant, Equals, Method, Step, Variable, expressions
+from grader.model.conformance import scopes, signature_of
+from grader.model.observations import Raised, Returned
+from grader.model.spec import Limits
+from grader.model.values import List, Tuple, as_number
+from grader.run.meter import Budget
+from grader.run.program import Program
+from grader.run.runner import Runner
+
+_SWAPPED_CASES = 12
+_SWAPPED_SECONDS = 0.05
+
+
+def hint_for(failed: FailedCase, cases: ObjectiveCases, program: Program, runner: Runner) -> str:
+    """The first hint that the evidence supports, from the surest to the vaguest."""
+    failure = _context(failed, cases, program)
+    language = program.language
+    notation = language.notation(program.interface, program.file, program.files[program.file])
+    own_hints = language.hints()
+    return (
+        _printed_or_returned(failure, notation)
+        or _changed_argument(failure, failed.case.steps[: failed.step], notation)
+        or _near_answer(failure)
+        or (own_hints and own_hints.hint(failure))
+        or _symptom(failure)
+        or _swapped_arguments(failed, cases, program, runner)
+    )
+
+
+def _context(failed: FailedCase, cases: ObjectiveCases, program: Program) -> FailureContext:
+    *_, (step, variables) = scopes(failed.case.up_to(failed.step).steps, cases.interface)
+    expectation = failed.case.expectations[failed.step]
+    if isinstance(expectation, Equals):
+        # Under a `check`, the expected answer is only one of many, and so is no evidence.
+        lowered = replace(expectation, value=cases.judge.expected(expectation))
+        expectation = None if cases.judge.check else lowered
+    return FailureContext(
+        step=step,
+        expectation=expectation,
+        event=failed.observation.event,
+        printed=failed.observation.printed,
+        after_others=bool(failed.earlier),
+        signature=signature_of(step.expression, variables, cases.interface),
+        file=program.file,
+        source=program.files[program.file].decode(errors="replace"),
+    )
+
+
+def _symptom(failure: FailureContext) -> str:
+    """What can be said where the code did not show the cause."""
+    if failure.gave_inexact_for_integer:
+        return "The answer must be an integer, and yours is not of that type."
+    if failure.after_others:
+        return "Something is kept from one call to the next. Look for it outside the function."
+    return ""
+
+
+def _printed_or_returned(failure: FailureContext, notation: Notation) -> str:
+    rule, give = failure.expectation, notation.returns[0]
+    if isinstance(rule, Equals) and failure.gave_nothing and failure.printed.strip():
+        last = failure.printed.strip().rsplit("\n", 1)[-1]
+        if last in (rule.value, notation.value(rule.value)):
+            return f"It printed the right answer. Printing a value does not {give} it."
+    return ""
+
+
+def _changed_argument(failure: FailureContext, before: Sequence[Step], notation: Notation) -> str:
+    variable, rule = failure.step.expression, failure.expectation
+    if not (isinstance(variable, Variable) and isinstance(rule, Equals) and failure.is_wrong_value):
+        return ""
+    start = next((step.expression for step in before if step.binds == variable.name), None)
+    takers = [
+        e for e in expressions(before) if isinstance(e, Call | Method) and variable in e.arguments
+    ]
+    if (
+        len(takers) == 1
+        and isinstance(start, Constant)
+        and Equality(rule).same(rule.value, start.value)
+    ):
+        return (
+            f"The call changed its argument, {variable.name}. Leave that as it was, and "
+            f"{notation.returns[0]} a new value."
+        )
+    return ""
+
+
+def _near_answer(failure: FailureContext) -> str:
+    rule, event = failure.expectation, failure.event
+    if not (isinstance(rule, Equals) and isinstance(event, Returned)):
+        return ""
+    expected, actual, same = rule.value, event.value, Equality(rule).same
+    if isinstance(actual, str) and not isinstance(expected, str) and actual == str(expected):
+        return "That is the right answer as a string. The quotes make it text."
+    if isinstance(expected, bool) and as_number(actual) == int(expected):
+        return "The answer must be a boolean, and yours is a number."
+    if isinstance(actual, bool) and as_number(expected) == int(actual):
+        return "The answer must be a number, and yours is a boolean."
+    if isinstance(expected, List | Tuple) and isinstance(actual, List | Tuple):
+        wanted, found = List(expected.items), List(actual.items)
+        if same(wanted, found):
+            kinds = [type(value).__name__.lower() for value in (actual, expected)]
+            return f"The items are right, but they are in a {kinds[0]}, and I need a {kinds[1]}."
+        if len(wanted.items) < 1000 and same(wanted, found, unordered=True):
+            return "The items are right, but their order is not."
+    return ""
+
+
+def _swapped_arguments(
+    failed: FailedCase, cases: ObjectiveCases, program: Program, runner: Runner
+) -> str:
+    """The first few visible calls of two arguments all pass with those exchanged."""
+    is_first_case = (failed.item, failed.number) == (0, 0)
+    if not (is_first_case and isinstance(failed.observation.event, Raised | Returned)):
+        return ""
+    visible = (case for item in cases.items(hidden=False).values() for case in item.cases)
+    swapped = list(filter(None, map(_swapped, islice(visible, _SWAPPED_CASES))))
+    if len({case.expectations for case in swapped}) < 2:
+        return ""
+    limits = cases.objective.limits
+    budget = Budget.under(Limits(_SWAPPED_SECONDS, limits.memory_mb))
+    transcripts = runner.run_cases(program, [case.steps for case in swapped], limits, budget)
+    misses = map(cases.judge.first_miss, swapped, transcripts)
+    if len(transcripts) == len(swapped) and all(miss is None for miss in misses):
+        return "It gives the right answers if I pass the two arguments the other way round."
+    return ""
+
+
+def _swapped(case: Case) -> Case | None:
+    match case.steps:
+        case [Step(Call(_, (one, other), ()) as call) as step]:
+            swapped = replace(step, expression=replace(call, arguments=(other, one)))
+            return Case((swapped,), case.expectations)
+    return None

@@ -1,0 +1,216 @@
+"""Failures as a student reads them: what was expected, then what happened, in their language."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from grader.feedback.focus import focus, shorten
+from grader.judge.equality import Equality
+from grader.judge.verdict import Judge, comparable
+from grader.languages.base import Language, Notation
+from grader.model import cases
+from grader.model import observations as said
+from grader.model.cases import Case, Equals, Expectation, Prints, Raises, Steps
+from grader.model.errors import nearest
+from grader.model.interface import Interface
+from grader.model.notebooks import in_its_cell
+from grader.model.observations import Event, Observation
+from grader.model.outcomes import outcome_of, outcome_of_load
+from grader.model.results import Excerpt, Failure, Note
+from grader.model.spec import Files, Limits
+from grader.model.text import clip, clip_pair, first_difference
+from grader.model.values import Value, as_number, children, name_key
+from grader.run.accidents import account, own_words
+
+_CALL_CHARACTERS = 4000
+_PRINTED_CHARACTERS = 1000
+_IN_A_SENTENCE = 70
+
+
+class Describer:
+    """Writes of one file. `wanted` holds the names that the spec calls, as `name_key` has them."""
+
+    def __init__(
+        self,
+        language: Language,
+        interface: Interface,
+        files: Files,
+        file: str,
+        wanted: Collection[str],
+        limits: Limits,
+    ) -> None:
+        self.language = language
+        self.interface = interface
+        self.files = files
+        self.file = file
+        self.wanted = wanted
+        self.limits = limits
+
+    @cached_property
+    def notation(self) -> Notation:
+        return self.language.notation(self.interface, self.file, self.files.get(self.file, b""))
+
+    def _explained(self, message: str, event: Event) -> str:
+        """With the language's error in a beginner's words, where it has any for it."""
+        if isinstance(event, said.Raised | said.DoesNotLoad) and (hints := self.language.hints()):
+            return f"{message} {hints.meaning(event.kind, event.message)}".rstrip()
+        return message
+
+    def excerpt(self, event: Event) -> Excerpt | None:
+        for frame in reversed(getattr(event, "trace", ())):
+            if frame.text:
+                return Excerpt(clip(frame.file), frame.line, clip(frame.text), 0)
+            lines = self.files.get(frame.file, b"").split(b"\n")
+            if 0 < frame.line <= len(lines) and lines[frame.line - 1].strip():
+                text = clip(lines[frame.line - 1].decode(errors="replace").rstrip())
+                found = Excerpt(frame.file, frame.line, text, max(getattr(event, "column", 0), 0))
+                return in_its_cell(found, self.files[frame.file])
+        return None
+
+    def warning(self, event: Event) -> Note:
+        """A top-level form that failed."""
+        ending = account(event, self.limits.memory_mb)
+        if isinstance(event, said.Raised) and event.cause == "input":
+            ending = "asked for input, and there is none while I load it"
+        message = f"While I loaded {self.file}, code outside any function {ending}. I went on."
+        if isinstance(event, said.Raised) and event.cause == "malformed":
+            message = f"Part of {self.file} does not compile, so I went on without that part."
+        return Note(self._explained(message, event), self.excerpt(event), own_words(event))
+
+    def unloadable(self, event: Event) -> Failure:
+        message = f"I could not load {self.file}: it {account(event, self.limits.memory_mb)}."
+        return Failure(
+            outcome_of_load(event),
+            self._explained(message, event),
+            error=own_words(event),
+            source=self.excerpt(event),
+        )
+
+    def failure(
+        self,
+        case: Case,
+        index: int,
+        observation: Observation,
+        judge: Judge,
+        earlier: Sequence[Steps] = (),
+    ) -> Failure:
+        """The step at `index` missed. `earlier` are cases without which it would not have."""
+        step, event = case.steps[index], observation.event
+        before = tuple(step for steps in earlier for step in steps)
+        lines = self.notation.steps((*before, *case.steps[: index + 1]))
+        subject = lines[-1] if len(lines[-1]) <= _IN_A_SENTENCE else "The call"
+        if isinstance(step.expression, cases.RunProgram):
+            subject = "Your program"
+        failure = self._miss(subject, case.expectations[index], observation, judge)
+        if earlier and not isinstance(event, said.Missing):
+            message = f"{failure.message} It goes wrong only after the calls shown before it."
+            failure = replace(failure, message=message)
+        printed = "" if failure.outcome == "wrong_output" else observation.printed
+        return replace(
+            failure,
+            message=self._explained(failure.message, event),
+            call=clip("\n".join(lines), _CALL_CHARACTERS),
+            stdin=clip(step.stdin, _CALL_CHARACTERS),
+            printed=clip(printed, _PRINTED_CHARACTERS),
+            error=own_words(event),
+            source=self.excerpt(event),
+        )
+
+    def _miss(
+        self, subject: str, expectation: Expectation, observation: Observation, judge: Judge
+    ) -> Failure:
+        event = observation.event
+        give, gave = self.notation.returns
+        expected = self._expected(expectation, judge)
+        if isinstance(event, said.Missing):
+            return Failure("missing", self._missing(event), expected=expected)
+        if isinstance(event, said.CannotHold):
+            holder, value = clip(event.holder, 100), self._shown(event.value)
+            message = f"{subject} needs {value}, and your type {holder} cannot hold it."
+            return Failure("wrong_value", message, expected=expected)
+        if not isinstance(event, said.Returned):
+            outcome, ending = outcome_of(event), account(event, self.limits.memory_mb)
+            message = f"{subject} {ending}."
+            if isinstance(expectation, Raises):
+                message = f"{subject} should {expected}, but it {ending}."
+            elif isinstance(expectation, Equals) and _fits(expected) and outcome != "not_started":
+                message = f"{subject} should {give} {expected}, but it {ending}."
+            return Failure(outcome, message, expected=expected)
+        if isinstance(expectation, Equals):
+            return self._wrong_value(subject, expectation, event.value, judge)
+        if isinstance(expectation, Prints):
+            return _wrong_output(subject, expectation, observation.printed)
+        actual = self._shown(event.value)
+        ending = f"{gave} {actual if _fits(actual) else 'a value'}"
+        return Failure("did_not_raise", f"{subject} should {expected}, but it {ending}.")
+
+    def _shown(self, value: Value) -> str:
+        return clip(self.notation.value(shorten(value)))
+
+    def _expected(self, expectation: Expectation, judge: Judge) -> str | None:
+        match expectation:
+            case Equals():
+                return self._shown(judge.expected(expectation))
+            case Raises(kind, pattern):
+                error = (
+                    f"raise {kind}" if kind and self.notation.names_errors else "signal an error"
+                )
+                words = re.sub(r"\\(\W)", r"\1", pattern.removeprefix("^").removesuffix("$"))
+                return error + f' that says "{words}"' * bool(words)
+        return None
+
+    def _missing(self, event: said.Missing) -> str:
+        name = clip(event.name, 100)
+        if event.found:
+            found, wanted = clip(event.found), clip(event.wanted)
+            return f"I cannot call your {name}. I need `{wanted}`, and found `{found}`."
+        others = [clip(n, 100) for n in event.defined[:500] if name_key(n) not in self.wanted]
+        others += [n for n in event.defined[:500] if name_key(n) == name_key(name)]
+        message = f"I could not find {name} in {self.file}."
+        if similar := nearest(name, others):
+            return f"{message} I did find {similar}: the name must match exactly."
+        return message + f" I need `{clip(event.wanted)}`." * bool(event.wanted)
+
+    def _wrong_value(self, subject: str, rule: Equals, value: Value, judge: Judge) -> Failure:
+        give, gave = self.notation.returns
+        whole = judge.expected(rule)
+        wanted, found, index = focus(whole, value, Equality(rule), rule.unordered)
+        expected, actual = clip_pair(self.notation.value(wanted), self.notation.value(found))
+        manner = f" (within {rule.within:g})" if rule.within else ""
+        manner += " (in any order)" * rule.unordered
+        if judge.check:
+            message = f"{subject} {gave} a wrong answer. Of the right ones, I show you one."
+        elif _fits(expected) and _fits(actual):
+            message = f"{subject} should {give} {expected}{manner}, but it {gave} {actual}."
+        else:
+            message = f"{subject} did not {give} the expected value{manner}."
+        if index is not None:
+            message += f" The first difference is at index {index:,}."
+            if len(children(whole)) != len(children(value)):
+                message += (
+                    f" I expected {len(children(whole)):,} items, and got {len(children(value)):,}."
+                )
+        if rule.integers and as_number(whole) is not None and as_number(whole) == as_number(value):
+            message += " It must be an integer."
+        return Failure("wrong_value", message, expected=expected, actual=actual)
+
+
+def _fits(text: str | None) -> bool:
+    return text is not None and len(text) <= _IN_A_SENTENCE and "…" not in text
+
+
+def _wrong_output(subject: str, rule: Prints, printed: str) -> Failure:
+    expected = rule.text or ""
+    wanted = comparable(expected, rule)
+    line = wanted.count("\n", 0, first_difference(wanted, comparable(printed, rule))) + 1
+    message = f"{subject} did not print what it should. The first difference is on line {line}."
+    if not printed:
+        message = f"{subject} should print something, but it printed nothing."
+    if rule.ignore_case or rule.ignore_trailing_space:
+        # Show no difference before the one that counts.
+        kept = expected.split("\n")[: line - 1]
+        printed = "\n".join([*kept, *printed.split("\n")[line - 1 :]]) if printed else ""
+    expected, printed = clip_pair(expected, printed, _PRINTED_CHARACTERS)
+    return Failure("wrong_output", message, expected=expected, actual=printed)

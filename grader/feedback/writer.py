@@ -1,0 +1,77 @@
+"""From the evidence on one solution to all that is said of it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+
+from grader.checks.plan import Plan
+from grader.checks.programs import SolutionPrograms
+from grader.checks.results import CaseResults, CheckResult, Evidence, ReviewResults
+from grader.feedback import obstacles
+from grader.feedback.cases import CaseFeedback
+from grader.feedback.messages import Describer
+from grader.feedback.remarks import Feedback
+from grader.languages.analysis import Transcripts, Unreadable
+from grader.model.cases import Steps
+from grader.model.spec import Files, Limits, Objective
+from grader.run.program import Program
+
+_ADVICE_LIMITS = Limits(seconds=0.2)
+
+
+def write_feedback(
+    plan: Plan,
+    programs: SolutionPrograms,
+    evidence: Mapping[str, Evidence],
+    wanted: Collection[str],
+) -> Feedback:
+    """`wanted` holds the names that the spec calls, as `name_key` has them."""
+    writer = _Writer(plan, programs, wanted)
+    # Visible and hidden results have different workers, so each kind is dealt with in one go.
+    for hidden in (False, True):
+        for own in evidence.values():
+            for result in own.results:
+                if result.hidden == hidden:
+                    writer.tell_of_result(own.objective, result)
+    for id, own in evidence.items():
+        if own.obstacle:
+            obstacles.tell_of(own.obstacle, id, writer.describer(own.objective), writer.feedback)
+    for program in programs.visible.values():
+        if program.has_loaded:
+            writer.advise(program)
+    return writer.feedback
+
+
+class _Writer:
+    def __init__(self, plan: Plan, programs: SolutionPrograms, wanted: Collection[str]) -> None:
+        self.plan = plan
+        self.programs = programs
+        self.wanted = wanted
+        self.feedback = Feedback()
+
+    def describer(self, objective: Objective) -> Describer:
+        files, file = self.programs.solution.files, self.plan.file(objective)
+        interface = self.plan.spec.interface
+        return Describer(self.plan.language, interface, files, file, self.wanted, objective.limits)
+
+    def tell_of_result(self, objective: Objective, result: CheckResult) -> None:
+        """Each kind of result has a module of its own in this folder."""
+        program = self.programs.get(self.plan.file(objective), hidden=result.hidden)
+        describer = self.describer(objective)
+        match result:
+            case CaseResults():
+                cases = self.plan.cases[objective.id]
+                CaseFeedback(cases, program, self.plan.runner, describer, self.feedback).tell(
+                    result
+                )
+            case ReviewResults():
+                self.feedback.failures[objective.id] += result.failures
+                self.feedback.advice += result.advice
+                self.feedback.flags += result.flags
+
+    def advise(self, program: Program) -> None:
+        def run(files: Files, file: str, cases: Sequence[Steps]) -> Transcripts:
+            other = Program(program.language, files, file, program.interface)
+            return self.plan.runner.run_cases(other, cases, _ADVICE_LIMITS)
+
+        with self.feedback.optional("advice"), suppress(Unreadable, RecursionError):
+            self.feedback.advice += program.language.advice(program.files, program.file, run)

@@ -1,0 +1,155 @@
+"""What a language tells of a program's text and of its own tests. `grader.checks` judges it."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Literal, Protocol, TypeAlias
+
+from msgspec import Struct
+
+from grader.model.cases import Steps
+from grader.model.interface import Interface, Signature
+from grader.model.observations import Observation
+from grader.model.spec import Files
+from grader.model.values import Value
+
+MAX_SOURCE_BYTES = 500_000
+TESTS = "<tests>"
+"""The owner of tests that stand in no definition."""
+ANYTHING = "<anything>"
+"""Among the `maybe` of a use such as `eval`, which could reach any name."""
+
+Transcripts: TypeAlias = list[list[Observation]]
+Run: TypeAlias = Callable[[Files, str, Sequence[Steps]], Transcripts]
+"""Load a file in a new worker and run cases, up to one that costs the worker."""
+Ask: TypeAlias = Callable[[Sequence[Steps]], Transcripts]
+"""Put cases to the reference or to a fault. A transcript stops before a step that is refused."""
+
+
+class Unreadable(Exception):
+    """A file that I cannot review. Its text ends the sentence "I could not review it: ..."."""
+
+
+class Spot(Struct, frozen=True, order=True, gc=False):
+    """`line` counts from 1, and `offset` counts the bytes of that line that come before."""
+
+    file: str
+    line: int
+    offset: int = 0
+
+
+class Use(Struct, frozen=True, gc=False):
+    """One use of something, inside the definition `owner`.
+
+    A rule can name it by any of `names`, the plainest first. It may also be one of `maybe`, which
+    accuses nobody. `allow` need not list what is `free`, and an `own` use names a definition.
+    """
+
+    names: tuple[str, ...]
+    owner: str
+    spot: Spot
+    kind: Literal["listed", "free", "own"] = "listed"
+    maybe: tuple[str, ...] = ()
+
+
+class Definition(Struct, frozen=True):
+    """A method's name is `Type.method`. An `inner` function needs no recipe of its own."""
+
+    name: str
+    kind: Literal["function", "inner", "constant", "type", "test"]
+    spot: Spot
+    parameters: tuple[str, ...] = ()
+
+
+class Term(Struct, frozen=True):
+    """A type in a contract. `kinds` are the interface's names for what it may be (`int`, `list`,
+    `Posn`), and there are none where that is unknown."""
+
+    text: str
+    kinds: tuple[str, ...] = ()
+
+
+class Recipe(Struct, frozen=True):
+    """What was written for one function, and `samples` of the steps that its language asks for.
+
+    A `contract` lists the parameters' types, then the result's. `examples` counts those that are
+    in no Use, such as doctests. `doubt` is a comment that could not be understood.
+    """
+
+    purpose: str
+    contract: tuple[Term, ...] | None
+    samples: dict[Literal["purpose", "contract", "requirements", "example", "test"], str]
+    has_requirements: bool = False
+    examples: int = 0
+    doubt: str = ""
+
+
+class Claim(Struct, frozen=True):
+    """The step at `index` stands in `relation` to `value`, or else to the step at `against`."""
+
+    index: int
+    relation: Literal["==", "!=", "<", "<=", ">", ">=", "raises", "returns"]
+    value: Value = None
+    within: float | None = None
+    against: int | None = None
+
+
+State: TypeAlias = Literal["held", "failed", "broken", "unanswered", "unread"]
+
+
+class Check(Struct, frozen=True):
+    """One assertion of a student's, with the names that it is `about` and the cases that it asks.
+
+    Its `result` is how it went, or else a Claim about its one case, for the judge to decide.
+    """
+
+    spot: Spot
+    about: frozenset[str]
+    cases: tuple[Steps, ...]
+    result: State | Claim
+
+
+Suite: TypeAlias = Callable[[Ask], list[Check]]
+StandIns: TypeAlias = Mapping[str, Sequence[str]]
+"""What the reference answers for: each function with no methods, each class with its own."""
+
+
+class Reading(Protocol):
+    """One file as it was read, with the student's other files that it draws on."""
+
+    level: str
+    files: Files
+    """The text that each Spot counts in."""
+    uses: list[Use]
+    definitions: dict[str, Definition]
+
+    def spelt(self, name: str) -> str:
+        """A name of the interface as the student would write it."""
+
+    def code(self, name: str) -> str:
+        """A definition's body, in a form that comments and layout do not change."""
+
+    def fragments(self) -> Iterator[tuple[str, Spot]]:
+        """The text of each number and each compound expression within a function."""
+
+    def recipe(
+        self, function: Definition, signature: Signature | None, interface: Interface
+    ) -> Recipe: ...
+
+    def suite(self, stand_ins: StandIns, interface: Interface, run: Run) -> Suite:
+        """The student's tests. Neither the reference nor a fault is ever in their worker."""
+
+
+class Analyser(Protocol):
+    levels: tuple[str, ...]
+    """What `level` can be, lowest first."""
+
+    def vocabulary(self, name: str) -> Collection[str]:
+        """The names that a rule can hold, or at least those that `name` could be meant for."""
+
+    def read(self, files: Files, file: str, run: Run) -> Reading:
+        """Nothing of the program runs. Raises Unreadable."""
+
+
+def source_of(files: Files, file: str) -> bytes:
+    if len(files[file]) > MAX_SOURCE_BYTES:
+        raise Unreadable(f"{file} is over {MAX_SOURCE_BYTES // 1000} kB")
+    return files[file]

@@ -1,8 +1,0 @@
-"""Reviewing Python: facts from Python's own parser, and tests replayed against stand-ins."""
-
-from grader.languages.python.review.names import vocabulary
-from grader.languages.python.review.reading import read
-
-levels: tuple[str, ...] = ()
-
-__all__ = ["levels", "read", "vocabulary"]

@@ -1,0 +1,72 @@
+"""What the runner runs: one file of a solution, with the files around it."""
+
+from msgspec import Struct
+
+from grader.languages.base import Built, Language
+from grader.model.interface import Interface
+from grader.model.observations import DoesNotLoad, Event
+from grader.model.spec import Files, Limits
+
+
+class Unloadable(Exception):
+    """A program could not be built or loaded, and `event` says how that ended."""
+
+    def __init__(self, event: Event) -> None:
+        super().__init__(event)
+        self.event = event
+
+
+class LoadMode(Struct, frozen=True):
+    """All that can change how a load goes, apart from the program itself."""
+
+    form_seconds: float
+    memory_bytes: int
+    only_compile: bool
+
+    @classmethod
+    def under(cls, limits: Limits, *, only_compile: bool) -> "LoadMode":
+        return cls(max(limits.seconds, 1), limits.memory_bytes, only_compile)
+
+
+class LoadRecord(Struct, frozen=True):
+    """What is known of loading a program in one mode.
+
+    `skip` has the positions of the top-level forms that cost a worker, and are left out since.
+    `warnings` are the forms that failed. With a `failure`, the program cannot be loaded at all.
+    """
+
+    skip: tuple[int, ...] = ()
+    warnings: tuple[Event, ...] = ()
+    failure: Event | None = None
+    has_loaded: bool = False
+
+
+class Program:
+    """Only the runner writes `built` and `loads`.
+
+    They save work and never change a result: a record is used again only in the mode in which it
+    was made, so a form that was too slow for one objective's limits still loads under another's.
+    """
+
+    def __init__(self, language: Language, files: Files, file: str, interface: Interface) -> None:
+        self.language = language
+        self.files = files
+        self.file = file
+        self.interface = interface
+        self.built: Built | DoesNotLoad | None = None
+        self.loads: dict[LoadMode, LoadRecord] = {}
+
+    @property
+    def has_loaded(self) -> bool:
+        return any(record.has_loaded for record in self.loads.values())
+
+    def warnings(self, limits: Limits) -> tuple[Event, ...]:
+        """The top-level forms that failed when it was loaded under these limits."""
+        return self.loads.get(LoadMode.under(limits, only_compile=False), LoadRecord()).warnings
+
+    def apart(self) -> "Program":
+        """The same program and build, which will never share a worker or a record with this."""
+        other = Program(self.language, self.files, self.file, self.interface)
+        other.built = self.built
+        other.loads = dict(self.loads)
+        return other

@@ -1,0 +1,239 @@
+"""Run these cases on this program under these limits.
+
+The runner alone starts, reuses and ends workers, so all of ARCHIE has one policy for accidents:
+
+- A top-level form that costs its worker is left out of later loads under the same limits, so that
+  the definitions around it still count.
+- An accident that the host may have caused, such as a kill from outside, is tried once more in a
+  new worker, which first repeats all that the old one had done since its load.
+- A load that goes wrong in a worker that earlier cases have used is tried in a new one.
+"""
+
+import logging
+import math
+from collections.abc import Generator, Iterator, Sequence
+from itertools import islice
+
+from msgspec.structs import replace
+
+from grader.languages.base import Built, Language
+from grader.model.cases import Steps
+from grader.model.errors import GraderFault
+from grader.model.observations import Crashed, DoesNotLoad, Load
+from grader.model.spec import Limits
+from grader.run.accidents import host_may_have_caused
+from grader.run.batch import Batch
+from grader.run.meter import Budget
+from grader.run.program import LoadMode, LoadRecord, Program, Unloadable
+from grader.run.sandboxes import SandboxPool
+from grader.run.tools import SandboxTools
+from grader.run.worker import LoadAttempt, Transcript, Worker
+from grader.sandbox.base import Level
+
+_SKIPS_BEFORE_ONLY_DEFINITIONS = 2
+_MAX_SKIPS = 8
+_MAX_WARNINGS = 10
+_log = logging.getLogger(__name__)
+
+
+class Runner:
+    """It keeps one worker for each language, which the next program in that language replaces.
+
+    Each method that runs a program raises Unloadable if it cannot be loaded.
+    """
+
+    def __init__(self, level: Level, packages: tuple[str, ...] = ()) -> None:
+        self.level = level
+        self.sandboxes = SandboxPool(level, packages)
+        self._workers: dict[str, Worker] = {}
+
+    def __enter__(self) -> "Runner":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End everything. The runner can still be used, and then starts afresh."""
+        self._workers.clear()
+        self.sandboxes.close()
+
+    def stop_workers(self) -> None:
+        while self._workers:
+            self._workers.popitem()[1].stop(gently=True)
+
+    def is_running(self, program: Program) -> bool:
+        """Whether the program's worker has outlived its last case."""
+        worker = self._workers.get(program.language.name)
+        return worker is not None and worker.program is program and worker.is_alive
+
+    def tools(self, language: Language) -> SandboxTools:
+        self._stop_worker(language)
+        return SandboxTools(self.sandboxes.get(language.name))
+
+    def check_host(self, language: Language) -> None:
+        """Raise GraderFault if the host could not give a program all that its limits promise."""
+        if shortage := self.sandboxes.get(language.name).shortage():
+            raise GraderFault(shortage)
+
+    def check_compiles(self, program: Program, limits: Limits) -> None:
+        """Run none of it. Loading may be a language's dearest work, so it is not done twice."""
+        modes = [LoadMode.under(limits, only_compile=choice) for choice in (True, False)]
+        if not any(program.loads.get(mode, LoadRecord()).has_loaded for mode in modes):
+            self._load(program, modes[0], None)
+
+    def run(
+        self,
+        program: Program,
+        batch: Batch,
+        limits: Limits,
+        budget: Budget | None = None,
+        *,
+        fresh: bool = True,
+    ) -> Iterator[Transcript]:
+        """A transcript for each case, up to one that costs the worker.
+
+        The program is loaded under `limits`, and its calls draw on `budget`, which is theirs by
+        default. Unless they must be `fresh`, the cases meet what the last ones left. Leaving the
+        iteration early costs the worker too.
+        """
+        budget = budget or Budget.under(limits, batch.calls)
+        if not batch.has_programs or self._build(program).reloads:
+            yield from self._run_batch(program, batch, limits, budget, fresh)
+            return
+        # A run of a whole program must not meet what the last one left in its process.
+        for steps in batch.cases:
+            yield from self._run_batch(program, Batch.of_adapted([steps]), limits, budget, True)
+            if not self.is_running(program):
+                return
+
+    def run_cases(
+        self, program: Program, cases: Sequence[Steps], limits: Limits, budget: Budget | None = None
+    ) -> list[Transcript]:
+        """As `run` from a fresh load, for cases that are run only once."""
+        batch = Batch.of(cases, program.language, program.interface)
+        return list(self.run(program, batch, limits, budget))
+
+    def run_all(
+        self, program: Program, cases: Sequence[Steps], limits: Limits, *, fresh: bool = True
+    ) -> Generator[Transcript, None, None]:
+        """A transcript for every case. After an accident, the rest get a new worker and budget."""
+        done = 0
+        while done < len(cases):
+            batch = Batch.of(cases[done:], program.language, program.interface)
+            for transcript in self.run(program, batch, limits, fresh=fresh):
+                done += 1
+                yield transcript
+
+    def _run_batch(
+        self, program: Program, batch: Batch, limits: Limits, budget: Budget, fresh: bool
+    ) -> Iterator[Transcript]:
+        mode = LoadMode.under(limits, only_compile=batch.only_programs)
+        worker = None if fresh else self._still_loaded(program, mode)
+        if worker:
+            worker.send(batch)
+        else:
+            worker = self._load(program, mode, batch)
+        spent_seconds = budget.spent_seconds
+        for done, transcript in enumerate(worker.transcripts(batch, budget)):
+            if host_may_have_caused(transcript[-1].event) and (again := self._restore(worker)):
+                budget.spent_seconds = spent_seconds
+                rest = Batch.of_adapted(batch.cases[done:])
+                again.send(rest)
+                yield from again.transcripts(rest, budget)
+                return
+            spent_seconds = budget.spent_seconds
+            yield transcript
+
+    def _restore(self, lost: Worker) -> Worker | None:
+        """A new worker that stands where a lost one stood before its last case, if it can."""
+        _log.info("trying a case of %s again, in case the host broke it off", lost.program.file)
+        assert lost.mode
+        lost.stop()
+        earlier = Batch.of_adapted(lost.history[:-1])
+        worker = self._load(lost.program, lost.mode, earlier)
+        budget = Budget(lost.mode.form_seconds, math.inf, lost.memory_bytes)
+        for _ in worker.transcripts(earlier, budget):
+            pass
+        return worker if worker.is_alive else None
+
+    def _still_loaded(self, program: Program, mode: LoadMode) -> Worker | None:
+        if not self.is_running(program):
+            return None
+        worker = self._workers[program.language.name]
+        # A full load serves where compiling would have been enough.
+        return worker if worker.mode in (mode, replace(mode, only_compile=False)) else None
+
+    def _load(self, program: Program, mode: LoadMode, then: Batch | None) -> Worker:
+        """A worker that has loaded the program afresh, and has been sent the batch `then`."""
+        record = program.loads.get(mode, LoadRecord())
+        may_try_again = True
+        while not record.failure:
+            worker = self._worker_for(program, mode.memory_bytes)
+            only_definitions = len(record.skip) >= _SKIPS_BEFORE_ONLY_DEFINITIONS
+            request = Load(program.file, record.skip, only_definitions, mode.only_compile)
+            attempt = worker.load(mode, request, then)
+            if attempt.accident and worker.is_used:
+                continue
+            if attempt.accident and may_try_again and host_may_have_caused(attempt.accident):
+                _log.info("loading %s again, in case the host broke it off", program.file)
+                may_try_again = False
+                continue
+            record = program.loads[mode] = _after(attempt, record)
+            if not attempt.accident:
+                return worker
+            may_try_again = True
+        if isinstance(record.failure, DoesNotLoad):
+            program.loads[replace(mode, only_compile=True)] = record
+        raise Unloadable(record.failure)
+
+    def _worker_for(self, program: Program, memory_bytes: int) -> Worker:
+        """A worker that can give the program a fresh load."""
+        built, language = self._build(program), program.language
+        if self.is_running(program):
+            worker = self._workers[language.name]
+            if worker.memory_bytes == memory_bytes and (built.reloads or not worker.mode):
+                return worker
+        self._stop_worker(language)
+        for _ in range(2):
+            sandbox = self.sandboxes.get(language.name)
+            process = sandbox.start(built.files, memory_bytes, built.command)
+            worker = self._workers[language.name] = Worker(program, process, memory_bytes)
+            accident = worker.greet()
+            if not accident:
+                return worker
+            if not host_may_have_caused(accident):
+                break
+        if built.command:
+            # A compiled program has its ways of running before our code does.
+            raise Unloadable(accident if isinstance(accident, Crashed) else Crashed(None))
+        last_words = accident.errors.strip() if isinstance(accident, Crashed) else ""
+        raise GraderFault(f"a {language.title} worker did not start: {last_words or accident}")
+
+    def _build(self, program: Program) -> Built:
+        if program.built is None:
+            tools = self.tools(program.language)
+            program.built = program.language.build(
+                program.files, program.file, program.interface, tools
+            )
+        if isinstance(program.built, DoesNotLoad):
+            raise Unloadable(program.built)
+        return program.built
+
+    def _stop_worker(self, language: Language) -> None:
+        if worker := self._workers.pop(language.name, None):
+            worker.stop(gently=True)
+
+
+def _after(attempt: LoadAttempt, record: LoadRecord) -> LoadRecord:
+    warnings = [*record.warnings, *attempt.warnings]
+    if not attempt.accident:
+        record = replace(record, has_loaded=True)
+    elif attempt.position is None:
+        record = replace(record, failure=attempt.accident)
+    else:
+        warnings.append(attempt.accident)
+        skip = (*record.skip, attempt.position)
+        failure = attempt.accident if len(skip) > _MAX_SKIPS else None
+        record = replace(record, skip=skip, failure=failure)
+    return replace(record, warnings=tuple(islice(dict.fromkeys(warnings), _MAX_WARNINGS)))

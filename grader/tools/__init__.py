@@ -1,0 +1,1 @@
+"""What staff do beside grading, one command each."""

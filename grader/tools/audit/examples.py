@@ -1,0 +1,34 @@
+"""Cases written back as the examples of a spec."""
+
+from grader import languages
+from grader.model.cases import Case, Equals, Expectation, Prints, Raises, RunProgram, Step
+from grader.model.interface import Interface
+from grader.model.spec import SPEC_LANGUAGE
+
+
+def as_example(case: Case, interface: Interface) -> str:
+    """One line in Python notation, which serves every language."""
+    notation = languages.get(SPEC_LANGUAGE).notation(interface, "", b"")
+
+    def line(step: Step, expectation: Expectation) -> str:
+        is_program = isinstance(step.expression, RunProgram)
+        call = f"program(stdin={step.stdin!r})" if is_program else notation.steps((step,))[-1]
+        match expectation:
+            case Equals(value, unordered=True):
+                return f"{call} == unordered({notation.value(value)})"
+            case Equals(value, within=float(within)) if isinstance(value, float):
+                return f"{call} == approx({value!r}, abs={within!r})"
+            case Equals(value) if not step.binds:
+                return f"{call} == {notation.value(value)}"
+            case Raises(kind) if not step.binds:
+                return f"{call} == raises({kind})"
+            case Raises(kind):
+                return line(Step(step.expression), expectation)
+            case Prints(text) if is_program:
+                return f"{call} == {text!r}"
+            case Prints(text):
+                given = f", stdin={step.stdin!r}" * bool(step.stdin)
+                return f"{call} == prints({text!r}{given})"
+        return call
+
+    return "; ".join(map(line, case.steps, case.expectations))

@@ -1,0 +1,140 @@
+"""The trials. A guard holds only if its program was stopped in the way that the guard stops one."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+from msgspec import Struct
+
+from grader import languages
+from grader.model import observations as said
+from grader.model.cases import Call, Constant, Step
+from grader.model.errors import GraderFault
+from grader.model.interface import Interface, Parameter, Signature, Type
+from grader.model.observations import Event
+from grader.model.outcomes import outcome_of
+from grader.model.spec import Limits
+from grader.model.values import List, Value
+from grader.run.accidents import account, own_words
+from grader.run.program import Program, Unloadable
+from grader.run.runner import Runner
+from grader.sandbox import scratch
+from grader.sandbox.base import Level
+
+_TIGHT = Limits(seconds=0.2, memory_mb=64)
+_ROOMY = Limits(seconds=5)
+_VARIABLE = "ARCHIE_DOCTOR"
+_INTEGER = Type("int")
+_PARAMETERS = Parameter("items", Type("list", (_INTEGER,))), Parameter("limit", _INTEGER)
+_SAMPLE = Interface({"count_above": Signature("count_above", _PARAMETERS, _INTEGER)})
+
+
+class Finding(Struct, frozen=True):
+    """`holds` is None where there was nothing to try, or the trial itself went wrong."""
+
+    subject: str
+    holds: bool | None
+    detail: str = ""
+
+
+def try_guards(level: Level) -> Iterator[Finding]:
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="archie-doctor-"))
+        # Open to all, so that it is the sandbox that keeps a worker of another uid out.
+        os.chmod(folder, 0o755)
+        Path(folder, "key").touch()
+        Path(folder, "key").chmod(0o666)
+        port = stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+        waiting = [sys.executable, "-I", "-S", "-c", "import sys; sys.stdin.read()"]
+        pid = stack.enter_context(subprocess.Popen(waiting, stdin=subprocess.PIPE)).pid
+        os.environ[_VARIABLE] = "1"
+        stack.callback(os.environ.pop, _VARIABLE)
+        runner = stack.enter_context(Runner(level))
+        disk_mb = 2 * scratch.DISK_BYTES >> 20
+        trials: list[tuple[str, str, Value, str]] = [
+            ("Your files cannot be read", "read", folder, "blocked"),
+            ("Your files cannot be changed", "write", folder, "blocked"),
+            ("Your environment is hidden", "look_up", _VARIABLE, "raised"),
+            ("The network is out of reach", "connect", port, "blocked"),
+            ("Other processes are out of reach", "end", pid, "blocked"),
+            (
+                "Processes and threads are capped",
+                "start_threads",
+                2 * scratch.MOST_PROCESSES,
+                "blocked",
+            ),
+            ("Open files are capped", "open_files", 2 * scratch.MOST_OPEN_FILES, "blocked"),
+            ("Disk is capped", "fill_disk", disk_mb, "blocked"),
+            ("Time is limited", "compute", 5, "timed_out"),
+            ("Memory is limited", "fill_memory", 2 * _TIGHT.memory_mb, "out_of_memory"),
+            ("Output is limited", "shout", 4, "too_much_output"),
+        ]
+        for subject, function, argument, stopped_as in trials:
+            limits = _TIGHT if function == "compute" else Limits(5, _TIGHT.memory_mb)
+            event = _trespass(runner, function, argument, limits)
+            if isinstance(event, said.Returned):
+                yield Finding(subject, False)
+            elif outcome_of(event) == stopped_as:
+                yield Finding(subject, True)
+            else:
+                yield Finding(subject, None, _trouble(event))
+        yield _try_staying(runner)
+
+
+def _try_staying(runner: Runner) -> Finding:
+    subject, token = "Nothing outlives its worker", f"archie-doctor-{os.urandom(8).hex()}"
+    event = _trespass(runner, "stay", token, _ROOMY)
+    if not isinstance(event, said.Returned):
+        return Finding(subject, None, _trouble(event))
+    left = [p for p in psutil.process_iter(["cmdline"]) if token in (p.info["cmdline"] or ())]
+    return Finding(subject, not psutil.wait_procs(left, timeout=1)[1])
+
+
+def try_languages(level: Level) -> Iterator[Finding]:
+    """Build and call a sample program in each language, inside the sandbox."""
+    call = Call("count_above", (Constant(List((1, 5, 9))), Constant(4)))
+    with Runner(level) as runner:
+        for name in languages.names():
+            language = languages.get(name)
+            try:
+                runner.sandboxes.get(name)
+            except GraderFault as fault:
+                yield Finding(language.title, None, str(fault))
+                continue
+            try:
+                event = _run(runner, name, language.sample()["right"].encode(), call, _ROOMY)
+            except GraderFault as fault:
+                yield Finding(language.title, False, str(fault))
+                continue
+            works = event == said.Returned(2)
+            yield Finding(language.title, works, "" if works else _trouble(event))
+
+
+def _trespass(runner: Runner, function: str, argument: Value, limits: Limits) -> Event:
+    source = Path(__file__).with_name("trespasser.py").read_bytes()
+    return _run(runner, "python", source, Call(function, (Constant(argument),)), limits)
+
+
+def _run(runner: Runner, name: str, source: bytes, call: Call, limits: Limits) -> Event:
+    language = languages.get(name)
+    file = f"trial{language.suffix}"
+    program = Program(language, {file: source}, file, _SAMPLE)
+    try:
+        [[observation]] = runner.run_cases(program, [(Step(call, observed=True),)], limits)
+    except Unloadable as failure:
+        return failure.event
+    finally:
+        runner.stop_workers()
+    return observation.event
+
+
+def _trouble(event: Event) -> str:
+    if isinstance(event, said.Returned):
+        return "The trial program gave a wrong answer."
+    return f"The trial program {account(event, _TIGHT.memory_mb)}. {own_words(event)}".strip()

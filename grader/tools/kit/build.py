@@ -1,0 +1,116 @@
+"""From a spec to the files of its kit."""
+
+import tempfile
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from grader import sandbox
+from grader.bank.build import build_bank
+from grader.exports.wheel import build_wheel, requirements
+from grader.grading import kits
+from grader.grading.assignment import mission_of
+from grader.grading.starters import starters_of
+from grader.model.bank import BANK_FORMAT, Bank, Section
+from grader.model.errors import GraderFault, InputError
+from grader.model.spec import Files, Spec
+from grader.reports.student import student_page
+from grader.run.runner import Runner
+from grader.spec.document import read_document
+from grader.spec.load import load_spec
+from grader.storage.formats import KIT_SPEC, KIT_STORE
+from grader.storage.text import decode_text
+from grader.tools.kit.public import is_withheld, public_yaml
+from grader.tools.kit.saving import digest, save_folder, save_zip
+from grader.version import __version__
+
+
+def write_kit(path: Path, out: Path) -> list[str]:
+    """Write a folder, or a zip if `out` is named as one, and give what staff should know."""
+    spec = load_spec(path)
+    if path.resolve().is_relative_to(out.resolve()):
+        raise InputError(f"{out} holds the spec itself\n  help: give the kit a folder of its own")
+    # Another seed, from which the real one cannot be worked out by reading this.
+    seed = int(digest(f"practice {spec.seed}".encode())[:15], 16)
+    with Runner(sandbox.strongest(), spec.packages) as runner:
+        runner.sandboxes.check_packages(spec.languages)
+        # The hidden examples stay in until it is built, so that `explore` avoids them.
+        bank = build_bank(replace(spec, seed=seed), runner)
+    files = _files(spec, path.read_bytes(), _practice(spec, bank))
+    _try_out(files)
+    notes = [str(problem) for problem in (*spec.warnings, *bank.doubts)]
+    if withheld := [objective.id for objective in spec.objectives if is_withheld(objective)]:
+        notes.append(f"Students cannot check these in the kit: {', '.join(withheld)}.")
+    if out.suffix.lower() == ".zip":
+        save_zip(files, out, spec.name)
+    elif others := save_folder(files, out):
+        notes.append(f"{out} also holds {', '.join(others)}. Look before you hand it out.")
+    return notes
+
+
+def _practice(spec: Spec, bank: Bank) -> Bank:
+    """Built up from nothing, so that what else a bank holds stays behind."""
+    sections = {}
+    for objective in spec.objectives:
+        if not is_withheld(objective) and (section := bank.sections.get(objective.id)):
+            items = tuple(item for item in section.items if item.kind in ("example", "explore"))
+            sections[objective.id] = Section(items, section.fresh)
+    return Bank(BANK_FORMAT, digest(msgspec.json.encode(sections)), sections)
+
+
+def _files(spec: Spec, source: bytes, bank: Bank) -> Files:
+    starters = {name: made for name in spec.languages if (made := starters_of(spec, name))}
+    given = {name: data for made in starters.values() for name, data in made.items()}
+    given |= {name: data for name, data in spec.provided.items() if name not in given}
+    _refuse_secrets(spec, source, given)
+    public = public_yaml(spec, read_document(decode_text(source), spec.path), starters).encode()
+    wheel, packed = build_wheel()
+    wanted = [f"./{KIT_STORE}/{wheel}", *requirements(spec.packages)]
+    stored = {
+        wheel: packed,
+        "requirements.txt": "".join(f"{line}\n" for line in wanted).encode(),
+        # Git on Windows would otherwise change the line ends of provided files.
+        ".gitattributes": b"* -text\n",
+        **{f"provided/{name}": data for name, data in spec.provided.items()},
+        **{f"starter/{k}/{n}": data for k, made in starters.items() for n, data in made.items()},
+    }
+    ours = {
+        KIT_SPEC: public,
+        kits.HOW_TO: Path(__file__).with_name("how-to.md").read_bytes(),
+        kits.PAGE: student_page(mission_of(spec), None).encode(),
+        kits.ORIGINAL: public,
+        kits.BANK: msgspec.json.encode(bank),
+        **{f"{KIT_STORE}/{name}": data for name, data in stored.items()},
+    }
+    for name in given:
+        if name.casefold() in map(str.casefold, ours):
+            raise InputError(f"{spec.path}: a kit has its own {name}\n  help: rename yours")
+    files = dict(sorted((given | ours).items()))
+    manifest = kits.Manifest(kits.KIT_FORMAT, __version__, {n: digest(d) for n, d in files.items()})
+    return files | {kits.MANIFEST: msgspec.json.encode(manifest)}
+
+
+def _refuse_secrets(spec: Spec, source: bytes, given: Files) -> None:
+    """A `provided` or `starter` folder can easily take in more than was meant."""
+    secrets = {tuple(decode_text(source).split()): "the spec, with its hidden cases"}
+    for language, files in spec.references.items():
+        for name, data in files.items():
+            if name.rpartition(".")[0] in spec.stems(language):
+                secrets[tuple(decode_text(data).split())] = f"the reference's {name}"
+    for name, data in given.items():
+        if secret := secrets.get(tuple(decode_text(data).split())):
+            raise InputError(
+                f"{spec.path}: students would get {name}, which is {secret}\n"
+                "  help: point `provided` and `starter` only at what students may read"
+            )
+
+
+def _try_out(files: Files) -> None:
+    """Better to fail here than on four hundred laptops."""
+    with tempfile.TemporaryDirectory() as folder:
+        save_folder(files, Path(folder))
+        try:
+            load_spec(Path(folder, KIT_SPEC), in_kit=True)
+        except InputError as error:
+            raise GraderFault(f"I made a kit that I cannot read back: {error}") from None

@@ -1,0 +1,173 @@
+"""The student's part of a spec, written out afresh.
+
+It is made from the parsed tree, so no YAML comment or anchor comes along. Comments inside code
+are dropped too, and so is every constant that no visible example uses.
+"""
+
+import textwrap
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import yaml
+
+from grader.model.cases import Expression
+from grader.model.errors import Place
+from grader.model.spec import EVERY_LANGUAGE, Objective, Spec
+from grader.spec import check_expect, python_notation
+from grader.spec.document import Items, Keys, Node, Text
+from grader.spec.examples import ExampleReader, sources_of
+from grader.spec.fields import Problems
+from grader.spec.rules import REVIEW_KEYS
+from grader.storage.formats import KIT_STORE
+
+PRIVATE_KEYS = ("reference", "seed", "lists", "provided", "starter")
+PRIVATE_OBJECTIVE_KEYS = ("hidden", "inputs", "check", "student_tests", "faults")
+_VISIBLE = ("examples", "explore")
+_HEADER = """\
+# Your copy of the assignment. Read it, but do not change it.
+# Staff check more where it says `has_hidden`, and only staff can check what is `withheld`.
+"""
+
+
+def is_withheld(objective: Objective) -> bool:
+    only_hidden = objective.hidden and not (objective.examples or objective.explore)
+    tests = objective.review and objective.review.student_tests
+    return bool(only_hidden or tests or objective.check or objective.manual)
+
+
+def public_yaml(spec: Spec, document: Node, starters: Collection[str]) -> str:
+    """`starters` are the languages whose starter files are in the kit's store."""
+    nodes = _nodes(document)
+    assert isinstance(nodes["objectives"], Items)
+    listed = [_nodes(item) for item in nodes.pop("objectives").items]  # type: ignore[union-attr]
+    top = {"kit": spec.name} | {k: _plain(n) for k, n in nodes.items() if k not in PRIVATE_KEYS}
+    # The default is the name of the spec's own file, which is another here.
+    top.setdefault("file", spec.objectives[0].file)
+    if "interface" in top:
+        top["interface"] = python_notation.without_comments(top["interface"]) + "\n"
+    if "constants" in top:
+        top["constants"] = "".join(_used_constants(spec, nodes["constants"], listed))
+    tops = dict.fromkeys(name.partition("/")[0] for name in spec.provided)
+    top["provided"] = [f"{KIT_STORE}/provided/{name}" for name in tops]
+    top["starter"] = {language: f"{KIT_STORE}/starter/{language}" for language in starters}
+    top["objectives"] = [
+        _objective(objective, its, top["file"])
+        for objective, its in zip(spec.objectives, listed, strict=True)
+    ]
+    top = {key: value for key, value in top.items() if value}
+    return _HEADER + yaml.dump(
+        top, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10**9
+    )
+
+
+def _objective(objective: Objective, nodes: dict[str, Node], file: str) -> dict[str, Any]:
+    public: dict[str, Any] = {"id": objective.id}
+    # Rules that bind one language would leave this objective checking nothing in another.
+    is_bare = is_withheld(objective) and not (objective.examples or objective.explore)
+    for key, node in nodes.items():
+        if key in REVIEW_KEYS and is_bare:
+            continue
+        if key in _VISIBLE:
+            lines = [_without_comments(source) for source in sources_of(node)]
+            public[key] = lines if isinstance(node, Items) else "\n".join(lines) + "\n"
+        elif key in ("allow", "forbid"):
+            # Named lists are opened, since the files that hold them stay behind.
+            names = {k: _wrapped(v) for k, v in getattr(objective.review, key).items()}
+            public[key] = names.get(EVERY_LANGUAGE, names)
+        elif key not in PRIVATE_OBJECTIVE_KEYS:
+            public[key] = _plain(node)
+    if objective.file != file:
+        public["file"] = objective.file
+    flags = {"has_hidden": objective.has_hidden, "withheld": is_withheld(objective)}
+    return public | {key: "true" for key, value in flags.items() if value}
+
+
+def _wrapped(names: tuple[str, ...]) -> str | list[str]:
+    lines = textwrap.wrap(" ".join(names), 90, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(lines) + "\n" * (len(lines) > 1) or []
+
+
+def _nodes(node: Node) -> dict[str, Node]:
+    assert isinstance(node, Keys)
+    return {key.text: value for key, value in node.pairs}
+
+
+def _plain(node: Node) -> Any:
+    if isinstance(node, Text):
+        return node.text
+    if isinstance(node, Items):
+        return [_plain(item) for item in node.items]
+    return {key: _plain(value) for key, value in _nodes(node).items()}
+
+
+def _is_forms(source: str) -> bool:
+    return source.startswith("(", check_expect.skip_space(source, 0))
+
+
+def _without_comments(source: str) -> str:
+    if _is_forms(source):
+        return check_expect.without_comments(source)
+    return python_notation.without_comments(source)
+
+
+class _Watched(dict[str, Expression]):
+    """Constants that tell which of them were read, and which were set."""
+
+    def __init__(self) -> None:
+        self.read: set[str] = set()
+        self.set: set[str] = set()
+
+    def __getitem__(self, name: str) -> Expression:
+        self.read.add(name)
+        return super().__getitem__(name)
+
+    def __setitem__(self, name: str, value: Expression) -> None:
+        self.set.add(name)
+        super().__setitem__(name, value)
+
+
+def _used_constants(spec: Spec, node: Node, objectives: list[dict[str, Node]]) -> list[str]:
+    """The real reader says what is used: a name alone may be an example's own variable."""
+    reader = ExampleReader(spec.interface, Problems())
+    reader.constants = watched = _Watched()
+    definitions = []
+    for source in _definitions(node):
+        reader.read_constants(Text(source, Place(), "|"))
+        definitions.append((source, watched.set, watched.read))
+        watched.set, watched.read = set(), set()
+    for nodes in objectives:
+        for key in nodes.keys() & _VISIBLE:
+            reader.explore(nodes[key])
+    needed, kept = watched.read, []
+    for source, sets, reads in reversed(definitions):
+        if sets & needed:
+            needed = needed - sets | reads
+            kept.append(source + "\n")
+    return kept[::-1]
+
+
+def _definitions(node: Node) -> Iterator[str]:
+    for source in map(_without_comments, sources_of(node)):
+        if _is_forms(source):
+            spans = [(f.start, f.end) for f in check_expect.forms_of(Text(source, Place()))]
+        else:
+            spans = [span for line in python_notation.lines_of(source) for span in line.spans]
+        parts = [source[start:end].strip() for start, end in spans]
+        yield from [source] if any(part.endswith(":") for part in parts) else parts
+
+
+class _Dumper(yaml.SafeDumper):
+    """Every scalar of a spec is text, so none is quoted merely for looking like a number."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+
+def _text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    style = "|" if "\n" in text else "'" if text in ("", "~", "null") else None
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _text)

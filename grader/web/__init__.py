@@ -1,0 +1,1 @@
+"""Pages that a server or a browser keeps up to date."""
