@@ -83,19 +83,24 @@ class Recipe(Struct, frozen=True):
 
 
 class Claim(Struct, frozen=True):
-    """The step at `index` stands in `relation` to `value`, or else to the step at `against`."""
+    """The step at `index` stands in `relation` to `value`, or else to the step at `against`.
+
+    An error that it `raises` must have `message` in its text, or as all of it.
+    """
 
     index: int
     relation: Literal["==", "!=", "<", "<=", ">", ">=", "raises", "returns"]
     value: Value = None
     within: float | None = None
     against: int | None = None
+    message: str | None = None
+    is_whole_message: bool = False
 
 
 State: TypeAlias = Literal["held", "failed", "broken", "unanswered", "unread"]
 
 
-class Check(Struct, frozen=True):
+class Assertion(Struct, frozen=True):
     """One assertion of a student's, with the names that it is `about` and the cases that it asks.
 
     Its `result` is how it went, or else a Claim about its one case, for the judge to decide.
@@ -107,7 +112,8 @@ class Check(Struct, frozen=True):
     result: State | Claim
 
 
-Suite: TypeAlias = Callable[[Ask], list[Check]]
+Check = Assertion
+Suite: TypeAlias = Callable[[Ask], list[Assertion]]
 StandIns: TypeAlias = Mapping[str, Sequence[str]]
 """What the reference answers for: each function with no methods, each class with its own."""
 

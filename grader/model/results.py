@@ -59,12 +59,16 @@ class Failure(Struct, frozen=True):
         return meaning(self.outcome)
 
 
+NoteKind: TypeAlias = Literal["", "copied_purpose", "repeated_number", "repeated_code"]
+
+
 class Note(Struct, frozen=True, omit_defaults=True):
-    """Something to know that costs no mark."""
+    """Something to know that costs no mark. Advice that a marker could act on has a `kind`."""
 
     message: str
     source: Excerpt | None = None
     error: str = ""
+    kind: NoteKind = ""
 
 
 class ObjectiveResult(Struct, frozen=True, kw_only=True):
