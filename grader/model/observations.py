@@ -142,10 +142,13 @@ class Blocked(Node, frozen=True):
 
 
 class TimedOut(Node, frozen=True):
+    """It was `idle` if it spent most of its last call waiting, and not computing."""
+
     seconds: float
     scope: Literal["call", "objective", "waiting"]
     trace: tuple[Frame, ...] = ()
     deep: bool = False
+    idle: bool = False
 
 
 class TooMuchOutput(Node, frozen=True):

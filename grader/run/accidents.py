@@ -34,7 +34,7 @@ def was_killed(event: Event) -> bool:
 
 def host_may_have_caused(event: Event) -> bool:
     """A process that was stopped from outside, or a disk that stalled, looks like a wait."""
-    return was_killed(event) or (isinstance(event, said.TimedOut) and event.scope == "waiting")
+    return was_killed(event) or (isinstance(event, said.TimedOut) and event.idle)
 
 
 def account(event: Event, memory_mb: int) -> str:

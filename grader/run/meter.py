@@ -123,9 +123,10 @@ class Meter:
             return TimedOut(limit, "call")
         # A sleeping program burns no CPU, so the CPU limit alone would never stop it.
         if self._idle_seconds > idle_limit(limit) or self._wall_seconds > 30 * (limit + 1):
-            return TimedOut(idle_limit(limit), "waiting")
+            return TimedOut(idle_limit(limit), "waiting", idle=True)
         if self.budget.is_spent:
-            return TimedOut(self.budget.total_seconds, "objective")
+            is_idle = self._idle_seconds > self._call_seconds
+            return TimedOut(self.budget.total_seconds, "objective", idle=is_idle)
         return None
 
 
