@@ -3,6 +3,8 @@
 import gc
 import importlib
 import io
+import os
+import signal
 import sys
 
 import click
@@ -74,6 +76,9 @@ def archie() -> None:
 def main() -> None:
     # Imports make many objects and no garbage, so looking for it so often only slows the start.
     gc.set_threshold(100_000)
+    if os.name == "posix":
+        # If it came to us ignored, we would never learn how a child ended.
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

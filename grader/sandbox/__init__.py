@@ -1,6 +1,9 @@
 """Where programs run. `docs/security.md` says what each of the three levels promises."""
 
 import os
+import signal
+import sys
+from contextlib import suppress
 
 from grader.model.errors import GraderFault, InputError
 from grader.sandbox.base import LEVELS, Level, Runtime, Sandbox
@@ -10,6 +13,7 @@ SERVER = os.path.join(os.path.dirname(os.path.realpath(__file__)), "server.py")
 
 def open_sandbox(level: Level, runtime: Runtime) -> Sandbox:
     """Open a cell without waiting for it to be ready, so that other work overlaps its start."""
+    notice_children()
     if level == "limits":
         from grader.sandbox.spawned import SpawnedSandbox
 
@@ -21,6 +25,13 @@ def open_sandbox(level: Level, runtime: Runtime) -> Sandbox:
     from grader.sandbox.confined import ConfinedSandbox
 
     return ConfinedSandbox(means, runtime)
+
+
+def notice_children() -> None:
+    """A process that inherits an ignored SIGCHLD is never told how its children ended."""
+    if os.name == "posix" and signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
+        with suppress(ValueError):  # Only the main thread may change it.
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
 
 
 def strongest() -> Level:
@@ -42,6 +53,8 @@ def obstacle(level: Level) -> str:
         return f"ARCHIE_SANDBOX is set to {ceiling}. Unset it."
     if level == "limits":
         return ""
+    if sys.platform != "linux":
+        return "It needs Linux. Grade on Linux, in WSL 2 or in a virtual machine."
     from grader.sandbox.host import means_of
 
     return means if isinstance(means := means_of(level), str) else ""

@@ -11,6 +11,14 @@ Level: TypeAlias = Literal["namespaces", "landlock", "limits"]
 LEVELS: tuple[Level, ...] = ("namespaces", "landlock", "limits")
 """Strongest first."""
 
+STACK_BYTES = 8 * 2**20
+"""A process's stack, whatever the host's own limit. It is what Linux usually gives."""
+DISK_BYTES = 64 * 2**20
+MAX_FILES = 4096
+MAX_OPEN_FILES = 256
+MAX_PROCESSES = 64
+UMASK = 0o022
+
 
 class Runtime(Struct, frozen=True):
     """How to start a language's workers, and what they must be able to read.

@@ -19,8 +19,8 @@ from contextlib import suppress
 
 from grader.model.errors import GraderFault
 from grader.model.spec import Files
-from grader.sandbox import SERVER, plan, scratch
-from grader.sandbox.base import Runtime, Usage
+from grader.sandbox import SERVER, inherited, plan, scratch
+from grader.sandbox.base import DISK_BYTES, MAX_OPEN_FILES, Runtime, Usage
 from grader.sandbox.meter import Meter
 
 _STOCK_SERVER = (plan.PYTHON, "-I", "-S", SERVER)
@@ -47,6 +47,7 @@ class ConfinedSandbox:
         self._means, self._runtime = means, runtime
         self._servers: dict[tuple[str, ...], Server] = {}
         self._process: ConfinedProcess | None = None
+        self._was_killed = False
         self._server_for(runtime.server or _STOCK_SERVER, _disk_bytes({}))
 
     def start(
@@ -54,6 +55,7 @@ class ConfinedSandbox:
     ) -> "ConfinedProcess":
         if self._process:
             self._process.stop()
+            self._was_killed |= self._process.was_killed
         program = self._runtime.server
         if not program or (command and SERVER not in program):
             program, command = _STOCK_SERVER, command or self._runtime.worker
@@ -74,10 +76,21 @@ class ConfinedSandbox:
         return scratch.collect(self._process.server.scratch, name) if self._process else None
 
     def shortage(self) -> str:
-        # Under namespaces, the folder is a disk of its own in memory.
-        if self._means.bubblewrap or not self._process:
+        process = self._process
+        if not process:
             return ""
-        return scratch.shortage(self._process.server.scratch)
+        was_killed, self._was_killed = self._was_killed or process.was_killed, False
+        lacking = inherited.shortage(
+            memory_bytes=process.memory_bytes,
+            file_bytes=process.server.disk_bytes,
+            open_files=MAX_OPEN_FILES,
+            was_killed=was_killed,
+        )
+        lacking = lacking or inherited.process_shortage(shares_our_uid=not process.server.uid)
+        # Under namespaces, the folder is a disk of its own in memory.
+        if lacking or self._means.bubblewrap:
+            return lacking
+        return scratch.shortage(process.server.scratch)
 
     def close(self) -> None:
         if self._process:
@@ -102,7 +115,7 @@ class ConfinedSandbox:
 def _disk_bytes(files: Files) -> int:
     """Room for the files, in steps so that it seldom changes, and the program's own share."""
     laid_bytes = sum(len(data) + 4096 for data in files.values())
-    return scratch.DISK_BYTES + (laid_bytes // _ROOM_BYTES + 1) * _ROOM_BYTES
+    return DISK_BYTES + (laid_bytes // _ROOM_BYTES + 1) * _ROOM_BYTES
 
 
 class Server:
@@ -135,6 +148,7 @@ class Server:
                 cwd="/",
                 env=scratch.environment(Runtime(), folder),
                 start_new_session=True,
+                preexec_fn=inherited.reset({}),
             )
 
     def furnish(self, files: Files) -> None:
@@ -151,7 +165,7 @@ class Server:
         os.chmod(self.scratch, 0o711 if self._folder and self.uid else 0o755 if self.uid else 0o700)
         scratch.wipe(self.scratch)
         os.utime(self.scratch)
-        scratch.furnish(self.scratch, files, self.uid or None)
+        scratch.write_files(self.scratch, files, self.uid or None)
 
     def expect(self, word: bytes, timeout_seconds: float) -> list[int] | None:
         """The numbers after `word` in the next line of the protocol, if that is its word."""
@@ -221,11 +235,12 @@ class ConfinedProcess:
         self, server: Server, files: Files, memory_bytes: int, command: Sequence[str]
     ) -> None:
         self.server = server
-        self._memory_bytes, self._is_command = memory_bytes, bool(command)
+        self.memory_bytes, self._is_command = memory_bytes, bool(command)
         self._pipes: dict[str, int] = {}
         self._unsent = bytearray()
         self._status: int | None = None
         self._left = self._stopped = False
+        self.was_killed = False
         _holders.add(self)
         try:
             self._start(files, command)
@@ -277,6 +292,7 @@ class ConfinedProcess:
             if spoken or self.server.control.fileno() in ready:
                 if not self._await_end(_END_SECONDS):
                     self._status, self._left = -signal.SIGKILL, True
+                self.was_killed = self._status == -signal.SIGKILL
                 if self._left:
                     self.server.end()
             elif not ready:
@@ -300,7 +316,7 @@ class ConfinedProcess:
 
     def usage(self) -> Usage:
         server = self.server
-        return server.meter.read(self._memory_bytes, server.disk_bytes, self._is_command)
+        return server.meter.read(self.memory_bytes, server.disk_bytes, self._is_command)
 
     def stop(self, *, gently: bool = False) -> int:
         if not self._stopped:

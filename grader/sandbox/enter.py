@@ -110,7 +110,7 @@ def send(channel: _socket.socket, message: bytes, *descriptors: int) -> None:
 
 def become_server(plan: "Plan", control: _socket.socket, keeper: _socket.socket) -> None:
     os.setpgid(0, 0)
-    os.umask(0o022)
+    os.umask(plan["umask"])
     os.chdir(plan["scratch"])
     views = [os.open(path, os.O_RDONLY | os.O_DIRECTORY) for path in (".", "/proc")]
     send(control, b"entered %d\n" % os.getpid(), *views)

@@ -3,7 +3,6 @@
 import functools
 import os
 import shutil
-import sys
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -27,8 +26,6 @@ class _Record(msgspec.Struct):
 @functools.cache
 def means_of(level: Level) -> Means | str:
     """How to confine at a level, or why it cannot be done and what would help."""
-    if sys.platform != "linux":
-        return "It needs Linux. Grade on Linux, in WSL 2 or in a virtual machine."
     bubblewrap = ""
     if level == "namespaces" and not (bubblewrap := shutil.which("bwrap") or ""):
         return "bubblewrap is not installed. Install it, as in `sudo apt install bubblewrap`."

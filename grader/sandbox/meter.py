@@ -6,8 +6,7 @@ import signal
 import stat
 from contextlib import suppress
 
-from grader.sandbox import scratch
-from grader.sandbox.base import Usage
+from grader.sandbox.base import MAX_FILES, MAX_PROCESSES, Usage
 
 _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
 _RESIDENT = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)", re.MULTILINE)
@@ -43,7 +42,7 @@ class Meter:
             if fields[20] == b"0" or fields[20:22] != stats.get(int(fields[1]), [])[20:22]
         ]
         memory = self._memory(owners, memory_bytes, is_command)
-        if threads > 2 * scratch.MOST_PROCESSES:
+        if threads > 2 * MAX_PROCESSES:
             return Usage(cpu_seconds, memory, runnable, "processes")
         return Usage(
             cpu_seconds, memory, runnable, "disk" if self._full(members, disk_bytes) else ""
@@ -119,7 +118,7 @@ class Meter:
         if self._private:
             disk = os.statvfs(self._folder)
             used_bytes = (disk.f_blocks - disk.f_bfree) * disk.f_frsize
-            return used_bytes >= disk_bytes or disk.f_files - disk.f_ffree > scratch.MOST_FILES
+            return used_bytes >= disk_bytes or disk.f_files - disk.f_ffree > MAX_FILES
         sizes, names, folders = {}, 0, [self._folder]
         for pid in members:
             for number in self._list(pid, "fd"):
@@ -131,7 +130,7 @@ class Meter:
             try:
                 with os.scandir(folders.pop()) as entries:
                     for entry in entries:
-                        if (names := names + 1) > scratch.MOST_FILES:
+                        if (names := names + 1) > MAX_FILES:
                             return True
                         with suppress(FileNotFoundError):
                             found = entry.stat(follow_symlinks=False)

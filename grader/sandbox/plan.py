@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from grader.sandbox import scratch
-from grader.sandbox.base import Runtime
+from grader.sandbox import inherited, scratch
+from grader.sandbox.base import MAX_OPEN_FILES, MAX_PROCESSES, STACK_BYTES, UMASK, Runtime
 
 HERE = os.path.dirname(os.path.realpath(__file__))
 PYTHON = os.path.realpath(sys.executable)
@@ -81,22 +81,21 @@ def instructions(
     """The command that starts a cell, and the plan that `enter` is then sent."""
     links, paths = _resolve(readable(runtime))
     limits = {
-        "RLIMIT_NOFILE": scratch.MOST_OPEN_FILES,
+        "RLIMIT_STACK": STACK_BYTES,
+        "RLIMIT_NOFILE": MAX_OPEN_FILES,
         "RLIMIT_FSIZE": disk_bytes,
         "RLIMIT_CORE": 1,  # Unlike 0, this also stops a dump that is piped to a crash reporter.
     }
     command = [PYTHON, "-I", "-S", "-c", f"import sys; sys.path.append({HERE!r}); import enter"]
     command[-1] += "; enter.main()"
     if uid:
-        limits["RLIMIT_NPROC"] = scratch.MOST_PROCESSES + 1  # The server counts too.
+        limits["RLIMIT_NPROC"] = MAX_PROCESSES + 1  # The server counts too.
     if means.bubblewrap:
         command = [*_bubblewrap(means, links, paths, uid, disk_bytes), "--", *command]
         if not uid and _counts_by_namespace():
-            limits["RLIMIT_NPROC"] = scratch.MOST_PROCESSES + 2  # So does the keeper.
+            limits["RLIMIT_NPROC"] = MAX_PROCESSES + 2  # So does the keeper.
         elif not uid:
-            with open("/proc/loadavg") as load:
-                running = int(load.read().split()[3].partition("/")[2])
-            limits["RLIMIT_NPROC"] = running + 16 * scratch.MOST_PROCESSES
+            limits["RLIMIT_NPROC"] = inherited.running_threads() + 16 * MAX_PROCESSES
     return command, {
         **{name: getattr(means.filters, name) for name in Filters.__struct_fields__},
         "namespaces": bool(means.bubblewrap),
@@ -106,8 +105,9 @@ def instructions(
         "devices": _DEVICES,
         "scratch": folder,
         "uid": uid,
+        "umask": UMASK,
         "limits": limits,
-        "most_processes": scratch.MOST_PROCESSES,
+        "most_processes": MAX_PROCESSES,
     }
 
 

@@ -7,12 +7,7 @@ from contextlib import suppress
 
 from grader.model.errors import GraderFault
 from grader.model.spec import Files
-from grader.sandbox.base import Runtime
-
-DISK_BYTES = 64 * 2**20
-MOST_FILES = 4096
-MOST_OPEN_FILES = 256
-MOST_PROCESSES = 64
+from grader.sandbox.base import DISK_BYTES, MAX_FILES, Runtime
 
 _WINDOWS_NEEDS = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PATH")
 
@@ -28,28 +23,31 @@ def environment(runtime: Runtime, scratch: str) -> dict[str, str]:
     return fixed | dict(runtime.environment)
 
 
-def furnish(scratch: str, files: Files, owner: int | None) -> None:
+def write_files(scratch: str, files: Files, owner: int | None) -> None:
     """Make `tmp`, and `work` with the files in it, in an empty scratch folder."""
-    made = {os.path.join(scratch, name): None for name in ("tmp", "work")}
-    for folder in made:
-        os.mkdir(folder, 0o700)
+    for name in ("tmp", "work"):
+        os.mkdir(os.path.join(scratch, name), 0o700)
+        _hand_over(os.path.join(scratch, name), owner)
     for name, data in files.items():
         parts = name.split("/")
         if ".." in parts or os.path.isabs(name):
             raise GraderFault(f"{name!r} is not a name inside a worker's folder")
-        path = os.path.join(scratch, "work")
+        folder = os.path.join(scratch, "work")
         for part in parts[:-1]:
-            path = os.path.join(path, part)
-            if path not in made:
-                os.makedirs(path, 0o700, exist_ok=True)
-                made[path] = None
-        path = os.path.join(path, parts[-1])
+            folder = os.path.join(folder, part)
+            if not os.path.isdir(folder):
+                os.mkdir(folder, 0o700)
+                _hand_over(folder, owner)
+        path = os.path.join(folder, parts[-1])
         with open(path, "wb", opener=lambda path, flags: os.open(path, flags, 0o700)) as file:
             file.write(data)
-        made[path] = None
+        _hand_over(path, owner)
+
+
+def _hand_over(path: str, owner: int | None) -> None:
+    os.chmod(path, 0o700)  # Our own umask may have taken some of it.
     if owner is not None:
-        for path in made:
-            os.chown(path, owner, owner)
+        os.chown(path, owner, owner)
 
 
 def collect(scratch: str, name: str) -> bytes | None:
@@ -70,23 +68,43 @@ def collect(scratch: str, name: str) -> bytes | None:
 
 
 def shortage(scratch: str) -> str:
-    """Whether the disk under a scratch folder has less room than programs are promised."""
+    """Whether the disk under a scratch folder has less room than programs are promised.
+
+    What the last program left in the folder was room that it had.
+    """
+    advice = "free some, or point TMPDIR to another disk"
     free_bytes = shutil.disk_usage(scratch).free
-    if free_bytes >= DISK_BYTES or free_bytes + _bytes_in(scratch) >= DISK_BYTES:
-        return ""
-    return (
-        f"the disk for temporary files has {free_bytes >> 20} MB free, and programs are promised "
-        f"{DISK_BYTES >> 20} MB; free some, or point TMPDIR to another disk"
-    )
+    if free_bytes < DISK_BYTES and free_bytes + sum(_sizes_in(scratch)) < DISK_BYTES:
+        return (
+            f"the disk for temporary files has {free_bytes >> 20} MB free, "
+            f"and programs are promised {DISK_BYTES >> 20} MB; {advice}"
+        )
+    free_names = _free_names(scratch)
+    if free_names < MAX_FILES and free_names + len(_sizes_in(scratch)) < MAX_FILES:
+        return (
+            f"the disk for temporary files has room for {free_names} more files, "
+            f"and programs are promised {MAX_FILES}; {advice}"
+        )
+    return ""
 
 
-def _bytes_in(folder: str) -> int:
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
+def _free_names(folder: str) -> int:
+    if os.name == "nt":
+        return MAX_FILES
+    disk = os.statvfs(folder)
+    # A file system that makes inodes as it needs them reports none at all.
+    return disk.f_favail if disk.f_files else MAX_FILES
+
+
+def _sizes_in(folder: str) -> list[int]:
+    """The bytes of disk that each name takes. A sparse file takes fewer than its size."""
+    sizes = []
+    for parent, folders, files in os.walk(folder):
+        for name in folders + files:
             with suppress(OSError):
-                total += os.lstat(os.path.join(parent, name)).st_size
-    return total
+                found = os.lstat(os.path.join(parent, name))
+                sizes.append(found.st_size if os.name == "nt" else 512 * found.st_blocks)
+    return sizes
 
 
 def wipe(scratch: str) -> None:

@@ -6,18 +6,19 @@ environment, by which its descendants are found even after they have left their 
 
 import os
 import queue
+import signal
 import subprocess
 import tempfile
 import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 from grader.model.errors import GraderFault, InputError
 from grader.model.spec import Files
 from grader.sandbox import scratch
-from grader.sandbox.base import Runtime, Usage
+from grader.sandbox.base import DISK_BYTES, STACK_BYTES, UMASK, Runtime, Usage
 
 if TYPE_CHECKING:
     import psutil
@@ -26,6 +27,8 @@ _TOKEN = "ARCHIE_WORKER"
 _GRACE_SECONDS = 0.2
 _BUSY_FOR_SECONDS = 0.5
 _LEAST_WORK_SECONDS = 0.019
+_OPEN_FILES = 1024
+"""What Linux usually gives. It is no guard, and only keeps the host's own limit from a mark."""
 
 
 def worker_uid() -> int | None:
@@ -39,6 +42,19 @@ def worker_uid() -> int | None:
             "  help: give a number above 0, such as the output of `id -u nobody`"
         )
     return int(chosen)
+
+
+def _process_settings(owner: int | None) -> dict[str, Any]:
+    """Arguments of `Popen` that Windows does not have."""
+    if os.name != "posix":
+        return {}
+    from grader.sandbox import inherited
+
+    limits = {"RLIMIT_STACK": STACK_BYTES, "RLIMIT_NOFILE": _OPEN_FILES}
+    settings: dict[str, Any] = {"umask": UMASK, "preexec_fn": inherited.reset(limits)}
+    if owner is not None:
+        settings |= {"user": owner, "group": owner, "extra_groups": []}
+    return settings
 
 
 def _resident_bytes(process: "psutil.Process") -> int:
@@ -65,6 +81,7 @@ class SpawnedSandbox:
         self._owner = worker_uid()
         self._scratch = ""
         self._process: SpawnedProcess | None = None
+        self._was_killed = False
 
     def start(
         self, files: Files, memory_bytes: int, command: Sequence[str] = ()
@@ -73,7 +90,7 @@ class SpawnedSandbox:
         arguments = list(command or self._runtime.worker)
         try:
             self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="archie-"))
-            scratch.furnish(self._scratch, files, self._owner)
+            scratch.write_files(self._scratch, files, self._owner)
             if self._owner is not None:
                 os.chmod(self._scratch, 0o711)
             folder = os.path.join(self._scratch, "work")
@@ -91,11 +108,28 @@ class SpawnedSandbox:
         return scratch.collect(self._scratch, name)
 
     def shortage(self) -> str:
-        return scratch.shortage(self._scratch) if self._scratch else ""
+        if not self._process:
+            return ""
+        return self._limit_shortage(self._process) or scratch.shortage(self._scratch)
+
+    def _limit_shortage(self, process: "SpawnedProcess") -> str:
+        if os.name != "posix":
+            return ""
+        from grader.sandbox import inherited
+
+        was_killed, self._was_killed = self._was_killed or process.was_killed, False
+        lacking = inherited.shortage(
+            memory_bytes=process.memory_bytes,
+            file_bytes=DISK_BYTES,
+            open_files=_OPEN_FILES,
+            was_killed=was_killed,
+        )
+        return lacking or inherited.process_shortage(shares_our_uid=self._owner is None)
 
     def close(self) -> None:
         if self._process:
             self._process.stop()
+            self._was_killed |= self._process.was_killed
         if self._scratch:
             scratch.remove(self._scratch)
         self._process, self._scratch = None, ""
@@ -113,7 +147,7 @@ class SpawnedProcess:
     ) -> None:
         import psutil
 
-        self._memory_bytes = memory_bytes
+        self.memory_bytes = memory_bytes
         self._runtime_bytes = 0 if is_command else None
         self._last_bytes, self._worked_seconds, self._worked_at = 0, 0.0, 0.0
         self._token = os.urandom(12).hex()
@@ -126,14 +160,13 @@ class SpawnedProcess:
             stderr=subprocess.PIPE,
             cwd=folder,
             env=environment | {_TOKEN: self._token},
-            user=owner,
-            group=owner,
-            extra_groups=None if owner is None else [],
+            **_process_settings(owner),
         )
         self._family: dict[int, psutil.Process] = {}
         with suppress(psutil.Error):
             self._family[self._child.pid] = psutil.Process(self._child.pid)
         self._status: int | None = None
+        self.was_killed = False
         self._open_pipes = 2
         self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         # Bounded, so that a program that prints for ever fills its pipe and not our memory.
@@ -163,7 +196,9 @@ class SpawnedProcess:
                 return (b"", data) if is_error else (data, b"")
             self._open_pipes -= 1
         with suppress(subprocess.TimeoutExpired):
-            self._child.wait(timeout_seconds)
+            status = self._child.wait(timeout_seconds)
+            if os.name == "posix" and self._status is None:
+                self.was_killed = status == -signal.SIGKILL
             return None
         return b"", b""
 
@@ -183,7 +218,7 @@ class SpawnedProcess:
     def _memory(self, members: "list[psutil.Process]") -> int:
         loaded = self._runtime_bytes or 0
         total = sum(map(_resident_bytes, members))
-        if len(members) > 1 and total - loaded > self._memory_bytes / 2:
+        if len(members) > 1 and total - loaded > self.memory_bytes / 2:
             # Forks share pages. Counting each once is slow, so it waits until it might matter.
             total = _resident_bytes(members[0]) + sum(map(_unshared_bytes, members[1:]))
         # Shares shift while processes come and go, so a sum is believed only when it lasts.

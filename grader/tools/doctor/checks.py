@@ -24,8 +24,7 @@ from grader.model.values import List, Value
 from grader.run.accidents import account, own_words
 from grader.run.program import Program, Unloadable
 from grader.run.runner import Runner
-from grader.sandbox import scratch
-from grader.sandbox.base import Level
+from grader.sandbox.base import DISK_BYTES, MAX_OPEN_FILES, MAX_PROCESSES, Level
 
 _TIGHT = Limits(seconds=0.2, memory_mb=64)
 _ROOMY = Limits(seconds=5)
@@ -56,7 +55,7 @@ def try_guards(level: Level) -> Iterator[Finding]:
         os.environ[_VARIABLE] = "1"
         stack.callback(os.environ.pop, _VARIABLE)
         runner = stack.enter_context(Runner(level))
-        disk_mb = 2 * scratch.DISK_BYTES >> 20
+        disk_mb = 2 * DISK_BYTES >> 20
         trials: list[tuple[str, str, Value, str]] = [
             ("Your files cannot be read", "read", folder, "blocked"),
             ("Your files cannot be changed", "write", folder, "blocked"),
@@ -66,10 +65,10 @@ def try_guards(level: Level) -> Iterator[Finding]:
             (
                 "Processes and threads are capped",
                 "start_threads",
-                2 * scratch.MOST_PROCESSES,
+                2 * MAX_PROCESSES,
                 "blocked",
             ),
-            ("Open files are capped", "open_files", 2 * scratch.MOST_OPEN_FILES, "blocked"),
+            ("Open files are capped", "open_files", 2 * MAX_OPEN_FILES, "blocked"),
             ("Disk is capped", "fill_disk", disk_mb, "blocked"),
             ("Time is limited", "compute", 5, "timed_out"),
             ("Memory is limited", "fill_memory", 2 * _TIGHT.memory_mb, "out_of_memory"),

@@ -14,8 +14,8 @@ from support import need, write
 
 from grader import languages, sandbox
 from grader.model.errors import GraderFault
-from grader.sandbox import host, plan, scratch
-from grader.sandbox.base import Runtime
+from grader.sandbox import host, plan
+from grader.sandbox.base import MAX_PROCESSES, Runtime
 from grader.sandbox.confined import ConfinedSandbox
 
 pytestmark = pytest.mark.slow
@@ -139,7 +139,7 @@ for cell in cells:
 raise SystemExit
 """
     with staged("ordinary", level) as stage, stage.start(level, first=script) as done:
-        assert done.stdout.read().split() == [str(scratch.MOST_PROCESSES)] * 2
+        assert done.stdout.read().split() == [str(MAX_PROCESSES)] * 2
 
 
 @pytest.mark.parametrize("level", SANDBOXES)
