@@ -28,7 +28,7 @@ class Budget:
         self.total_seconds = total_seconds
         self.memory_bytes = memory_bytes
         self.spent_seconds = 0.0
-        self.close_to: set[Resource] = set()
+        self.close_to: frozenset[Resource] = frozenset()
 
     @classmethod
     def under(cls, limits: Limits, calls: int = 0) -> "Budget":
@@ -77,7 +77,7 @@ class Meter:
         usage = self.process.usage()
         self._count(usage, gap_seconds)
         if usage.memory_bytes > CLOSE_SHARE * self.budget.memory_bytes:
-            self.budget.close_to.add("memory")
+            self.budget.close_to |= {"memory"}
         if usage.exceeded:
             return Blocked(usage.exceeded)
         if usage.memory_bytes > self.budget.memory_bytes:
@@ -115,7 +115,7 @@ class Meter:
             budget.spent_seconds / budget.total_seconds,
         )
         if largest_share > CLOSE_SHARE:
-            budget.close_to.add("time")
+            budget.close_to |= {"time"}
 
     def _timed_out(self) -> TimedOut | None:
         limit = self._allowance_seconds or self.budget.call_seconds

@@ -134,15 +134,15 @@ class Runner:
             worker.send(batch)
         else:
             worker = self._load(program, mode, batch)
-        spent_seconds = budget.spent_seconds
+        before_case = budget.spent_seconds, budget.close_to
         for done, transcript in enumerate(worker.transcripts(batch, budget)):
             if host_may_have_caused(transcript[-1].event) and (again := self._restore(worker)):
-                budget.spent_seconds = spent_seconds
+                budget.spent_seconds, budget.close_to = before_case
                 rest = Batch.of_adapted(batch.cases[done:])
                 again.send(rest)
                 yield from again.transcripts(rest, budget)
                 return
-            spent_seconds = budget.spent_seconds
+            before_case = budget.spent_seconds, budget.close_to
             yield transcript
 
     def _restore(self, lost: Worker) -> Worker | None:
