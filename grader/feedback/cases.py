@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.checks.cases import ObjectiveCases
 from grader.checks.results import CaseResults, FailedCase
-from grader.feedback.hints import hint_for
+from grader.feedback.hints import hint_for, with_hint
 from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
 from grader.feedback.shrinking import Shrinker
@@ -45,8 +45,8 @@ class CaseFeedback:
         else:
             if shown:
                 with self.feedback.optional("a hint"):
-                    hint = hint_for(shown[0], self.cases, self.program, self.runner)
-                    failures[0] = replace(failures[0], hint=hint)
+                    if hint := hint_for(shown[0], self.cases, self.program, self.runner):
+                        failures[0] = with_hint(failures[0], hint)
             self.feedback.failures[self.objective.id] += failures
             self._warn(results.load_warnings)
         self._flag(results, is_steady=all(failed.is_steady for failed in shown))

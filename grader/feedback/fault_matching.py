@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from grader import languages
 from grader.checks.results import (
@@ -16,6 +15,7 @@ from grader.checks.results import (
     OurFault,
     Withheld,
 )
+from grader.feedback.hints import hint_of, with_hint
 from grader.feedback.remarks import Feedback
 from grader.judge.equality import order
 from grader.model.cases import Prints
@@ -135,5 +135,5 @@ def _recognise(
     if ours.visible and len(alike) == 1 and alike[0].hint:
         shown = (feedback.failures[own.objective.id] for own in evidence if own.objective.has_cases)
         if failures := next(filter(None, shown), None):
-            failures[0] = replace(failures[0], hint=alike[0].hint)
+            failures[0] = with_hint(failures[0], hint_of(alike[0]))
     return [fault.name for fault in alike if ours.whole and known[fault].whole == ours.whole]

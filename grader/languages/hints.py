@@ -1,10 +1,12 @@
-"""What a language's mentor is given. A hint must be true of the program, for beginners obey
-wrong advice too, so a mentor speaks only on evidence."""
+"""What a language's hints are given, and what they give.
+
+Beginners obey wrong advice too, so a hint must be true of the program, and needs evidence.
+"""
 
 import re
 from collections.abc import Iterable
 from itertools import takewhile
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -13,8 +15,14 @@ from grader.model.interface import Signature
 from grader.model.observations import Event, Raised, Returned
 from grader.model.values import Value, as_number
 
-if TYPE_CHECKING:
-    pass
+_SEARCHED_CHARACTERS = 500
+
+
+class Hint(Struct, frozen=True):
+    """`id` names the mistake, and is the same for every student who makes it."""
+
+    id: str
+    text: str
 
 
 class FailureContext(Struct, frozen=True):
@@ -60,17 +68,24 @@ class FailureContext(Struct, frozen=True):
         return self.is_wrong_value and self.event == Returned(None)
 
 
+# For a language whose errors show runaway recursion, but whose code we do not read for the cause.
+RUNAWAY_RECURSION = Hint(
+    "runaway_recursion",
+    "Recursion needs a base case, and each recursive call must come closer to it.",
+)
+
+
 class Hints(Protocol):
     def meaning(self, kind: str, message: str) -> str:
         """An error of the language in a beginner's words, or nothing."""
 
-    def hint(self, failure: FailureContext) -> str:
+    def hint(self, failure: FailureContext) -> Hint | None:
         """What the evidence says of the mistake, or nothing."""
 
 
 def first_meaning(meanings: Iterable[tuple[str, str]], error: str) -> str:
     """The sentence of the first pattern that the error fits, with the pattern's groups in it."""
     for pattern, sentence in meanings:
-        if found := re.search(pattern, error[:500]):
+        if found := re.search(pattern, error[:_SEARCHED_CHARACTERS]):
             return found.expand(sentence)
     return ""

@@ -39,7 +39,8 @@ class Failure(Struct, frozen=True):
 
     `call` can be pasted. `message` is a whole sentence or two. `expected` and `actual` are
     clipped around their first difference, and for `wrong_output` they are the raw text.
-    `error` is the language's own wording, and `hint` appears only on evidence.
+    `error` is the language's own wording, and `hint` appears only on evidence. `hint_id` names
+    the mistake that the hint is about.
     """
 
     outcome: Outcome
@@ -53,6 +54,7 @@ class Failure(Struct, frozen=True):
     source: Excerpt | None = None
     hint: str = ""
     explored: bool = False
+    hint_id: str = ""
 
     @property
     def meaning(self) -> Meaning:

@@ -92,6 +92,14 @@ def test_a_hint_needs_its_evidence(results, n):
     assert [words in hint for hint in found] == [True] * bool(words), found
 
 
+def test_a_mistake_has_one_id_whatever_the_names_in_its_hint(tmp_path):
+    programs = {"a": MEAN + "total = 1\n return totl", "b": MEAN + "return sum(itens)"}
+    results = grade(tmp_path, SPEC, programs)
+    first, second = (results[id]["objectives"]["mean"]["failures"][0] for id in programs)
+    assert first["hint"] != second["hint"]
+    assert first["hint_id"] == second["hint_id"] == "misspelt_name"
+
+
 def test_an_error_gets_a_beginners_sentence_beside_the_original(results):
     [colon] = results["colon"]["objectives"]["cut"]["failures"]
     assert "must end with a colon" in colon["message"] and "expected ':'" in colon["error"]
@@ -136,6 +144,7 @@ def test_a_named_fault_is_recognised_and_its_hint_needs_visible_evidence(tmp_pat
         "signed": ("signed", []),
         "other": (None, []),
     }
+    assert results["adds"]["objectives"]["a"]["failures"][0]["hint_id"] == "fault:adds"
 
 
 def test_racket_and_rust_have_their_own_hints(tmp_path):

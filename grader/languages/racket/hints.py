@@ -4,7 +4,7 @@ only some want a second sentence."""
 import re
 
 from grader.languages.analysis import Run
-from grader.languages.hints import FailureContext, first_meaning
+from grader.languages.hints import RUNAWAY_RECURSION, FailureContext, Hint, first_meaning
 from grader.model.cases import Call, Constant, Step
 from grader.model.observations import Returned
 from grader.model.results import Excerpt, Note
@@ -40,17 +40,20 @@ def meaning(kind: str, message: str) -> str:
     return first_meaning(_MEANINGS, f"{kind}: {message}" if kind else message)
 
 
-def hint(failure: FailureContext) -> str:
+def hint(failure: FailureContext) -> Hint | None:
     error = failure.error
     if not error:
-        return ""
+        return None
     if "all question results were false" in error.message:
-        return "Which question should this input answer? Add a clause for it, or end with else."
+        return Hint(
+            "no_clause_fits",
+            "Which question should this input answer? Add a clause for it, or end with else.",
+        )
     if re.search(r"(first|rest): expects a non-empty list.*given:? (empty|'\(\))", error.message):
-        return "Ask empty? of a list before you take its first or its rest."
+        return Hint("first_of_empty", "Ask empty? of a list before you take its first or its rest.")
     if error.cause == "recursion":
-        return "Recursion needs a base case, and each recursive call must come closer to it."
-    return ""
+        return RUNAWAY_RECURSION
+    return None
 
 
 def advice(files: Files, file: str, run: Run) -> list[Note]:

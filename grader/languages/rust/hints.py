@@ -2,7 +2,7 @@
 
 import re
 
-from grader.languages.hints import FailureContext, first_meaning
+from grader.languages.hints import RUNAWAY_RECURSION, FailureContext, Hint, first_meaning
 
 _MEANINGS = (
     (r"attempt to \w+ with overflow", "The result does not fit in its integer type."),
@@ -28,15 +28,18 @@ def meaning(kind: str, message: str) -> str:
     return first_meaning(_MEANINGS, message.partition("\n")[0])
 
 
-def hint(failure: FailureContext) -> str:
+def hint(failure: FailureContext) -> Hint | None:
     error = failure.error
     if error and error.cause == "recursion":
-        return "Recursion needs a base case, and each recursive call must come closer to it."
+        return RUNAWAY_RECURSION
     if error and "subtract with overflow" in error.message:
         is_signed = re.search(r"\bi(8|16|32|64|128|size)\b", failure.source)
         if not is_signed or re.search(r"\.len\(\) - ", _line(failure)):
-            return "An unsigned number cannot go below 0. Compare first, or use saturating_sub."
-    return ""
+            return Hint(
+                "unsigned_below_zero",
+                "An unsigned number cannot go below 0. Compare first, or use saturating_sub.",
+            )
+    return None
 
 
 def _line(failure: FailureContext) -> str:
