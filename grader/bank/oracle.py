@@ -61,7 +61,8 @@ def settle(case: Case, objective: Objective, interface: Interface) -> Case:
             declared = type_of(step.expression, variables, interface)
             within = objective.within if expectation.within is None else expectation.within
             integers = not objective.by_value and has_integers(declared, interface)
-            expectation = replace(expectation, within=within, integers=integers)
+            exact = expectation.exact and within is None and not objective.by_value
+            expectation = replace(expectation, within=within, integers=integers, exact=exact)
         steps.append(replace(step, observed=isinstance(expectation, Equals | Raises)))
         expectations.append(expectation)
     return Case(tuple(steps), tuple(expectations))

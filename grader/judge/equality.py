@@ -9,6 +9,7 @@ from grader.model.cases import Equals
 from grader.model.values import (
     AnyOrder,
     Dict,
+    Inexact,
     List,
     Number,
     Opaque,
@@ -71,6 +72,8 @@ class Equality:
             return True
         wanted, found = as_number(expected), as_number(actual)
         if wanted is not None and found is not None:
+            if self.rule.exact and isinstance(actual, Inexact):
+                return isinstance(expected, Inexact) and self._close(wanted, found)
             return self._close(wanted, found)
         parts = aligned(expected, actual)
         if parts is None:

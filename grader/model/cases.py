@@ -86,13 +86,18 @@ class Step(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Equals(Node, frozen=True):
-    """With `integers`, a float is wrong wherever `value` holds an integer."""
+    """With `integers`, a float is wrong wherever `value` holds an integer.
+
+    With `exact`, a finite `Inexact` is wrong wherever `value` holds any other number. Only a
+    language whose own tests tell the two apart sends one.
+    """
 
     value: Value
     within: float | None = None
     relative: float | None = None
     unordered: bool = False
     integers: bool = False
+    exact: bool = False
 
 
 class Raises(Node, frozen=True):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.model.cases import (
     AsReference,
@@ -17,6 +18,8 @@ from grader.model.cases import (
     Call,
     Collection,
     Constant,
+    Equals,
+    Expectation,
     Expression,
     Index,
     Step,
@@ -24,30 +27,29 @@ from grader.model.cases import (
 from grader.model.errors import SpecError, spec_error
 from grader.model.values import (
     MAX_DEPTH,
-    Char,
     Inexact,
     List,
-    Symbol,
     Value,
     as_number,
     from_number,
     name_key,
 )
-from grader.spec import folding
+from grader.spec import folding, racket_literals
 from grader.spec.document import Text
 from grader.spec.draft import Draft, raises
+from grader.spec.racket_names import interface_name as interface_name
 
 _HELP = "write `(check-expect (f 1) 2)`, `(check-within (f 2) 1.41 0.01)` or `(check-error (f 0))`"
 _SPACE = re.compile(r"(?:\s+|;[^\n]*|#(?=\s)[^\n]*|#\|.*?\|#)*", re.DOTALL)
-_ATOM = re.compile(r'"(?:\\.|[^\\"])*"|#\\(?:\w+|.)|(?:\|[^|]*\||[^][(){}\s"\';|`,])+', re.DOTALL)
-_DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?", re.IGNORECASE)
+_ATOM = re.compile(
+    r"""
+        "(?:\\.|[^\\"])*"                               # a string
+      | \#\\(?:\w+|.)                                   # a character
+      | (?:\|[^|]*\| | \\. | [^][(){}\s"';|`,\\])+      # a name or a number
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", '"': '"', "'": "'", "\n": ""}
-_CHARS = {"space": " ", "newline": "\n", "tab": "\t", "return": "\r", "nul": "\0"}
-_LITERALS: dict[str, Value] = {
-    "#t": True, "#true": True, "#f": False, "#false": False,
-    "+inf.0": Inexact("inf"), "-inf.0": Inexact("-inf"), "+nan.0": Inexact("nan"),
-}  # fmt: skip
 _NAMES: dict[str, Value] = {
     "true": True, "false": False, "empty": List(()), "null": List(()),
     "pi": Inexact(repr(math.pi)), "e": Inexact(repr(math.e)),
@@ -104,19 +106,15 @@ def without_comments(source: str) -> str:
     kept, start = "", 0
     while (end := skip_space(source, start)) < len(source):
         space = source[start:end]
-        if space.strip():
-            space = "\n" + " " * (end - source.rfind("\n", 0, end) - 1) if "\n" in space else " "
-        start = atom.end() if (atom := _ATOM.match(source, end)) else end + 1
+        if space.strip() and "\n" in space:
+            column = end - source.rfind("\n", 0, end) - 1
+            space = "\n" + " " * column
+        elif space.strip():
+            space = " "
+        atom = _ATOM.match(source, end)
+        start = atom.end() if atom else end + 1
         kept += space + source[end:start]
     return kept.strip()
-
-
-def interface_name(name: str) -> str:
-    """`path-length` is `path_length`, and `removed?` is `is_removed`."""
-    name = re.sub(r"\W", "_", name.replace("->", "_to_").rstrip("?!")) + "?" * name.endswith("?")
-    if name.endswith("?"):
-        return name[:-1] if name.startswith("is_") else f"is_{name[:-1]}"
-    return name
 
 
 class Reader:
@@ -135,16 +133,12 @@ class Reader:
         head = form.items[0].atom if form.items else ""
         match head, form.items[1:]:
             case "define", [Form(atom=name), value] if name:
-                draft.add(Step(self.expression(value), interface_name(name)), None)
+                draft.add(Step(self.expression(value), draft.racket_names.defined(name)), None)
             case "check-expect", [call, expected]:
-                draft.add(self.checked(call), draft.equals(self.expression(expected)))
+                draft.add(self.checked(call), self.exactly(expected))
             case "check-within", [call, expected, tolerance]:
-                within = as_number(self.constant(tolerance))
-                if within is None or not 0 <= within < 1e300:
-                    raise self.outside(tolerance, "a tolerance is a number, 0 or more")
-                draft.add(
-                    self.checked(call), draft.equals(self.expression(expected), float(within))
-                )
+                within = self.tolerance(tolerance)
+                draft.add(self.checked(call), draft.equals(self.expression(expected), within))
             case "check-error", [call]:
                 draft.add(self.checked(call), raises("", ""))
             case "check-error", [call, words] if isinstance(message := self.constant(words), str):
@@ -153,6 +147,17 @@ class Reader:
                 raise self.outside(form)
             case _:
                 draft.add(self.checked(form), AsReference())
+
+    def exactly(self, expected: Form) -> Expectation:
+        """An answer that the reference has to work out keeps its tolerance."""
+        expectation = self.draft.equals(self.expression(expected))
+        return replace(expectation, exact=True) if isinstance(expectation, Equals) else expectation
+
+    def tolerance(self, form: Form) -> float:
+        within = as_number(self.constant(form))
+        if within is None or not 0 <= within < 1e300:
+            raise self.outside(form, "a tolerance is a number, 0 or more")
+        return float(within)
 
     def checked(self, form: Form) -> Step:
         found = self.expression(form)
@@ -171,37 +176,14 @@ class Reader:
         if not form.atom:
             return List(tuple(map(self.quoted, form.items)))
         literal = self.literal(form)
-        return literal.value if literal else Symbol(form.atom.replace("|", ""))
+        return literal.value if literal else racket_literals.symbol(form.atom)
 
     def literal(self, form: Form) -> Constant | None:
-        atom = form.atom
-        if atom in _LITERALS:
-            return Constant(_LITERALS[atom])
-        if atom.startswith('"'):
-            return Constant(
-                re.sub(r"\\(u[0-9a-fA-F]{1,4}|.)", self.escape(form), atom[1:-1], flags=re.S)
-            )
-        if atom.startswith("#\\") and len(character := _CHARS.get(atom[2:], atom[2:])) == 1:
-            return Constant(Char(character))
-        if re.fullmatch(r"[+-]?[0-9]{1,4000}(/0*[1-9][0-9]{0,4000})?", atom):
-            return Constant(from_number(Fraction(atom)))
-        if _DECIMAL.fullmatch(atom.removeprefix("#i")):
-            number = float(atom.removeprefix("#i"))
-            return Constant(Inexact(repr(number)) if atom[0] == "#" else from_number(number))
-        if atom.startswith("#") or atom == ".":
-            raise self.outside(form)
-        return None
-
-    def escape(self, form: Form) -> Callable[[re.Match[str]], str]:
-        def meaning(found: re.Match[str]) -> str:
-            code = found[1]
-            if len(code) > 1 and not 0xD800 <= int(code[1:], 16) <= 0xDFFF:
-                return chr(int(code[1:], 16))
-            if code not in _ESCAPES:
-                raise self.outside(form, "write a backslash as two")
-            return _ESCAPES[code]
-
-        return meaning
+        try:
+            value = racket_literals.literal(form.atom)
+        except racket_literals.Unreadable as reason:
+            raise self.outside(form, str(reason) or _HELP) from None
+        return None if value is None else Constant(value)
 
     def expression(self, form: Form) -> Expression:
         try:
@@ -212,12 +194,7 @@ class Reader:
 
     def _expression(self, form: Form) -> Expression:
         if form.atom:
-            if literal := self.literal(form):
-                return literal
-            name = interface_name(form.atom)
-            if form.atom in _NAMES and name not in {*self.draft.constants, *self.draft.variables}:
-                return Constant(_NAMES[form.atom])
-            return self.draft.name(name, self.text.place_at(form.start))
+            return self.literal(form) or self.variable(form)
         if not form.items or not form.items[0].atom or self.literal(form.items[0]):
             raise self.outside(form)
         head, rest = form.items[0].atom, form.items[1:]
@@ -228,6 +205,14 @@ class Reader:
             name = "".join(word[:1].upper() + word[1:] for word in re.split(r"\W", head[5:]))
         arguments = tuple(map(self.expression, rest))
         return self.draft.record(Call(name or interface_name(head), arguments, written=head))
+
+    def variable(self, form: Form) -> Expression:
+        draft = self.draft
+        in_scope = {*draft.constants, *draft.variables}
+        name = draft.racket_names.used(form.atom, in_scope)
+        if form.atom in _NAMES and name not in in_scope:
+            return Constant(_NAMES[form.atom])
+        return draft.name(name, self.text.place_at(form.start))
 
     def declared(self, head: str) -> str:
         """The interface's name for a function or a constructor."""
@@ -244,19 +229,11 @@ class Reader:
             case "list", _:
                 return folding.collection("list", [self.expression(item) for item in rest])
             case "cons", [first, others]:
-                tail = self.draft.resolved(self.expression(others))
-                match tail:
-                    case Constant(List(values)):
-                        items: Sequence[Expression] = [Constant(value) for value in values]
-                    case Collection("list", items):
-                        pass
-                    case _:
-                        raise self.outside(form, "write the list out with `(list ...)`")
-                return folding.collection("list", [self.expression(first), *items])
+                return self.cons(form, first, others)
             case "+" | "-" | "*" | "/" | "expt", [_, *_]:
-                return Constant(self.arithmetic(head, [self.constant(item) for item in rest]))
+                return Constant(_arithmetic(head, [self.constant(item) for item in rest]))
             case "sqrt", [operand]:
-                return Constant(folding.square_root(self.constant(operand)))
+                return Constant(_kept_inexact(folding.square_root(self.constant(operand))))
             case "length", [target]:
                 return Builtin("len", self.expression(target))
             case _, [target] if head in _POSITIONS:
@@ -266,25 +243,52 @@ class Reader:
             case _ if head in _SYNTAX:
                 raise self.outside(form, "an example holds calls and values, not code")
             case _, [target]:
-                for name, record in self.draft.interface.records.items():
-                    for field in record.parameters:
-                        spelt = field.name.removeprefix("is_") if head[-1] == "?" else field.name
-                        if name_key(head.rstrip("?")) == name_key(name + spelt):
-                            return Attribute(self.expression(target), field.name, name)
+                return self.selector(head, target)
         return None
 
-    def arithmetic(self, head: str, values: list[Value]) -> Value:
-        """Exact, as in the teaching languages, where 0.1 is a tenth."""
-        numbers = [Fraction(repr(v)) if isinstance(v, float) else as_number(v) for v in values]
-        if None in numbers:
-            raise folding.Unfoldable(f"`{head}` takes numbers")
-        operands = [from_number(number) for number in numbers if number is not None]
-        if len(operands) == 1 and head in ("-", "/"):
-            operands.insert(0, int(head == "/"))
+    def cons(self, form: Form, first: Form, others: Form) -> Expression:
+        match self.draft.resolved(self.expression(others)):
+            case Constant(List(values)):
+                items: Sequence[Expression] = [Constant(value) for value in values]
+            case Collection("list", items):
+                pass
+            case _:
+                raise self.outside(form, "write the list out with `(list ...)`")
+        return folding.collection("list", [self.expression(first), *items])
 
-        def apply(left: Value, right: Value) -> Value:
-            if head == "/" and isinstance(right, int) and right:
-                return folding.operate("*", left, from_number(Fraction(1, right)))
-            return folding.operate("**" if head == "expt" else head, left, right)
+    def selector(self, head: str, target: Form) -> Attribute | None:
+        """`(chest-open? c)` is the field `is_open` of a `Chest` that the interface declares."""
+        for name, record in self.draft.interface.records.items():
+            for field in record.parameters:
+                spelt = field.name.removeprefix("is_") if head.endswith("?") else field.name
+                if name_key(head.rstrip("?")) == name_key(name + spelt):
+                    return Attribute(self.expression(target), field.name, name)
+        return None
 
-        return reduce(apply, operands)
+
+def _arithmetic(head: str, values: list[Value]) -> Value:
+    """Exact, as in the teaching languages, where 0.1 is a tenth."""
+    operands = [_operand(head, value) for value in values]
+    if len(operands) == 1 and head == "-":
+        operands.insert(0, 0)
+    elif len(operands) == 1 and head == "/":
+        operands.insert(0, 1)
+
+    def apply(left: Value, right: Value) -> Value:
+        if head == "/" and isinstance(right, int) and right:
+            return folding.operate("*", left, from_number(Fraction(1, right)))
+        return folding.operate("**" if head == "expt" else head, left, right)
+
+    return _kept_inexact(reduce(apply, operands))
+
+
+def _operand(head: str, value: Value) -> Value:
+    number = Fraction(repr(value)) if isinstance(value, float) else as_number(value)
+    if number is None:
+        raise folding.Unfoldable(f"`{head}` takes numbers")
+    return from_number(number)
+
+
+def _kept_inexact(number: Value) -> Value:
+    """A bare float would stand for a written decimal, which the teaching languages make exact."""
+    return Inexact(repr(number)) if isinstance(number, float) else number

@@ -30,6 +30,7 @@ from grader.model.interface import Interface, Requirement, Type
 from grader.model.values import Dict, List, Record, Set, Tuple, Value, children
 from grader.spec import folding
 from grader.spec.fields import choose_from
+from grader.spec.racket_names import VariableNames
 
 MAX_STEPS = 100_000
 MAX_PARTS = 10_000
@@ -43,10 +44,16 @@ _SPELT = {"true": "True", "false": "False", "null": "None", "none": "None"}
 
 class Draft:
     def __init__(
-        self, interface: Interface, constants: dict[str, Expression], *, holes: bool = False
+        self,
+        interface: Interface,
+        constants: dict[str, Expression],
+        racket_names: VariableNames | None = None,
+        *,
+        holes: bool = False,
     ) -> None:
         self.interface = interface
         self.constants = constants
+        self.racket_names = racket_names or VariableNames()
         self.takes_holes = holes
         self.steps: list[Step] = []
         self.expectations: list[Expectation] = []

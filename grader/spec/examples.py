@@ -16,6 +16,7 @@ from grader.spec.document import Items, Keys, Node, Text
 from grader.spec.draft import Draft
 from grader.spec.fields import Problems, scalar
 from grader.spec.folding import Unfoldable
+from grader.spec.racket_names import VariableNames
 
 Piece: TypeAlias = tuple[Place, str, Callable[[Draft], None]]
 """Where an example is, its text, and how to read it."""
@@ -26,6 +27,7 @@ class ExampleReader:
         self.interface = interface
         self.problems = problems
         self.constants: dict[str, Expression] = {}
+        self.racket_names = VariableNames()
 
     def read_constants(self, node: Node) -> None:
         if isinstance(node, Keys) and not node.line.count("="):
@@ -34,7 +36,7 @@ class ExampleReader:
             )
         for place, _, read in _pieces(node):
             with self.problems.caught(), _placed(place):
-                draft = Draft(self.interface, self.constants)
+                draft = Draft(self.interface, self.constants, self.racket_names)
                 read(draft)
                 for step in draft.steps:
                     if not step.binds:
@@ -63,7 +65,7 @@ class ExampleReader:
                 ):
                     yield from (Subject(check_expect.interface_name(name), place) for name in names)
                     continue
-                draft = Draft(self.interface, self.constants, holes=holes)
+                draft = Draft(self.interface, self.constants, self.racket_names, holes=holes)
                 read(draft)
                 yield draft.finish(place)
 

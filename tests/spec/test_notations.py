@@ -3,6 +3,7 @@
 import runpy
 
 import pytest
+from msgspec.structs import replace
 from support import ROOT, write
 
 from grader import languages
@@ -35,7 +36,9 @@ def meaning(case):
     def unspelt(part):
         return Call(part.name, part.arguments, part.keywords) if isinstance(part, Call) else part
 
-    return [transform(step.expression, unspelt) for step in case.steps], case.expectations
+    # Only `check-expect` says that its numbers are exact.
+    expected = [replace(e, exact=False) if isinstance(e, Equals) else e for e in case.expectations]
+    return [transform(step.expression, unspelt) for step in case.steps], expected
 
 
 @pytest.mark.parametrize(

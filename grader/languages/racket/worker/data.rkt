@@ -80,7 +80,7 @@
 (define many-parts 5000)
 
 ;; `slow` is called once the value proves to be large.
-(define (encode whole slow)
+(define (encode whole slow teaching?)
   (define parts 0)
   (let/ec give-up
     (define (spend! count)
@@ -98,6 +98,7 @@
             [(symbol? value) `(symbol ,value)]
             [(char? value) `(char ,(string value))]
             [(bytes? value) `(bytes ,(hexadecimal value))]
+            [(and (flonum? value) (rational? value) (not teaching?)) value]
             [(flonum? value)
              `(inexact ,(cond [(assv value unbounded) => cdr] [else (number->string value)]))]
             [(exact-integer? value) (if (huge? value) `(huge ,(number->string value 16)) value)]

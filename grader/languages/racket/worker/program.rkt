@@ -110,5 +110,5 @@
       (define (outcome)
         (define value (parameterize ([current-inspector inspector]) (evaluate expression variables)))
         (hash-set! variables binds value)
-        (if observed? `(returned ,(encode value (λ () (reply '(sending))))) '(returned)))
+        (if observed? `(returned ,(encode value (λ () (reply '(sending))) level)) '(returned)))
       (reply (attempt stdin outcome)))))
