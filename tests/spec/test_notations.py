@@ -38,7 +38,7 @@ def meaning(case):
 
     # Only `check-expect` says that its numbers are exact.
     expected = [replace(e, exact=False) if isinstance(e, Equals) else e for e in case.expectations]
-    return [transform(step.expression, unspelt) for step in case.steps], expected
+    return [transform(step.expression, unspelt) for step in case.steps], tuple(expected)
 
 
 @pytest.mark.parametrize(
