@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ASSIGNMENTS := shields adventure reversi
 
-.PHONY: demo check test lint benchmarks
+.PHONY: demo check test test-windows lint benchmarks
 
 demo: .venv/installed
 	@sh tools/install-missing.sh racket rustc sandbox || true
@@ -17,6 +17,12 @@ check: lint
 test: lint
 	sh tools/install-missing.sh racket rustc sandbox chromium
 	$(BIN)/pytest -q -n auto --dist loadfile
+
+# Not part of `make test`. It needs micromamba, and runs Windows CPython under Wine.
+test-windows: .venv/installed-dev
+	sh tools/install-missing.sh wine sandbox
+	sh tools/windows-python.sh $(CURDIR)/.venv/windows $(BIN)/python
+	ARCHIE_TEST_WINE=$(CURDIR)/.venv/windows $(BIN)/pytest -q tests/portable
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from grader import sandbox
-from grader.cli.output import has_colour, save, say
+from grader.cli.output import save, say
 from grader.model.results import Diagnosis
 from grader.model.spec import SPEC_LANGUAGE
 from grader.model.submissions import Submission
@@ -68,6 +68,7 @@ def command(
     with Runner(sandbox.strongest()) as runner:
         # A sandbox takes as long to start as the rest takes to import, so both happen at once.
         runner.sandboxes.get(SPEC_LANGUAGE)
+        from grader.cli.console import has_colour, legible
         from grader.grading.diagnostics import Diagnostics, locate
         from grader.reports.terminal import terminal_report
 
@@ -81,7 +82,7 @@ def command(
         click.echo(msgspec.json.encode(diagnosis).replace(b"#[", b"#\\u005b"))
     else:
         colour = has_colour()
-        report = terminal_report(diagnosis.mission, view, colour=colour, hints=hints)
+        report = legible(terminal_report(diagnosis.mission, view, colour=colour, hints=hints))
         click.echo(inert(report) if github else report, nl=False, color=colour)
     if junit:
         from grader.exports import ci

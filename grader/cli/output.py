@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 from pathlib import Path
 
 import click
@@ -10,12 +9,6 @@ import click
 from grader.model.errors import ArchieError, InputError
 from grader.reports.text import for_log, safe
 from grader.storage.files import write_atomically
-
-
-def has_colour() -> bool:
-    return (
-        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    )
 
 
 def say(text: str, *, err: bool = False) -> None:

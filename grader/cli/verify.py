@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from grader import api
-from grader.cli.output import has_colour, report_error, say
+from grader.cli.console import has_colour, legible
+from grader.cli.output import report_error, say
 from grader.model.errors import ArchieError
 from grader.model.results import Diagnosis
 from grader.reports.terminal import terminal_report
@@ -42,5 +43,5 @@ def _tell(spec: Path, diagnosis: Diagnosis) -> int:
         return 0
     say(f"{spec}: the {view.language} reference does not meet every objective\n")
     colour = has_colour()
-    click.echo(terminal_report(diagnosis.mission, view, colour=colour), color=colour)
+    click.echo(legible(terminal_report(diagnosis.mission, view, colour=colour)), color=colour)
     return 3 if view.faulted else 1

@@ -16,6 +16,7 @@ from grader.storage.text import decode_text
 
 KIT_FORMAT = 1
 HOW_TO, PAGE = "HOW-TO.md", "mission.html"
+START = "start-archie.py"
 MANIFEST, BANK, ORIGINAL = (f"{KIT_STORE}/{n}" for n in ("kit.json", "bank.json", "original.yaml"))
 _AGAIN = "download the kit again, and copy your own files into it"
 

@@ -15,7 +15,8 @@ DOCUMENTS = frozenset(
     | {".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm", ".wmv", ".mp3", ".m4a", ".dmg", ".iso"}
 )
 _LITTER = re.compile(
-    r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|~\$.*|#.*#|.*(~|\.(bak|swp|orig|pyc|zo))",
+    r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|~\$.*|#.*#|.*(~|\.(bak|swp|orig|pyc|zo))"
+    r"|start-archie\.py",  # A kit's own script comes along when its folder is handed in.
     re.IGNORECASE,
 )
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\\]")

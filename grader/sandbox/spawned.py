@@ -57,6 +57,13 @@ def _process_settings(owner: int | None) -> dict[str, Any]:
     return settings
 
 
+def _token_of(process: "psutil.Process") -> str | None:
+    # On macOS, psutil lets these two through for some processes, which are never ours.
+    with suppress(OSError, SystemError):
+        return process.environ().get(_TOKEN)
+    return None
+
+
 def _resident_bytes(process: "psutil.Process") -> int:
     import psutil
 
@@ -254,7 +261,7 @@ class SpawnedProcess:
         for pid in sorted(pids - self._strangers - self._family.keys()):
             with suppress(psutil.Error):
                 found = psutil.Process(pid)
-                if found.ppid() in self._family or found.environ().get(_TOKEN) == self._token:
+                if found.ppid() in self._family or _token_of(found) == self._token:
                     self._family[pid] = found
         return list(self._family.values())
 

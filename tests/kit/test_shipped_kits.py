@@ -68,10 +68,10 @@ def test_no_byte_of_it_reveals_a_reference_a_fault_or_a_hidden_case(shipped):
 
 
 def install(kit):
-    """As the how-to says, but with the dependencies borrowed, which spares downloading them."""
+    """As the kit's script does, but with the dependencies borrowed, which spares downloading them."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", ".venv"], cwd=kit, check=True)
-    [options] = re.findall(r"(?m)^python -m pip (.*)", (kit / "HOW-TO.md").read_text("utf-8"))
-    pip = [sys.executable, "-m", "pip", "--python", ".venv/bin/python", *options.split()]
+    pip = [sys.executable, "-m", "pip", "--python", ".venv/bin/python"]
+    pip += ["install", "-r", ".archie/requirements.txt"]
     subprocess.run([*pip, "-q", "--no-deps", "--no-index", "--no-compile"], cwd=kit, check=True)
     [packages] = kit.glob(".venv/lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))

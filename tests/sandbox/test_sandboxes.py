@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -195,3 +196,21 @@ def test_a_server_keeps_no_pipe_in_which_one_worker_could_leave_word_for_the_nex
             held.append({os.readlink(link) for link in Path(f"/proc/{server.pid}/fd").iterdir()})
     [control] = [link for link in held[0] & held[1] if not link.startswith("anon_inode")]
     assert control.startswith("socket:")
+
+
+@pytest.mark.parametrize("error", [OSError, SystemError])
+def test_a_process_whose_environment_cannot_be_read_has_no_effect(error, monkeypatch):
+    """As on macOS."""
+    asked = []
+
+    def environ(process):
+        asked.append(process.pid)
+        raise error
+
+    monkeypatch.setattr(psutil.Process, "environ", environ)
+    with opened("limits") as cell:
+        process = cell.start({}, MEMORY_BYTES, ["cat"])
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as unrelated:
+            assert process.usage().exceeded == ""
+            assert process.stop(gently=True) == 0
+            assert unrelated.pid in asked and unrelated.poll() is None

@@ -78,6 +78,7 @@ def _files(spec: Spec, source: bytes, bank: Bank) -> Files:
     ours = {
         KIT_SPEC: public,
         kits.HOW_TO: Path(__file__).with_name("how-to.md").read_bytes(),
+        kits.START: Path(__file__).with_name("start.py").read_bytes(),
         kits.PAGE: student_page(mission_of(spec), None).encode(),
         kits.ORIGINAL: public,
         kits.BANK: msgspec.json.encode(bank),
