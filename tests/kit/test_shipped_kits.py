@@ -68,7 +68,7 @@ def test_no_byte_of_it_reveals_a_reference_a_fault_or_a_hidden_case(shipped):
 
 
 def install(kit):
-    """As the kit's script does, but with the dependencies borrowed, which spares downloading them."""
+    """As the kit's script does, but the dependencies are borrowed and not downloaded."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", ".venv"], cwd=kit, check=True)
     pip = [sys.executable, "-m", "pip", "--python", ".venv/bin/python"]
     pip += ["install", "-r", ".archie/requirements.txt"]

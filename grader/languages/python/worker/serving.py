@@ -38,7 +38,7 @@ def prepare(arguments: list[str]) -> None:
         with open("/proc/self/statm", "rb") as sizes:
             _runtime_bytes = int(sizes.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
         __import__("resource")
-    except (OSError, ImportError):
+    except (OSError, ImportError, AttributeError):  # Wine has a /proc, but no sysconf.
         pass  # The runner also watches memory from outside.
 
 
