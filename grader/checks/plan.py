@@ -12,7 +12,7 @@ from grader.model.spec import Objective, Spec
 from grader.run.runner import Runner
 
 if TYPE_CHECKING:
-    from grader.checks.review.reviewer import Reviewer
+    from grader.checks.source import SourceReader
 
 
 class Plan:
@@ -42,13 +42,22 @@ class Plan:
             yield CaseCheck(cases, self.runner, hidden=False)
         if cases.items(hidden=True):
             yield CaseCheck(cases, self.runner, hidden=True)
-        if objective.review:
-            from grader.checks.review.reviewer import ReviewCheck
+        review = objective.review
+        if review and review.has_rules:
+            from grader.checks.rules import RuleCheck
 
-            yield ReviewCheck(self._reviewer, objective)
+            yield RuleCheck(objective, self._reader)
+        if review and review.recipe:
+            from grader.checks.recipe import RecipeCheck
+
+            yield RecipeCheck(objective, self._reader)
+        if review and review.student_tests:
+            from grader.checks.student_tests.check import StudentTestCheck
+
+            yield StudentTestCheck(objective, self._reader, self.bank)
 
     @cached_property
-    def _reviewer(self) -> "Reviewer":
-        from grader.checks.review.reviewer import Reviewer
+    def _reader(self) -> "SourceReader":
+        from grader.checks.source import SourceReader
 
-        return Reviewer(self.spec, self.bank, self.runner)
+        return SourceReader(self.spec, self.runner)

@@ -8,7 +8,6 @@ from msgspec import Struct
 from grader.model.cases import Case
 from grader.model.observations import Event, Observation
 from grader.model.outcomes import Outcome, outcome_of_load
-from grader.model.results import Failure, Flag, Note
 from grader.model.spec import Objective
 
 
@@ -72,10 +71,8 @@ class CaseResults(CheckResult, frozen=True, kw_only=True):
     check_bug: Bug | None = None
 
 
-class ReviewResults(CheckResult, frozen=True, kw_only=True):
-    failures: tuple[Failure, ...] = ()
-    advice: tuple[Note, ...] = ()
-    flags: tuple[Flag, ...] = ()
+class SourceResults(CheckResult, frozen=True, kw_only=True):
+    """Of a check that reads the program's text. Its kinds are in `source_results.py`."""
 
 
 class Withheld(Struct, frozen=True):

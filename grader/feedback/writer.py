@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from grader.checks.plan import Plan
 from grader.checks.programs import SolutionPrograms
-from grader.checks.results import CaseResults, CheckResult, Evidence, ReviewResults
+from grader.checks.results import CaseResults, CheckResult, Evidence, SourceResults
 from grader.feedback import obstacles
 from grader.feedback.cases import CaseFeedback
 from grader.feedback.messages import Describer
@@ -63,10 +63,31 @@ class _Writer:
                 CaseFeedback(cases, program, self.plan.runner, describer, self.feedback).tell(
                     result
                 )
-            case ReviewResults():
-                self.feedback.failures[objective.id] += result.failures
-                self.feedback.advice += result.advice
-                self.feedback.flags += result.flags
+            case SourceResults():
+                self._tell_of_source(objective.id, result)
+
+    def _tell_of_source(self, id: str, result: SourceResults) -> None:
+        """Few specs have these checks, and students feel start-up time."""
+        from grader.checks import source_results
+        from grader.feedback.source import tell_of_no_code, tell_of_not_read
+
+        match result:
+            case source_results.NoCode():
+                tell_of_no_code(result, id, self.feedback)
+            case source_results.NotRead():
+                tell_of_not_read(result, id, self.feedback)
+            case source_results.RuleResults():
+                from grader.feedback.rules import tell_of_rules
+
+                tell_of_rules(result, id, self.feedback)
+            case source_results.RecipeResults():
+                from grader.feedback.recipe import tell_of_recipe
+
+                tell_of_recipe(result, id, self.feedback)
+            case source_results.StudentTestResults():
+                from grader.feedback.student_tests import tell_of_student_tests
+
+                tell_of_student_tests(result, id, self.feedback)
 
     def advise(self, program: Program) -> None:
         def run(files: Files, file: str, cases: Sequence[Steps]) -> Transcripts:

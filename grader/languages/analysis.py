@@ -14,6 +14,8 @@ from grader.model.values import Value
 MAX_SOURCE_BYTES = 500_000
 TESTS = "<tests>"
 """The owner of tests that stand in no definition."""
+TOP_LEVEL = ""
+"""The owner of other code that stands in no definition."""
 ANYTHING = "<anything>"
 """Among the `maybe` of a use such as `eval`, which could reach any name."""
 
@@ -51,12 +53,16 @@ class Use(Struct, frozen=True, gc=False):
 
 
 class Definition(Struct, frozen=True):
-    """A method's name is `Type.method`. An `inner` function needs no recipe of its own."""
+    """A method's name is `Type.method`. An `inner` function needs no recipe of its own.
+
+    A function that `has_blanks`, such as `...`, may be a template.
+    """
 
     name: str
     kind: Literal["function", "inner", "constant", "type", "test"]
     spot: Spot
     parameters: tuple[str, ...] = ()
+    has_blanks: bool = False
 
 
 class Term(Struct, frozen=True):
@@ -67,19 +73,25 @@ class Term(Struct, frozen=True):
     kinds: tuple[str, ...] = ()
 
 
+RecipeStep: TypeAlias = Literal["purpose", "contract", "requirements", "example", "test"]
+
+
 class Recipe(Struct, frozen=True):
     """What was written for one function, and `samples` of the steps that its language asks for.
 
     A `contract` lists the parameters' types, then the result's. `examples` counts those that are
     in no Use, such as doctests. `doubt` is a comment that could not be understood.
+    The functions that it was `designed_with` share their examples with it.
     """
 
     purpose: str
     contract: tuple[Term, ...] | None
-    samples: dict[Literal["purpose", "contract", "requirements", "example", "test"], str]
+    samples: dict[RecipeStep, str]
     has_requirements: bool = False
     examples: int = 0
     doubt: str = ""
+    has_partial_contract: bool = False
+    designed_with: tuple[str, ...] = ()
 
 
 class Claim(Struct, frozen=True):
@@ -95,6 +107,11 @@ class Claim(Struct, frozen=True):
     against: int | None = None
     message: str | None = None
     is_whole_message: bool = False
+
+    def accepts_message(self, message: str) -> bool:
+        if self.message is None:
+            return True
+        return self.message == message if self.is_whole_message else self.message in message
 
 
 State: TypeAlias = Literal["held", "failed", "broken", "unanswered", "unread"]
@@ -118,7 +135,7 @@ StandIns: TypeAlias = Mapping[str, Sequence[str]]
 """What the reference answers for: each function with no methods, each class with its own."""
 
 
-class Reading(Protocol):
+class ParsedProgram(Protocol):
     """One file as it was read, with the student's other files that it draws on."""
 
     level: str
@@ -151,7 +168,7 @@ class Analyser(Protocol):
     def vocabulary(self, name: str) -> Collection[str]:
         """The names that a rule can hold, or at least those that `name` could be meant for."""
 
-    def read(self, files: Files, file: str, run: Run) -> Reading:
+    def read(self, files: Files, file: str, run: Run) -> ParsedProgram:
         """Nothing of the program runs. Raises Unreadable."""
 
 

@@ -127,6 +127,7 @@ class PythonReading:
                 "contract": f"def {node.name}({header}) -> {types[-1]}:",
                 "example": f"assert {call} == ...",
             },
+            has_partial_contract=len(terms) < len(written),
             examples=sum(len(mentions.findall(doc)) for doc in docs),
         )
 

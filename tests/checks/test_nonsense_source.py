@@ -1,4 +1,4 @@
-"""No text makes a reviewer fail in any way but by saying that it cannot read it."""
+"""No text makes a check of source fail in any way but by saying that it cannot read it."""
 
 import random
 import shutil
@@ -7,7 +7,8 @@ import pytest
 from support import need, write
 
 from grader import languages, sandbox
-from grader.checks.review.reviewer import Reviewer
+from grader.checks.plan import Plan
+from grader.checks.source_results import NoCode
 from grader.model.bank import Bank
 from grader.run.program import Program
 from grader.run.runner import Runner
@@ -117,9 +118,11 @@ def test_nonsense_is_reviewed_without_a_fault(tmp_path, language, count):
     with Runner(sandbox.strongest()) as runner:
         # Nonsense seldom compiles, and what is on trial here is the reading of it.
         runner.check_compiles = lambda *_: None
-        reviewer = Reviewer(spec, Bank(1, "", {}), runner)
+        checks = Plan(spec, Bank(1, "", {}), language, runner).checks["all"]
         for seed in range(count):
             files = {file: program(language, random.Random(seed)).encode()}
             nonsense = Program(languages.get(language), files, file, spec.interface)
-            failures = reviewer.review(spec.objectives[0], nonsense).failures
-            assert {failure.outcome for failure in failures} == {"broke_rule"}
+            results = [check.run(nonsense) for check in checks]
+            assert len(results) == 3
+            assert any(result.broke_rule for result in results)
+            assert not any(isinstance(result, NoCode) for result in results)

@@ -1,1 +1,0 @@
-"""Marking what courses mark besides answers: constructs, the recipe and students' own tests."""
