@@ -1,7 +1,7 @@
 """What a sandbox adds to the CPU time of one Python worker. Run: python benchmarks/sandbox.py
 
 Each worker starts, loads a file, answers one call and ends, through the real runner. The time is
-that of ARCHIE and all its descendants, and includes opening and closing the cell. At the limits
+that of ARCHIE and all its descendants, and includes opening and closing the sandbox. At the limits
 level a worker is spawned, which costs more than any sandbox. So the fair baseline for confinement
 itself is a fork of the same warm server with no guard at all, and that is measured too.
 """
@@ -43,15 +43,17 @@ def run_workers(level: Level) -> None:
 
 
 def run_unguarded() -> None:
-    """The Landlock level's cell, with its uid, rules and filters left out."""
+    """The Landlock level's sandbox, with its uid, rules and filters left out."""
     real = plan.instructions
     off = "enter.drop_privileges = enter.restrict_files = enter.load_filter = lambda *_: 0"
-    no_gate = "send = enter.send; enter.send = lambda to, *m: m[0] == b'gate' or send(to, *m)"
+    no_listener = (
+        "send = enter.send; enter.send = lambda to, *m: m[0] == b'listener' or send(to, *m)"
+    )
 
     def instructions(*given):
-        command, orders = real(*given)
-        command[-1] = command[-1].replace("enter.main()", f"{off}; {no_gate}; enter.main()")
-        return command, orders
+        command, settings = real(*given)
+        command[-1] = command[-1].replace("enter.main()", f"{off}; {no_listener}; enter.main()")
+        return command, settings
 
     with ExitStack() as stack:
         stack.enter_context(patch.object(plan, "instructions", instructions))

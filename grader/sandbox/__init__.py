@@ -12,22 +12,23 @@ SERVER = os.path.join(os.path.dirname(os.path.realpath(__file__)), "server.py")
 
 
 def open_sandbox(level: Level, runtime: Runtime) -> Sandbox:
-    """Open a cell without waiting for it to be ready, so that other work overlaps its start."""
-    notice_children()
+    """Open a sandbox without waiting for it to be ready, so that other work overlaps its start."""
+    _restore_sigchld()
     if level == "limits":
         from grader.sandbox.spawned import SpawnedSandbox
 
         return SpawnedSandbox(runtime)
-    from grader.sandbox.host import means_of
+    from grader.sandbox.host import confinement_for
 
-    if isinstance(means := means_of(level), str):
-        raise GraderFault(f"the {level} sandbox is not available. {means}")
+    confinement = confinement_for(level)
+    if isinstance(confinement, str):
+        raise GraderFault(f"the {level} sandbox is not available. {confinement}")
     from grader.sandbox.confined import ConfinedSandbox
 
-    return ConfinedSandbox(means, runtime)
+    return ConfinedSandbox(confinement, runtime)
 
 
-def notice_children() -> None:
+def _restore_sigchld() -> None:
     """A process that inherits an ignored SIGCHLD is never told how its children ended."""
     if os.name == "posix" and signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
         with suppress(ValueError):  # Only the main thread may change it.
@@ -49,15 +50,17 @@ def shortfall() -> str:
 
 def obstacle(level: Level) -> str:
     """What stands in the way of a level, if anything does."""
-    if LEVELS.index(level) < LEVELS.index(ceiling := _ceiling()):
+    ceiling = _ceiling()
+    if LEVELS.index(level) < LEVELS.index(ceiling):
         return f"ARCHIE_SANDBOX is set to {ceiling}. Unset it."
     if level == "limits":
         return ""
     if sys.platform != "linux":
         return "It needs Linux. Grade on Linux, in WSL 2 or in a virtual machine."
-    from grader.sandbox.host import means_of
+    from grader.sandbox.host import confinement_for
 
-    return means if isinstance(means := means_of(level), str) else ""
+    confinement = confinement_for(level)
+    return confinement if isinstance(confinement, str) else ""
 
 
 def exposure(path: "os.PathLike[str]", runtime: Runtime) -> str:
@@ -65,7 +68,10 @@ def exposure(path: "os.PathLike[str]", runtime: Runtime) -> str:
     from grader.sandbox.plan import readable, within
 
     real = os.path.realpath(path)
-    return next((f for f in readable(runtime) if within(real, [os.path.realpath(f)])), "")
+    for folder in readable(runtime):
+        if within(real, [os.path.realpath(folder)]):
+            return folder
+    return ""
 
 
 def _ceiling() -> Level:

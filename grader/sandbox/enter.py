@@ -1,12 +1,13 @@
-"""The first process of a cell: it confines the server, and then stays on as the cell's keeper.
+"""The first process of a sandbox: it confines the server, and then stays on as its supervisor.
 
 It runs in a bare Python, with a socket to ARCHIE as its descriptors 0, 1 and 2, and reads its plan
-from there. The keeper is beyond the reach of the confined processes, and ends them all when that
-socket closes, as it does however ARCHIE ends. Under bubblewrap it is pid 1.
+from there. The supervisor is beyond the reach of the confined processes, and ends them all when
+that socket closes, as it does however ARCHIE ends. Under bubblewrap it is pid 1.
 
-Landlock gives a cell no process table of its own. There the keeper is also a gate: the kernel asks
-it before each signal. Without a uid of the cell's own for RLIMIT_NPROC to count by, it is also
-asked before each new process or thread, so that one cell's greed never refuses another's.
+Landlock gives a sandbox no process table of its own. There the supervisor is also a seccomp
+listener: the kernel asks it before each signal. Without a uid of the sandbox's own for RLIMIT_NPROC
+to count by, it is also asked before each new process or thread, so that one sandbox cannot use up
+another's share.
 
 Every import costs start-up time, so this uses the modules behind `signal` and `socket`.
 """
@@ -59,24 +60,38 @@ def closed_to_others(path: str) -> bool:
     return True
 
 
+def capability_to_read(header: bytes) -> int:
+    """The weaker of the two that get past file permissions, if we hold it."""
+    held = bytes(24)
+    call("capget", header, held)
+    has_search = struct.unpack_from("I", held)[0] & 1 << CAP_DAC_READ_SEARCH
+    return CAP_DAC_READ_SEARCH if has_search else CAP_DAC_OVERRIDE
+
+
 def drop_privileges(plan: "Plan") -> None:
     header = struct.pack("Ii", CAPABILITY_VERSION, 0)
     kept = None
     if uid := plan["uid"]:
         if any(map(closed_to_others, [*plan["readable"], plan["scratch"]])):
             # A toolchain in root's home. The mounts or Landlock still decide what can be opened.
-            held = bytes(24)
-            call("capget", header, held)
-            has_search = struct.unpack_from("I", held)[0] & 1 << CAP_DAC_READ_SEARCH
-            kept = CAP_DAC_READ_SEARCH if has_search else CAP_DAC_OVERRIDE
+            kept = capability_to_read(header)
             call("prctl", PR_SET_SECUREBITS, SECBIT_NO_SETUID_FIXUP)
         os.setgroups([])
         os.setresgid(uid, uid, uid)
         os.setresuid(uid, uid, uid)
-    call("capset", header, struct.pack("3I12x", *[0 if kept is None else 1 << kept] * 3))
+    mask = 0 if kept is None else 1 << kept
+    call("capset", header, struct.pack("3I12x", mask, mask, mask))
     if kept is not None:
         call("prctl", PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, kept)
     call("prctl", PR_SET_NO_NEW_PRIVS, 1)
+
+
+def set_limits(limits: dict[str, int]) -> None:
+    for name, wanted in limits.items():
+        kind = getattr(resource, name)
+        hard = resource.getrlimit(kind)[1]
+        value = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(kind, (value, value))
 
 
 def restrict_files(plan: "Plan") -> None:
@@ -92,7 +107,9 @@ def restrict_files(plan: "Plan") -> None:
         place = os.open(path, os.O_PATH)
         # A file in /proc keeps its identity, and so its rule, only while someone holds it.
         os.set_inheritable(place, path == "/proc/self/statm")
-        rule = struct.pack("=Qi", rights if os.path.isdir(path) else rights & ~READ_FOLDER, place)
+        if not os.path.isdir(path):
+            rights &= ~READ_FOLDER
+        rule = struct.pack("=Qi", rights, place)
         call("syscall", numbers["landlock_add_rule"], rules, 1, rule)
     call("syscall", numbers["landlock_restrict_self"], rules)
 
@@ -108,24 +125,21 @@ def send(channel: _socket.socket, message: bytes, *descriptors: int) -> None:
     channel.sendmsg([message], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, rights)])
 
 
-def become_server(plan: "Plan", control: _socket.socket, keeper: _socket.socket) -> None:
+def become_server(plan: "Plan", control: _socket.socket, supervisor: _socket.socket) -> None:
     os.setpgid(0, 0)
     os.umask(plan["umask"])
     os.chdir(plan["scratch"])
-    views = [os.open(path, os.O_RDONLY | os.O_DIRECTORY) for path in (".", "/proc")]
-    send(control, b"entered %d\n" % os.getpid(), *views)
+    folders = [os.open(path, os.O_RDONLY | os.O_DIRECTORY) for path in (".", "/proc")]
+    send(control, b"entered %d\n" % os.getpid(), *folders)
     call("prctl", PR_SET_CHILD_SUBREAPER, 1)
     drop_privileges(plan)
     if not plan["namespaces"]:
         restrict_files(plan)
-    for name, most in plan["limits"].items():
-        hard = resource.getrlimit(getattr(resource, name))[1]
-        most = most if hard == resource.RLIM_INFINITY else min(most, hard)
-        resource.setrlimit(getattr(resource, name), (most, most))
+    set_limits(plan["limits"])
     if plan["namespaces"]:
         load_filter(plan, plan["refused"], 0)
     else:
-        send(keeper, b"gate", load_filter(plan, plan["refused"], NEW_LISTENER))
+        send(supervisor, b"listener", load_filter(plan, plan["refused"], NEW_LISTENER))
     load_filter(plan, plan["allowed"], 0)
     os.execvpe(plan["server"][0], plan["server"], plan["environment"])
 
@@ -151,7 +165,7 @@ def count_threads(server: int) -> int:
 def restart_after_child(pid: int, action: int) -> None:
     """Add SA_RESTART to a handler of SIGCHLD that is about to be set.
 
-    A signal fails a call that is waiting at the gate. No program expects that of `fork`, and a
+    A signal fails a call that is waiting for the listener. No program expects that of `fork`, and a
     shell would lose its pipeline whenever one stage ended before the next began.
     """
     try:
@@ -163,9 +177,9 @@ def restart_after_child(pid: int, action: int) -> None:
         pass
 
 
-def answer(plan: "Plan", gate: int, server: int) -> None:
+def answer(plan: "Plan", listener: int, server: int) -> None:
     question = bytearray(80)
-    fcntl.ioctl(gate, NOTIFICATION_RECEIVE, question)
+    fcntl.ioctl(listener, NOTIFICATION_RECEIVE, question)
     ticket, asker, number, first, second = struct.unpack_from("=QI4xi12xQQ", question)
     if number == plan["numbers"]["rt_sigaction"]:
         restart_after_child(asker, second)
@@ -175,27 +189,38 @@ def answer(plan: "Plan", gate: int, server: int) -> None:
         is_own = target > 0 and target != server and group_of(target) == server
         refusal = 0 if is_own else errno.ESRCH
     else:
-        full = asker != server and count_threads(server) >= plan["most_processes"]
+        full = asker != server and count_threads(server) >= plan["max_processes"]
         refusal = errno.EAGAIN if full else 0
     reply = struct.pack("=QqiI", ticket, 0, -refusal, 0 if refusal else CONTINUE)
-    fcntl.ioctl(gate, NOTIFICATION_SEND, reply)
+    fcntl.ioctl(listener, NOTIFICATION_SEND, reply)
 
 
-def keep(plan: "Plan", server: int, alarm: int, gate: int | None) -> bool:
+def supervise(plan: "Plan", server: int, wakeup_read: int, listener: int | None) -> bool:
     """Wait until the server dies or ARCHIE is done with it. True if ARCHIE is gone altogether."""
     watch = select.poll()
     watch.register(0, select.POLLRDHUP)
-    watch.register(alarm, select.POLLIN)
-    if gate is not None:
-        watch.register(gate, select.POLLIN)
+    watch.register(wakeup_read, select.POLLIN)
+    if listener is not None:
+        watch.register(listener, select.POLLIN)
     while True:
         events = dict(watch.poll())
-        if gate is None or events != {gate: select.POLLIN}:
+        if listener is None or events != {listener: select.POLLIN}:
             return bool(events.get(0, 0) & select.POLLHUP)
         try:  # noqa: SIM105
-            answer(plan, gate, server)
+            answer(plan, listener, server)
         except OSError:  # The asker died, or was interrupted.
             pass
+
+
+def end_processes(plan: "Plan", server: int) -> None:
+    # The server, not yet reaped, holds on to its group's number. Under Landlock no process can
+    # leave that group. Any that left it under bubblewrap end with the supervisor.
+    os.killpg(server, _signal.SIGKILL)
+    try:
+        while True:
+            os.waitpid(server if plan["namespaces"] else -1, 0)
+    except ChildProcessError:
+        return
 
 
 def main() -> None:
@@ -203,9 +228,9 @@ def main() -> None:
     (size,) = struct.unpack("I", control.recv(4))
     plan = marshal.loads(control.recv(size, _socket.MSG_WAITALL))
     ours, theirs = _socket.socketpair()
-    alarm, ringer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    wakeup_read, wakeup_write = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     _signal.pthread_sigmask(_signal.SIG_SETMASK, [])
-    _signal.set_wakeup_fd(ringer)
+    _signal.set_wakeup_fd(wakeup_write)
     _signal.signal(_signal.SIGCHLD, lambda *_: None)
     call("prctl", PR_SET_CHILD_SUBREAPER, 1)
     server = os.fork()
@@ -218,14 +243,9 @@ def main() -> None:
     call("prctl", PR_SET_DUMPABLE, 0)
     theirs.close()
     rights = ours.recvmsg(16, _socket.CMSG_SPACE(4))[1]
-    abandoned = keep(plan, server, alarm, struct.unpack("i", rights[0][2])[0] if rights else None)
-    # The server, not yet reaped, holds on to its group's number. Under Landlock no process can
-    # leave that group. Any that left it under bubblewrap end with the keeper.
-    os.killpg(server, _signal.SIGKILL)
-    try:
-        while True:
-            os.waitpid(server if plan["namespaces"] else -1, 0)
-    except ChildProcessError:
-        if abandoned and not plan["namespaces"]:
-            os.execvp("rm", ["rm", "-rf", "--", plan["scratch"]])
+    listener = struct.unpack("i", rights[0][2])[0] if rights else None
+    abandoned = supervise(plan, server, wakeup_read, listener)
+    end_processes(plan, server)
+    if abandoned and not plan["namespaces"]:
+        os.execvp("rm", ["rm", "-rf", "--", plan["scratch"]])
     os._exit(0)

@@ -109,19 +109,28 @@ def _refused(namespaces: bool) -> Any:
             _add(rules, refuse, "clone", _is(0, flag, flag))
     _add(rules, offline, "socket socketpair", seccomp.Arg(0, seccomp.NE, _AF_UNIX))
     if namespaces:
-        # The keeper is 1 and the server 2. The rest name groups that hold the server.
+        # The supervisor is 1 and the server 2. The rest name groups that hold the server.
         for target in (-2, -1, 0, 1, 2):
             _add(rules, unseen, " ".join(_SIGNALLING), _is(0, target & _INT))
-        return rules
+    else:
+        _ask_supervisor(rules)
+        _close_landlock_gaps(rules)
+    return rules
+
+
+def _ask_supervisor(rules: Any) -> None:
     _add(rules, seccomp.NOTIFY, " ".join(_SIGNALLING))
     if not spare_uid():
         _add(rules, seccomp.NOTIFY, "clone", _is(0, 0, _ESCAPING))
         _add(rules, seccomp.NOTIFY, "fork vfork")
         setting = seccomp.Arg(1, seccomp.NE, 0)
         _add(rules, seccomp.NOTIFY, "rt_sigaction", _is(0, signal.SIGCHLD), setting)
+
+
+def _close_landlock_gaps(rules: Any) -> None:
     # One end of a pair of datagram sockets can still send to any address.
     for kind in (_SOCK_DGRAM, _SOCK_RAW):
-        _add(rules, offline, "socketpair", _is(1, kind, 0xF))
+        _add(rules, seccomp.ERRNO(errno.ENETUNREACH), "socketpair", _is(1, kind, 0xF))
     # Before Linux 6.2, Landlock lets these two empty a file that may not be written.
     if landlock_version() < 3:
         _add(rules, seccomp.ERRNO(errno.EACCES), "truncate truncate64")
@@ -129,7 +138,6 @@ def _refused(namespaces: bool) -> Any:
         for mode in (os.O_RDONLY, os.O_ACCMODE):
             emptying = _is(position, os.O_TRUNC | mode, os.O_TRUNC | os.O_ACCMODE)
             _add(rules, seccomp.ERRNO(errno.EACCES), name, emptying)
-    return rules
 
 
 def _is(position: int, value: int, mask: int = _INT) -> Any:

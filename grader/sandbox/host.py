@@ -1,50 +1,52 @@
-"""What this host allows, found by starting a real cell. A success is kept until it changes."""
+"""What this host allows, found by starting a real sandbox. A success is kept until it changes."""
 
 import functools
 import os
 import shutil
 import zlib
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
 
 from grader.model.errors import GraderFault
 from grader.sandbox.base import Level, Runtime
-from grader.sandbox.plan import HERE, PYTHON, Means
+from grader.sandbox.plan import HERE, PYTHON, Confinement
 from grader.storage.cache import cache_folder
 from grader.storage.files import write_atomically
 
 _PROBE_SECONDS = 30
 
 
-class _Record(msgspec.Struct):
-    circumstances: bytes
-    means: Means
+class _ProbeRecord(msgspec.Struct):
+    host_facts: bytes
+    confinement: Confinement
 
 
 @functools.cache
-def means_of(level: Level) -> Means | str:
+def confinement_for(level: Level) -> Confinement | str:
     """How to confine at a level, or why it cannot be done and what would help."""
     bubblewrap = ""
-    if level == "namespaces" and not (bubblewrap := shutil.which("bwrap") or ""):
-        return "bubblewrap is not installed. Install it, as in `sudo apt install bubblewrap`."
-    circumstances = _circumstances(bubblewrap)
+    if level == "namespaces":
+        bubblewrap = shutil.which("bwrap") or ""
+        if not bubblewrap:
+            return "bubblewrap is not installed. Install it, as in `sudo apt install bubblewrap`."
+    host_facts = _host_facts(bubblewrap)
     # Hosts and containers may share a cache, and should not push out each other's record.
     place = zlib.crc32(f"{os.uname().nodename} {os.geteuid()} {PYTHON}".encode(errors="replace"))
     path = cache_folder() / "sandbox" / f"{level}-{place:08x}"
     with suppress(OSError, msgspec.DecodeError):
-        record = msgspec.msgpack.decode(path.read_bytes(), type=_Record)
-        if record.circumstances == circumstances:
-            return record.means
-    means = _probe(bubblewrap)
-    if isinstance(means, Means):
+        record = msgspec.msgpack.decode(path.read_bytes(), type=_ProbeRecord)
+        if record.host_facts == host_facts:
+            return record.confinement
+    confinement = _probe(bubblewrap)
+    if isinstance(confinement, Confinement):
         with suppress(OSError):
-            write_atomically(path, msgspec.msgpack.encode(_Record(circumstances, means)))
-    return means
+            write_atomically(path, msgspec.msgpack.encode(_ProbeRecord(host_facts, confinement)))
+    return confinement
 
 
-def _circumstances(bubblewrap: str) -> bytes:
+def _host_facts(bubblewrap: str) -> bytes:
     """All that a probe's result depends on. Our own source stands in for a format's version."""
     facts: list[object] = [bubblewrap]
     for name in (
@@ -68,9 +70,7 @@ def _circumstances(bubblewrap: str) -> bytes:
     return repr(facts).encode()
 
 
-def _probe(bubblewrap: str) -> Means | str:
-    from grader.sandbox.confined import ConfinedSandbox
-
+def _probe(bubblewrap: str) -> Confinement | str:
     try:
         from grader.sandbox import filters
 
@@ -87,17 +87,8 @@ def _probe(bubblewrap: str) -> Means | str:
         )
     try:
         sized = bool(bubblewrap) and b"--size" in Path(bubblewrap).read_bytes()
-        means = Means(compiled, bubblewrap, sized)
-        cell = ConfinedSandbox(means, Runtime())
-        try:
-            process = cell.start({}, 2**28, [PYTHON, "-I", "-S", "-c", ""])
-            said = b""
-            while (heard := process.receive(_PROBE_SECONDS)) and any(heard):
-                said += heard[1]
-            if process.stop() != 0:
-                raise GraderFault(said.decode(errors="replace") or "a trial program failed")
-        finally:
-            cell.close()
+        confinement = Confinement(compiled, bubblewrap, sized)
+        _run_empty_program(confinement)
     except (GraderFault, OSError) as error:
         reason = f"The host refused ({str(error).splitlines()[-1].strip()})."
         if not bubblewrap:
@@ -106,4 +97,16 @@ def _probe(bubblewrap: str) -> Means | str:
             f"{reason} Containers usually do. On Ubuntu 23.10 or later, allow bubblewrap in "
             "AppArmor; elsewhere, see that `sysctl user.max_user_namespaces` is above 0."
         )
-    return means
+    return confinement
+
+
+def _run_empty_program(confinement: Confinement) -> None:
+    from grader.sandbox.confined import ConfinedSandbox
+
+    with closing(ConfinedSandbox(confinement, Runtime())) as sandbox:
+        process = sandbox.start({}, 2**28, [PYTHON, "-I", "-S", "-c", ""])
+        errors = b""
+        while (received := process.receive(_PROBE_SECONDS)) and any(received):
+            errors += received[1]
+        if process.stop() != 0:
+            raise GraderFault(errors.decode(errors="replace") or "an empty program failed")

@@ -1,10 +1,11 @@
-"""What a cell may see, as whom it runs, and the command that sets it up."""
+"""What a sandbox may see, as whom it runs, and the command that sets it up."""
 
 import os
 import sys
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from grader.sandbox import inherited, scratch
 from grader.sandbox.base import MAX_OPEN_FILES, MAX_PROCESSES, STACK_BYTES, UMASK, Runtime
@@ -19,7 +20,7 @@ _SYSTEM = """
 /etc/alternatives /etc/ld.so.cache /nix/store
 """
 # CHOWN, DAC_OVERRIDE, FOWNER, KILL, SETGID, SETUID and SETPCAP. A container's root may lack them.
-_ROOTS_POWERS = 0b1_1110_1011
+_ROOT_CAPABILITIES = 0b1_1110_1011
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 _LINKS = {
     "/dev/fd": "/proc/self/fd",
@@ -39,7 +40,7 @@ class Filters(Struct, frozen=True):
     signalling: list[int]
 
 
-class Means(Struct, frozen=True):
+class Confinement(Struct, frozen=True):
     """How this host confines: with `bubblewrap`, or else Landlock.
 
     Before version 0.7, bubblewrap cannot give scratch a size, and is not `sized`.
@@ -51,22 +52,17 @@ class Means(Struct, frozen=True):
 
 
 def readable(runtime: Runtime) -> list[str]:
-    """All that a cell can read outside its scratch folder."""
+    """All that a sandbox can read outside its scratch folder."""
     # `enter` needs Python's library, and the shared libraries that may lie beside it.
     python = PYTHON, os.path.dirname(os.path.dirname(os.__file__)), HERE
     return [path for path in (*_SYSTEM.split(), *python, *runtime.readable) if os.path.exists(path)]
 
 
 def spare_uid() -> int:
-    """A uid that owns nothing, for one cell. It is 0 where we cannot give one."""
-    if os.geteuid() != 0:
+    """A uid that owns nothing, for one sandbox. It is 0 where we cannot give one."""
+    if os.geteuid() != 0 or not _has_root_capabilities():
         return 0
-    with open("/proc/self/status") as status:
-        held = next(int(line.split()[1], 16) for line in status if line.startswith("CapEff"))
-    if held & _ROOTS_POWERS != _ROOTS_POWERS:
-        return 0
-    with open("/proc/self/uid_map") as ranges:
-        first, _, count = max((list(map(int, line.split())) for line in ranges), key=lambda r: r[2])
+    first, count = _largest_uid_range()
     draw = int.from_bytes(os.urandom(4), "big")
     # systemd's list of uid ranges leaves the first unused, and keeps the second for passing users.
     for low, high in ((0x7000_0000, 0x7FFE_0000), (61184, 65520)):
@@ -75,30 +71,36 @@ def spare_uid() -> int:
     return 0
 
 
+def _has_root_capabilities() -> bool:
+    with open("/proc/self/status") as status:
+        held = next(int(line.split()[1], 16) for line in status if line.startswith("CapEff"))
+    return held & _ROOT_CAPABILITIES == _ROOT_CAPABILITIES
+
+
+def _largest_uid_range() -> tuple[int, int]:
+    """The first uid and the count of the largest range that this user namespace maps."""
+    with open("/proc/self/uid_map") as lines:
+        ranges = [(int(first), int(count)) for first, _, count in map(str.split, lines)]
+    return max(ranges, key=lambda found: found[1])
+
+
 def instructions(
-    means: Means, runtime: Runtime, server: Iterable[str], folder: str, uid: int, disk_bytes: int
+    confinement: Confinement,
+    runtime: Runtime,
+    server: Iterable[str],
+    folder: str,
+    uid: int,
+    disk_bytes: int,
 ) -> tuple[list[str], dict[str, object]]:
-    """The command that starts a cell, and the plan that `enter` is then sent."""
+    """The command that starts a sandbox, and the plan that `enter` is then sent."""
     links, paths = _resolve(readable(runtime))
-    limits = {
-        "RLIMIT_STACK": STACK_BYTES,
-        "RLIMIT_NOFILE": MAX_OPEN_FILES,
-        "RLIMIT_FSIZE": disk_bytes,
-        "RLIMIT_CORE": 1,  # Unlike 0, this also stops a dump that is piped to a crash reporter.
-    }
-    command = [PYTHON, "-I", "-S", "-c", f"import sys; sys.path.append({HERE!r}); import enter"]
-    command[-1] += "; enter.main()"
-    if uid:
-        limits["RLIMIT_NPROC"] = MAX_PROCESSES + 1  # The server counts too.
-    if means.bubblewrap:
-        command = [*_bubblewrap(means, links, paths, uid, disk_bytes), "--", *command]
-        if not uid and _counts_by_namespace():
-            limits["RLIMIT_NPROC"] = MAX_PROCESSES + 2  # So does the keeper.
-        elif not uid:
-            limits["RLIMIT_NPROC"] = inherited.running_threads() + 16 * MAX_PROCESSES
+    start = f"import sys; sys.path.append({HERE!r}); import enter; enter.main()"
+    command = [PYTHON, "-I", "-S", "-c", start]
+    if confinement.bubblewrap:
+        command = [*_bubblewrap(confinement, links, paths, uid, disk_bytes), "--", *command]
     return command, {
-        **{name: getattr(means.filters, name) for name in Filters.__struct_fields__},
-        "namespaces": bool(means.bubblewrap),
+        **asdict(confinement.filters),
+        "namespaces": bool(confinement.bubblewrap),
         "server": list(server),
         "environment": scratch.environment(runtime, folder),
         "readable": paths,
@@ -106,9 +108,25 @@ def instructions(
         "scratch": folder,
         "uid": uid,
         "umask": UMASK,
-        "limits": limits,
-        "most_processes": MAX_PROCESSES,
+        "limits": _limits(confinement, uid, disk_bytes),
+        "max_processes": MAX_PROCESSES,
     }
+
+
+def _limits(confinement: Confinement, uid: int, disk_bytes: int) -> dict[str, int]:
+    limits = {
+        "RLIMIT_STACK": STACK_BYTES,
+        "RLIMIT_NOFILE": MAX_OPEN_FILES,
+        "RLIMIT_FSIZE": disk_bytes,
+        "RLIMIT_CORE": 1,  # Unlike 0, this also stops a dump that is piped to a crash reporter.
+    }
+    if uid:
+        limits["RLIMIT_NPROC"] = MAX_PROCESSES + 1  # The server counts too.
+    elif confinement.bubblewrap and _counts_by_namespace():
+        limits["RLIMIT_NPROC"] = MAX_PROCESSES + 2  # So does the supervisor.
+    elif confinement.bubblewrap:
+        limits["RLIMIT_NPROC"] = inherited.running_threads() + 16 * MAX_PROCESSES
+    return limits
 
 
 def _counts_by_namespace() -> bool:
@@ -118,9 +136,9 @@ def _counts_by_namespace() -> bool:
 
 
 def _bubblewrap(
-    means: Means, links: dict[str, str], paths: list[str], uid: int, disk_bytes: int
+    confinement: Confinement, links: dict[str, str], paths: list[str], uid: int, disk_bytes: int
 ) -> list[str]:
-    words = [means.bubblewrap, "--as-pid-1", "--new-session", "--cap-drop", "ALL"]
+    words = [confinement.bubblewrap, "--as-pid-1", "--new-session", "--cap-drop", "ALL"]
     words += ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-cgroup-try"]
     words += ["--unshare-uts", "--hostname", "archie"]
     if uid:
@@ -139,7 +157,7 @@ def _bubblewrap(
         words += ["--dev-bind", device, device]
     for link, target in (links | _LINKS).items():
         words += ["--symlink", target, link]
-    if means.sized:
+    if confinement.sized:
         words += ["--size", str(disk_bytes)]
     words += ["--tmpfs", INNER_SCRATCH, "--proc", "/proc"]
     return [*words, "--remount-ro", "/proc", "--remount-ro", "/", "--chdir", "/"]
@@ -162,7 +180,8 @@ def _links(path: str) -> Iterator[tuple[str, str]]:
     for part in os.path.abspath(path).split("/"):
         place = os.path.join(reached, part)
         if os.path.islink(place):
-            yield place, (target := os.readlink(place))
+            target = os.readlink(place)
+            yield place, target
             yield from _links(os.path.join(reached, target))
             place = os.path.realpath(place)
         reached = place

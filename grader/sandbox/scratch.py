@@ -112,18 +112,22 @@ def wipe(scratch: str) -> None:
     while names := os.listdir(scratch):
         for name in names:
             path = os.path.join(scratch, name)
-            if not _is_folder(path):
+            if _is_folder(path):
+                _remove_one_level(path, scratch)
+            else:
                 _unlink(path)
-                continue
-            os.chmod(path, 0o700)
-            for entry in list(os.scandir(path)):
-                if _is_folder(entry.path):
-                    # Moving it to the top keeps every path short.
-                    os.chmod(entry.path, 0o700)
-                    os.rename(entry.path, os.path.join(scratch, os.urandom(8).hex()))
-                else:
-                    _unlink(entry.path)
-            os.rmdir(path)
+
+
+def _remove_one_level(folder: str, top: str) -> None:
+    """Remove a folder. Its subfolders move to `top`, which keeps every path short."""
+    os.chmod(folder, 0o700)
+    for entry in list(os.scandir(folder)):
+        if _is_folder(entry.path):
+            os.chmod(entry.path, 0o700)
+            os.rename(entry.path, os.path.join(top, os.urandom(8).hex()))
+        else:
+            _unlink(entry.path)
+    os.rmdir(folder)
 
 
 def _is_folder(path: str) -> bool:

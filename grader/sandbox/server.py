@@ -15,7 +15,7 @@ already the parent of all orphans, with one socket as its descriptors 0, 1 and 2
    until that gives 0 (LEFT is 1) or fails (LEFT is 0), and writes `ended STATUS LEFT\\n`, where
    STATUS is the child's raw wait status.
 
-Other lines that it writes are kept as its last words. It must read nothing of any submission.
+Other lines that it writes are kept as its error output. It must read nothing of any submission.
 A worker can open its server's pipes through /proc, so any that it has must be new for each fork.
 Only this server is sent commands: their words follow `start`, in hexadecimal.
 """
@@ -44,16 +44,20 @@ def load(path: str, arguments: list[str]) -> "Callable[[], object]":
     return main
 
 
-def become(command: list[bytes], main: "Callable[[], object]") -> None:
+def find_program(name: bytes) -> bytes:
+    folders = [b""] if b"/" in name else os.environb[b"PATH"].split(b":")
+    for folder in folders:
+        path = os.path.join(folder, name)
+        if os.access(path, os.X_OK):
+            return path
+    sys.exit(f"{os.fsdecode(name)} is missing or may not be run")
+
+
+def become_worker(command: list[bytes], main: "Callable[[], object]") -> None:
     pipes = [os.open("stdin", os.O_RDONLY)]
     pipes += [os.open(name, os.O_WRONLY) for name in ("stdout", "stderr")]
     os.chdir("work")
-    if command:
-        folders = [b""] if b"/" in command[0] else os.environb[b"PATH"].split(b":")
-        paths = [os.path.join(folder, command[0]) for folder in folders]
-        paths = [path for path in paths if os.access(path, os.X_OK)]
-        if not paths:
-            sys.exit(f"{os.fsdecode(command[0])} is missing or may not be run")
+    program = find_program(command[0]) if command else b""
     os.write(1, b"started\n")
     for number, pipe in enumerate(pipes):
         os.dup2(pipe, number)
@@ -61,42 +65,64 @@ def become(command: list[bytes], main: "Callable[[], object]") -> None:
     if command:
         signals = sys.modules["_signal"]
         signals.signal(signals.SIGPIPE, signals.SIG_DFL)
-        os.execv(paths[0], command)
+        os.execv(program, command)
     main()
+
+
+def run_child(request: bytes, main: "Callable[[], object]") -> None:
+    """It never returns."""
+    status = 1
+    try:
+        words = request.removesuffix(b"\n").split(b" ")[1:]
+        become_worker([bytes.fromhex(word.decode()) for word in words], main)
+        status = 0
+    except SystemExit as leaving:
+        if isinstance(leaving.code, str):
+            print(leaving.code, file=sys.stderr, flush=True)
+        else:
+            status = leaving.code or 0
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(status)
+
+
+def read_request() -> bytes | None:
+    request = b""
+    while not request.endswith(b"\n"):
+        data = os.read(0, 65536)
+        if not data:
+            return None
+        request += data
+    return request
+
+
+def wait_for(child: int) -> int:
+    """Its raw status. Orphans that end meanwhile are reaped."""
+    while True:
+        pid, status = os.waitpid(-1, 0)
+        if pid == child:
+            return status
+
+
+def has_living_children() -> bool:
+    try:
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+    except ChildProcessError:
+        return False
+    return True
 
 
 def serve(main: "Callable[[], object]") -> None:
     # A collection in a child would otherwise copy every page that holds an object.
     gc.freeze()
-    while request := os.read(0, 65536):
-        while not request.endswith(b"\n"):
-            request += os.read(0, 65536) or sys.exit()
+    while request := read_request():
         child = os.fork()
         if child == 0:
-            status = 1
-            try:
-                become(
-                    [bytes.fromhex(word.decode()) for word in request[:-1].split(b" ")[1:]], main
-                )
-                status = 0
-            except SystemExit as leaving:
-                if isinstance(leaving.code, str):
-                    print(leaving.code, file=sys.stderr, flush=True)
-                else:
-                    status = leaving.code or 0
-            except BaseException:
-                sys.excepthook(*sys.exc_info())
-            finally:
-                os._exit(status)
-        while (ended := os.waitpid(-1, 0))[0] != child:
-            pass
-        try:
-            while os.waitpid(-1, os.WNOHANG)[0]:
-                pass
-            left = 1
-        except ChildProcessError:
-            left = 0
-        os.write(1, b"ended %d %d\n" % (ended[1], left))
+            run_child(request, main)
+        status = wait_for(child)
+        os.write(1, b"ended %d %d\n" % (status, has_living_children()))
 
 
 if __name__ == "__main__":

@@ -156,9 +156,11 @@ class SpawnedProcess:
 
         self.memory_bytes = memory_bytes
         self._runtime_bytes = 0 if is_command else None
-        self._last_bytes, self._worked_seconds, self._worked_at = 0, 0.0, 0.0
+        self._last_bytes = 0
+        self._worked_seconds = 0.0
+        self._worked_at = 0.0
         self._token = os.urandom(12).hex()
-        self._strangers = set(psutil.pids())
+        self._earlier_pids = set(psutil.pids())
         self._child = subprocess.Popen(
             arguments,
             bufsize=0,
@@ -228,23 +230,20 @@ class SpawnedProcess:
         if len(members) > 1 and total - loaded > self.memory_bytes / 2:
             # Forks share pages. Counting each once is slow, so it waits until it might matter.
             total = _resident_bytes(members[0]) + sum(map(_unshared_bytes, members[1:]))
-        # Shares shift while processes come and go, so a sum is believed only when it lasts.
-        last, self._last_bytes = self._last_bytes, total
-        return max((min(total, last) if len(members) > 1 else total) - loaded, 0)
+        last_total = self._last_bytes
+        self._last_bytes = total
+        if len(members) > 1:
+            # Shares shift while processes come and go, so a sum is believed only when it lasts.
+            total = min(total, last_total)
+        return max(total - loaded, 0)
 
     def stop(self, *, gently: bool = False) -> int:
         if self._status is None:
             # A child in the middle of an exec shows no token, so note it while it has a parent.
             self._members()
             self._input.put(None)
-            with suppress(queue.Empty):
-                while gently and self._open_pipes:
-                    if self._output.get(timeout=_GRACE_SECONDS)[1]:
-                        break
-                    self._open_pipes -= 1
-            if gently and not self._open_pipes:
-                with suppress(subprocess.TimeoutExpired):
-                    self._child.wait(_GRACE_SECONDS)
+            if gently:
+                self._wait_for_exit()
             self._end_family()
             self._child.kill()
             self._status = self._child.wait()
@@ -252,13 +251,23 @@ class SpawnedProcess:
                 self._output.get()
         return self._status
 
+    def _wait_for_exit(self) -> None:
+        """Only for a moment, and not for a process that is still printing."""
+        with suppress(queue.Empty, subprocess.TimeoutExpired):
+            while self._open_pipes:
+                _, data = self._output.get(timeout=_GRACE_SECONDS)
+                if data:
+                    return
+                self._open_pipes -= 1
+            self._child.wait(_GRACE_SECONDS)
+
     def _members(self) -> "list[psutil.Process]":
         import psutil
 
         pids = set(psutil.pids())
-        self._strangers &= pids
+        self._earlier_pids &= pids
         self._family = {pid: each for pid, each in self._family.items() if each.is_running()}
-        for pid in sorted(pids - self._strangers - self._family.keys()):
+        for pid in sorted(pids - self._earlier_pids - self._family.keys()):
             with suppress(psutil.Error):
                 found = psutil.Process(pid)
                 if found.ppid() in self._family or _token_of(found) == self._token:

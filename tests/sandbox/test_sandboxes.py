@@ -1,4 +1,4 @@
-"""A cell's promises to the runner, at every level."""
+"""A sandbox's promises to the runner, at every level."""
 
 import os
 import signal
@@ -33,8 +33,8 @@ def python(source):
     return [plan.PYTHON, "-I", "-S", "-c", source]
 
 
-def run(cell, command, files=None):
-    process, output = cell.start(files or {}, MEMORY_BYTES, command), b""
+def run(box, command, files=None):
+    process, output = box.start(files or {}, MEMORY_BYTES, command), b""
     while (received := process.receive(5)) is not None:
         output += b"".join(received)
     return process.stop(gently=True), output
@@ -42,23 +42,23 @@ def run(cell, command, files=None):
 
 @pytest.mark.parametrize("level", LEVELS)
 def test_a_command_gets_its_files_and_gives_its_status(level):
-    with opened(level) as cell:
+    with opened(level) as box:
         script = '#!/bin/sh\ncat a/é "$1" > made; echo "[$2]" >&2; exit 7'
         files = {"go": script.encode(), "a/é": b"1", "b c": b"2"}
-        assert run(cell, ["./go", "b c", ""], files) == (7, b"[]\n")
-        assert cell.collect("made") == b"12"
-        assert run(cell, ["ls", "-A"]) == (0, b"")
-        assert run(cell, python("import os; os.abort()"))[0] == -signal.SIGABRT
+        assert run(box, ["./go", "b c", ""], files) == (7, b"[]\n")
+        assert box.collect("made") == b"12"
+        assert run(box, ["ls", "-A"]) == (0, b"")
+        assert run(box, python("import os; os.abort()"))[0] == -signal.SIGABRT
         with pytest.raises(GraderFault, match="no-such-program"):
-            cell.start({}, MEMORY_BYTES, ["no-such-program"])
-        assert run(cell, ["true"]) == (0, b"")
+            box.start({}, MEMORY_BYTES, ["no-such-program"])
+        assert run(box, ["true"]) == (0, b"")
 
 
 @pytest.mark.parametrize("level", LEVELS)
 def test_much_input_and_output_pass_whole(level):
     data = os.urandom(3_000_000)
-    with opened(level) as cell:
-        process, echoed = cell.start({}, MEMORY_BYTES, ["cat"]), b""
+    with opened(level) as box:
+        process, echoed = box.start({}, MEMORY_BYTES, ["cat"]), b""
         process.send(data)
         while len(echoed) < len(data):
             echoed += process.receive(5)[0]
@@ -69,11 +69,11 @@ def test_much_input_and_output_pass_whole(level):
 def test_links_lead_neither_collecting_nor_wiping_outside(level, tmp_path):
     write(tmp_path, {"key": "secret"})
     script = f"ln -s {tmp_path}/key link; ln -s {tmp_path} folder; mkfifo pipe; echo 1 > plain"
-    with opened(level) as cell:
-        assert run(cell, ["sh", "-c", f"{script}; sleep 20 & exit 0"])[0] == 0
-        assert [cell.collect(name) for name in ("link", "folder/key", "pipe")] == [None] * 3
-        assert cell.collect("plain") == b"1\n"
-        assert run(cell, ["sh", "-c", script])[0] == run(cell, ["true"])[0] == 0
+    with opened(level) as box:
+        assert run(box, ["sh", "-c", f"{script}; sleep 20 & exit 0"])[0] == 0
+        assert [box.collect(name) for name in ("link", "folder/key", "pipe")] == [None] * 3
+        assert box.collect("plain") == b"1\n"
+        assert run(box, ["sh", "-c", script])[0] == run(box, ["true"])[0] == 0
     assert (tmp_path / "key").read_text() == "secret"
 
 
@@ -82,13 +82,13 @@ def test_a_deep_and_locked_folder_is_wiped_by_an_ordinary_user(level):
     burrow = "import os\nfor _ in range(1200): os.mkdir('burrow', 0o300); os.chdir('burrow')"
     script = f"""
 from grader import languages, sandbox
-cell = sandbox.open_sandbox({level!r}, sandbox.Runtime())
+box = sandbox.open_sandbox({level!r}, sandbox.Runtime())
 for source in ({burrow!r}, "import os; print(os.listdir())"):
-    process = cell.start({{}}, 1, [__import__("sys").executable, "-I", "-S", "-c", source])
+    process = box.start({{}}, 1, [__import__("sys").executable, "-I", "-S", "-c", source])
     while received := process.receive(5):
         print(b"".join(received).decode(), end="")
     assert process.stop() == 0
-raise SystemExit(cell.close())
+raise SystemExit(box.close())
 """
     with staged("ordinary", level) as stage, stage.start(level, first=script) as done:
         assert (done.stdout.read(), done.wait()) == ("[]\n", 0)
@@ -96,17 +96,17 @@ raise SystemExit(cell.close())
 
 @pytest.mark.parametrize("level", SANDBOXES)
 def test_a_large_hand_in_does_not_use_up_the_disk(level):
-    with opened(level) as cell:
+    with opened(level) as box:
         fill = python("open('made', 'wb').write(bytes(60 * 2**20))")
-        assert run(cell, fill, {"data": bytes(90 * 2**20)}) == (0, b"")
+        assert run(box, fill, {"data": bytes(90 * 2**20)}) == (0, b"")
 
 
 @pytest.mark.parametrize("accident", [signal.SIGKILL, signal.SIGSTOP])
 @pytest.mark.parametrize("level", SANDBOXES)
 def test_an_accident_to_the_server_costs_only_its_worker(level, accident):
     before = set(psutil.Process().children(recursive=True))
-    with opened(level) as cell:
-        process = cell.start({}, MEMORY_BYTES, ["sleep", "20"])
+    with opened(level) as box:
+        process = box.start({}, MEMORY_BYTES, ["sleep", "20"])
         family = set(psutil.Process().children(recursive=True)) - before
         [server] = [
             member for member in family if sandbox.SERVER in member.cmdline() and member.children()
@@ -114,12 +114,12 @@ def test_an_accident_to_the_server_costs_only_its_worker(level, accident):
         server.send_signal(accident)
         assert process.stop() == -signal.SIGKILL
         assert not any(member.is_running() for member in family)
-        assert run(cell, ["echo", "next"]) == (0, b"next\n")
+        assert run(box, ["echo", "next"]) == (0, b"next\n")
 
 
 @pytest.mark.parametrize("level", SANDBOXES)
-def test_a_cell_at_its_cap_takes_nothing_from_its_neighbour(level):
-    """Without root, both cells run as the one user."""
+def test_a_sandbox_at_its_cap_takes_nothing_from_its_neighbour(level):
+    """Without root, both sandboxes run as the one user."""
     greedy = """
 import _thread, time
 count = 1
@@ -134,9 +134,9 @@ time.sleep(20)
     script = f"""
 import sys
 from grader import languages, sandbox
-cells = [sandbox.open_sandbox({level!r}, sandbox.Runtime()) for _ in range(2)]
-for cell in cells:
-    print(int(cell.start({{}}, 1, [sys.executable, "-I", "-S", "-c", {greedy!r}]).receive(20)[0]))
+boxes = [sandbox.open_sandbox({level!r}, sandbox.Runtime()) for _ in range(2)]
+for box in boxes:
+    print(int(box.start({{}}, 1, [sys.executable, "-I", "-S", "-c", {greedy!r}]).receive(20)[0]))
 raise SystemExit
 """
     with staged("ordinary", level) as stage, stage.start(level, first=script) as done:
@@ -144,12 +144,12 @@ raise SystemExit
 
 
 @pytest.mark.parametrize("level", SANDBOXES)
-def test_a_fork_of_ours_cannot_disturb_an_open_cell(level):
-    with opened(level) as cell:
-        process = cell.start({}, MEMORY_BYTES, ["cat"])
+def test_a_fork_of_ours_cannot_disturb_an_open_sandbox(level):
+    with opened(level) as box:
+        process = box.start({}, MEMORY_BYTES, ["cat"])
         if (child := os.fork()) == 0:
             try:
-                cell.close()
+                box.close()
             finally:
                 os._exit(0)
         os.waitpid(child, 0)
@@ -159,10 +159,10 @@ def test_a_fork_of_ours_cannot_disturb_an_open_cell(level):
 
 def test_disk_is_watched_where_bubblewrap_is_too_old_to_bound_it():
     need(not sandbox.obstacle("namespaces"), "bubblewrap")
-    means = replace(host.means_of("namespaces"), sized=False)
+    confinement = replace(host.confinement_for("namespaces"), sized=False)
     fill = "for n in 1 2; do head -c 50M /dev/zero > $n; done; echo full; sleep 20"
-    with closing(ConfinedSandbox(means, Runtime())) as cell:
-        process = cell.start({}, MEMORY_BYTES, ["sh", "-c", fill])
+    with closing(ConfinedSandbox(confinement, Runtime())) as box:
+        process = box.start({}, MEMORY_BYTES, ["sh", "-c", fill])
         assert process.receive(20) == (b"full\n", b"")
         assert process.usage().exceeded == "disk"
 
@@ -172,12 +172,10 @@ def test_an_old_landlock_is_never_trusted_with_truncation(monkeypatch):
     from grader.sandbox import filters
 
     monkeypatch.setattr(filters, "landlock_version", lambda: 2)
-    means = plan.Means(filters.compile_filters(namespaces=False))
-    with closing(ConfinedSandbox(means, Runtime())) as cell:
+    confinement = plan.Confinement(filters.compile_filters(namespaces=False))
+    with closing(ConfinedSandbox(confinement, Runtime())) as box:
         for attempt in ("os.truncate('own', 0)", "os.open('own', os.O_RDONLY | os.O_TRUNC)"):
-            assert (
-                b"PermissionError" in run(cell, python(f"import os; {attempt}"), {"own": b"1"})[1]
-            )
+            assert b"PermissionError" in run(box, python(f"import os; {attempt}"), {"own": b"1"})[1]
 
 
 @pytest.mark.parametrize("name", languages.names())
@@ -188,9 +186,9 @@ def test_a_server_keeps_no_pipe_in_which_one_worker_could_leave_word_for_the_nex
     except GraderFault:
         need(False, name)
     before, held = set(psutil.Process().children(recursive=True)), []
-    with closing(sandbox.open_sandbox("namespaces", runtime)) as cell:
+    with closing(sandbox.open_sandbox("namespaces", runtime)) as box:
         for _ in range(2):
-            cell.start({}, MEMORY_BYTES, () if runtime.server else ["cat"])
+            box.start({}, MEMORY_BYTES, () if runtime.server else ["cat"])
             family = set(psutil.Process().children(recursive=True)) - before
             [server] = [member.parent() for member in family if not member.children()]
             held.append({os.readlink(link) for link in Path(f"/proc/{server.pid}/fd").iterdir()})
@@ -208,8 +206,8 @@ def test_a_process_whose_environment_cannot_be_read_has_no_effect(error, monkeyp
         raise error
 
     monkeypatch.setattr(psutil.Process, "environ", environ)
-    with opened("limits") as cell:
-        process = cell.start({}, MEMORY_BYTES, ["cat"])
+    with opened("limits") as box:
+        process = box.start({}, MEMORY_BYTES, ["cat"])
         with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as unrelated:
             assert process.usage().exceeded == ""
             assert process.stop(gently=True) == 0
