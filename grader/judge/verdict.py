@@ -131,7 +131,8 @@ def accepts(expectation: Raises, raised: Raised) -> bool:
         return False
     if expectation.kind and raised.ancestors and expectation.kind not in raised.ancestors:
         return False
-    return bool(re.search(expectation.match, raised.message[:2000]))
+    messages = (raised.message, *raised.other_messages[:2])
+    return any(re.search(expectation.match, message[:2000]) for message in messages)
 
 
 def comparable(text: str, rule: Prints) -> str:

@@ -107,6 +107,8 @@ class Raised(Node, frozen=True):
     ] = ""
     outside: str = ""
     """A path outside the program's folder that it could not find: the sandbox hides those."""
+    other_messages: tuple[str, ...] = ()
+    """Other ways to write the same error, which `match=` also sees: a Rust `Err`'s variant."""
 
 
 class Missing(Node, frozen=True):
