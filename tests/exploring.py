@@ -3,11 +3,12 @@
 from textwrap import dedent, indent
 from unittest.mock import patch
 
+from msgspec.structs import replace
 from support import write
 
 from grader import sandbox
 from grader.bank.build import build_bank
-from grader.bank.explore import items as sizes
+from grader.bank.explore import items
 from grader.grading.assignment import Assignment
 from grader.grading.submission import Grader
 from grader.model.submissions import Solution, Submission
@@ -15,14 +16,19 @@ from grader.run.runner import Runner
 from grader.spec.load import load_spec
 from grader.tools.audit.examples import as_example
 
+SMALL_SHARES = {
+    "SEARCH_TIME": replace(items.SEARCH_TIME, per_spec=items.SEARCH_TIME.per_spec // 7),
+    "STUDENT_TIME": replace(items.STUDENT_TIME, per_spec=items.STUDENT_TIME.per_spec // 4),
+}
+
 
 def spec_text(interface, explore, more="", seed=0):
     """One objective. `more` holds its other keys."""
-    items = "".join(f"    - |\n{indent(item, ' ' * 6)}\n" for item in explore)
+    listed = "".join(f"    - |\n{indent(item, ' ' * 6)}\n" for item in explore)
     return (
         f"title: Lab\nreference: reference\nseed: {seed}\n"
         f"interface: |\n{indent(dedent(interface), '  ')}\n"
-        f"objectives:\n  - id: it\n    explore:\n{items}{indent(dedent(more), '    ')}\n"
+        f"objectives:\n  - id: it\n    explore:\n{listed}{indent(dedent(more), '    ')}\n"
     )
 
 
@@ -36,14 +42,13 @@ class Lab:
         text = spec_text(interface, explore, more, seed)
         write(folder, {"lab.yaml": text, "reference/lab.py": self.reference, **(files or {})})
         self.spec = load_spec(folder / "lab.yaml")
-        shares = {"_EFFORT": sizes._EFFORT // 7, "_BUDGET": sizes._BUDGET // 4}
         with (
-            patch.dict(vars(sizes), {} if thorough else shares),
+            patch.dict(vars(items), {} if thorough else SMALL_SHARES),
             Runner(sandbox.strongest()) as runner,
         ):
             self.bank = build_bank(self.spec, runner)
-        items = self.bank.sections["it"].items
-        self.cases = [case for item in items if item.kind == "explore" for case in item.cases]
+        explored = [item for item in self.bank.sections["it"].items if item.kind == "explore"]
+        self.cases = [case for item in explored for case in item.cases]
 
     @property
     def examples(self):

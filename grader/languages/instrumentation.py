@@ -19,20 +19,19 @@ class Branch(Struct, frozen=True):
     entry: str
 
 
-class Reading(Struct, frozen=True):
-    """What one case did inside the reference.
-
-    `ticks` counts calls and rounds of loops, and `table_ticks` those that fill a table or a cache,
-    where a plainer solution may take exponential time. A `fragile` answer turns on how floats
-    were rounded. `marks` name the branches taken and the boundaries met, each as `what:how often`,
-    and `levels` the points at which a division came out even.
-    """
+class ProbeReport(Struct, frozen=True):
+    """What one case did inside the reference."""
 
     ticks: int = 0
+    """The calls and the rounds of loops."""
     table_ticks: int = 0
-    fragile: bool = False
+    """Those that fill a table or a cache, where a plainer solution may take exponential time."""
+    turns_on_rounding: bool = False
+    """Whether another right formula might give another answer, as floats are rounded."""
     marks: tuple[str, ...] = ()
-    levels: tuple[str, ...] = ()
+    """The branches taken and the boundaries met, each as `site.outcome:how often`."""
+    exact_quotients: tuple[str, ...] = ()
+    """The divisions that left no remainder, each as `site.quotient`."""
 
 
 class Probed(Protocol):
@@ -40,7 +39,7 @@ class Probed(Protocol):
 
     files: Files
     branches: dict[str, Branch]
-    """By the `what` of a mark."""
+    """By the `site.outcome` of a mark."""
 
     def around(self, most_ticks: int) -> tuple[Steps, Steps]:
         """The steps that go before and after a case. The value of the very last is for `read`.
@@ -48,7 +47,7 @@ class Probed(Protocol):
         They stop the next case once it has taken over `most_ticks`.
         """
 
-    def read(self, value: Value) -> Reading: ...
+    def read(self, value: Value) -> ProbeReport: ...
 
 
 class Mutant(Struct, frozen=True):

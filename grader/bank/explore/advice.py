@@ -4,32 +4,61 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import Any
 
+_ON_ONE_NAME = (
+    "len({0}) > 0",
+    "len({0}) > 1",
+    "len({0}) > 2",
+    "{0} != 0",
+    "{0} >= 0",
+    "{0} > 0",
+    "{0} > 1",
+    "{0} is not None",
+    "all(item != 0 for item in {0})",
+    "all(item >= 0 for item in {0})",
+    "all(item > 0 for item in {0})",
+    "all(len(item) > 0 for item in {0})",
+)
+_ON_TWO_NAMES = (
+    "{0} <= {1}",
+    "{0} < {1}",
+    "{0} != {1}",
+    "{0} in {1}",
+    "0 <= {0} <= len({1})",
+    "0 <= {0} < len({1})",
+    "len({0}) == len({1})",
+)
 
-def _guesses(names: Sequence[str], failing: Sequence[Any]) -> Iterator[str]:
-    for name in names:
-        yield from (f"len({name}) {test}" for test in ("> 0", "> 1", "> 2"))
-        yield from (f"{name} {test}" for test in ("!= 0", ">= 0", "> 0", "> 1", "is not None"))
-        yield from (f"all(item {test} for item in {name})" for test in ("!= 0", ">= 0", "> 0"))
-        yield f"all(len(item) > 0 for item in {name})"
-    for one, other in permutations(names, 2):
-        yield from (f"{one} {sign} {other}" for sign in ("<=", "<", "!=", "in"))
-        yield from (f"0 <= {one} {sign} len({other})" for sign in ("<=", "<"))
-        yield f"len({one}) == len({other})"
-    for index, name in enumerate(names):
-        numbers = [thing[index] for thing in failing if type(thing[index]) is int]
-        yield from (f"{name} < {number}" for number in sorted(numbers)[:1])
 
-
-def suggestion(names: Sequence[str], failing: Sequence[Any], passing: Sequence[Any]) -> str:
+def suggested_condition(
+    names: Sequence[str], failing: Sequence[Any], passing: Sequence[Any]
+) -> str | None:
     """Of some usual conditions, the one that refuses all that failed and fewest that passed."""
+    best = None
+    # One that refuses most of the good inputs would be bad advice.
+    most_allowed = len(passing) / 3
+    for condition in _usual_conditions(names, failing):
+        if _count_allowed(condition, names, failing) == 0:
+            allowed = _count_allowed(condition, names, passing)
+            if allowed is not None and allowed > most_allowed:
+                best = condition
+                most_allowed = allowed
+    return best
 
-    def allowed(guess: str, things: Sequence[Any]) -> int:
-        try:
-            test = eval(f"lambda {', '.join(names)}: {guess}", {})
-            return sum(bool(test(*thing)) for thing in things)
-        except Exception:
-            return -1
 
-    fitting = [guess for guess in _guesses(names, failing) if not allowed(guess, failing)]
-    best = max(fitting, key=lambda guess: allowed(guess, passing), default="")
-    return best if best and allowed(best, passing) > len(passing) / 3 else ""
+def _usual_conditions(names: Sequence[str], failing: Sequence[Any]) -> Iterator[str]:
+    for name in names:
+        yield from (condition.format(name) for condition in _ON_ONE_NAME)
+    for one, other in permutations(names, 2):
+        yield from (condition.format(one, other) for condition in _ON_TWO_NAMES)
+    for index, name in enumerate(names):
+        if numbers := [native[index] for native in failing if type(native[index]) is int]:
+            yield f"{name} < {min(numbers)}"
+
+
+def _count_allowed(condition: str, names: Sequence[str], natives: Sequence[Any]) -> int | None:
+    """None if the condition makes no sense of them, such as the `len` of a number."""
+    try:
+        test = eval(f"lambda {', '.join(names)}: {condition}", {})
+        return sum(1 for native in natives if test(*native))
+    except Exception:
+        return None

@@ -1,43 +1,56 @@
 """From an objective's `explore` list to the items of its section."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import languages
-from grader.bank.explore import sources
-from grader.bank.explore.advice import suggestion
-from grader.bank.explore.attempts import HEAVY, UNANSWERED, Attempt, Laboratory
-from grader.bank.explore.chance import Chance
-from grader.bank.explore.choice import choose
-from grader.bank.explore.cuts import cuttable
-from grader.bank.explore.modesty import modest
-from grader.bank.explore.plans import Plan, Sequences, plan_for
-from grader.bank.explore.search import Search
-from grader.bank.explore.shapes import Shapes
-from grader.bank.oracle import Oracle, Oracles, oracle_language, question, settle
-from grader.bank.written import try_check
-from grader.languages.base import Inexpressible
+from grader.bank.explore import spec_errors, spec_inputs
+from grader.bank.explore.attempts import Attempt
+from grader.bank.explore.case_templates import CaseTemplate, ClassTemplate, FunctionTemplate
+from grader.bank.explore.findings import SearchFindings
+from grader.bank.explore.generators.factory import GeneratorFactory
+from grader.bank.explore.holes import ExampleTemplate
+from grader.bank.explore.instrumented import InstrumentedReference
+from grader.bank.explore.random_source import RandomSource
+from grader.bank.explore.removable_steps import RemovableSteps
+from grader.bank.explore.search import InputSearch
+from grader.bank.explore.selection import select
+from grader.bank.explore.size_limits import within_size_limits
+from grader.bank.oracle import Oracle, Oracles, oracle_language, settle
 from grader.model.bank import Item
-from grader.model.cases import AsReference, Call, Case, Example, Expression, Variable, transform
+from grader.model.cases import Call, Case, Example, Expression, Variable, transform
 from grader.model.conformance import mentioned, scopes, type_of
-from grader.model.errors import SpecError, spec_error
-from grader.model.interface import FIXED_WIDTH
-from grader.model.spec import Objective, Spec, Subject
-
-# In the microseconds that attempts estimate: what all of a spec's items may cost a student,
-# and what the search for them may cost once. Each item has a least and a most of its own.
-_BUDGET, _ITEM_BUDGET = 62_000, (2000, 40_000)
-_EFFORT, _ITEM_EFFORT = 480_000, (30_000, 400_000)
-_DEEP_BUDGET, _DEEP_EFFORT = 160_000, 480_000
-_ALMOST_NOTHING = 5
+from grader.model.errors import spec_error
+from grader.model.interface import FIXED_WIDTH, Interface
+from grader.model.spec import Hook, Objective, Spec, Subject
+from grader.model.values import Value
+from grader.spec.fields import choose_from
 
 
-def _share(total: int, limits: tuple[int, int], spec: Spec) -> int:
-    items = sum(len(objective.explore) for objective in spec.objectives)
-    return max(limits[0], min(total // items, limits[1]))
+class TimeAllowance(Struct, frozen=True):
+    """In the microseconds that attempts estimate."""
+
+    per_spec: int
+    least_per_item: int
+    most_per_item: int
+    per_audited_item: int
+
+
+STUDENT_TIME = TimeAllowance(62_000, 2000, 40_000, per_audited_item=160_000)
+"""What the cases may cost each student."""
+SEARCH_TIME = TimeAllowance(480_000, 30_000, 400_000, per_audited_item=480_000)
+"""What the search for them may cost once."""
+
+
+class _SearchedItem(Struct, frozen=True):
+    template: CaseTemplate
+    random_source: RandomSource
+    findings: SearchFindings
+    example_attempts: list[Attempt]
+    has_given_inputs: bool
 
 
 class Explorer:
@@ -45,166 +58,160 @@ class Explorer:
     larger, with their constants too, and without complaint of what the reference cannot answer."""
 
     def __init__(self, spec: Spec, oracles: Oracles, suspects: Sequence[bytes] = ()) -> None:
-        self.spec, self.oracles, self.suspects = spec, oracles, suspects
-        self.hidden = {
-            key
-            for objective in spec.objectives
-            for example in objective.hidden
-            for key in _keys(example.case)
-        }
+        self._spec = spec
+        self._oracles = oracles
+        self._suspects = suspects
+        self._is_audit = bool(suspects)
+        hidden = [example for objective in spec.objectives for example in objective.hidden]
+        self._hidden_checks = {key for example in hidden for key in _check_keys(example.case)}
 
     def items(self, objective: Objective) -> list[Item]:
-        spec, place = self.spec, objective.explore[0].place
-        if not (language := oracle_language(spec, objective)):
-            message = "`explore` asks a reference for its answers, and there is no reference"
-            raise spec_error(place, message, f"put a solution in ../reference/{spec.name}/")
-        ours = languages.get(language)
-        source = spec.references[language][objective.file + ours.suffix]
-        constants = sources.constants(
-            spec, objective, [source, *self.suspects], ours.instrumentation()
-        )
-        searches = []
+        constants = self._constants(objective)
+        searched = []
         for number, item in enumerate(objective.explore):
-            chance = Chance(f"{spec.seed} {objective.id} {number} {bool(self.suspects)}", constants)
+            seed = f"{self._spec.seed} {objective.id} {number} {self._is_audit}"
             try:
-                searches.append(self._search(objective, item, chance))
+                searched.append(self._search(objective, item, RandomSource(seed, constants)))
             except RecursionError:
                 help = "let a record that holds itself end, as with `next: Node | None`"
                 raise spec_error(item.place, "no value of these types ends", help) from None
-        if objective.inputs and not any(search.given for search, _ in searches):
-            names = ", ".join(dict.fromkeys(n for s, _ in searches for n in s.plan.shape.names))
-            message = f"`{objective.inputs.name}` gives nothing that `explore` takes here"
-            raise spec_error(objective.inputs.place, message, f"its keys can be: {names}")
-        oracle = self.oracles.of(objective)
+        if objective.inputs:
+            _refuse_unused_inputs(objective.inputs, searched)
+        oracle = self._oracles.of(objective)
         assert oracle
-        return [self._item(oracle, search, shown) for search, shown in searches]
+        return [self._item(oracle, each) for each in searched]
+
+    def _constants(self, objective: Objective) -> list[Value]:
+        spec = self._spec
+        language_name = oracle_language(spec, objective)
+        if not language_name:
+            message = "`explore` asks a reference for its answers, and there is no reference"
+            help = f"put a solution in ../reference/{spec.name}/"
+            raise spec_error(objective.explore[0].place, message, help)
+        language = languages.get(language_name)
+        reference = spec.references[language_name][objective.file + language.suffix]
+        sources = [reference, *self._suspects]
+        return spec_inputs.constants(spec, objective, sources, language.instrumentation())
+
+    def _microseconds_per_item(self, allowance: TimeAllowance) -> int:
+        if self._is_audit:
+            return allowance.per_audited_item
+        item_count = sum(len(objective.explore) for objective in self._spec.objectives)
+        share = allowance.per_spec // item_count
+        return max(allowance.least_per_item, min(share, allowance.most_per_item))
 
     def _search(
-        self, objective: Objective, item: Example | Subject, chance: Chance
-    ) -> tuple[Search, list[Attempt]]:
-        plan = plan_for(item, Shapes(self.spec.interface, chance.texts))
-        given = sources.generator(objective.inputs, plan, chance) if objective.inputs else None
-        search = Search(plan, Laboratory(*self.oracles.probed(objective)), chance, given)
-        effort = _DEEP_EFFORT if self.suspects else _share(_EFFORT, _ITEM_EFFORT, self.spec)
-        seeds = [] if given else sources.seeds(self.spec, plan)
-        return search, search.run(seeds, effort, tolerant=bool(self.suspects))
+        self, objective: Objective, item: Example | Subject, random_source: RandomSource
+    ) -> _SearchedItem:
+        template = _template_for(item, GeneratorFactory(self._spec.interface, random_source.texts))
+        draw_given = None
+        if objective.inputs:
+            draw_given = spec_inputs.given_inputs(objective.inputs, template, random_source)
+            # The records within what it gives have met no generator's preconditions.
+            template.needs_guard = True
+        findings = SearchFindings(template, InstrumentedReference(*self._oracles.probed(objective)))
+        search = InputSearch(
+            template.generator,
+            findings,
+            random_source,
+            draw_given,
+            stops_at_error=not self._is_audit,
+        )
+        example_attempts = search.run(
+            spec_inputs.example_inputs(self._spec, template),
+            self._microseconds_per_item(SEARCH_TIME),
+        )
+        return _SearchedItem(template, random_source, findings, example_attempts, bool(draw_given))
 
-    def _item(self, oracle: Oracle, search: Search, shown: list[Attempt]) -> Item:
-        plan, spec = search.plan, self.spec
-        if not self.suspects:
-            _refuse_failures(oracle, search)
-        _refuse_emptiness(search)
-        kinds = [
-            type_of(step.expression, variables, spec.interface)
-            for step, variables in scopes(search.attempts[0].case.steps, spec.interface)
-        ]
-        widths = any(name in FIXED_WIDTH for k in kinds for name in mentioned(k, spec.interface))
-        attempts = modest(search.attempts, shown, has_widths=widths)
-        budget = _DEEP_BUDGET if self.suspects else _share(_BUDGET, _ITEM_BUDGET, spec)
-        found: dict[bytes, tuple[Attempt, Case]] = {}
-        for attempt in choose(attempts, budget, search.chance):
-            case = oracle.answered(attempt.case, attempt.transcript, plan.place)
-            case = settle(case, oracle.objective, spec.interface)
-            if any(case.expectations) and self.hidden.isdisjoint(
-                _keys(case) if self.hidden else ()
-            ):
-                found.setdefault(msgspec.json.encode(case.steps), (attempt, case))
-        _confirm(oracle, plan, list(found.values()))
-        cases = tuple(case for _, case in found.values())
+    def _item(self, oracle: Oracle, searched: _SearchedItem) -> Item:
+        template = searched.template
+        if not self._is_audit:
+            spec_errors.refuse_failing_reference(oracle, template, searched.findings)
+        spec_errors.refuse_too_few_inputs(
+            searched.findings, template.place, are_given=searched.has_given_inputs
+        )
+        case_by_attempt = self._answered(oracle, template, self._selected(searched))
+        spec_errors.refuse_unconfirmed(oracle, template.place, case_by_attempt)
+        cases = tuple(case_by_attempt.values())
         if not cases:
             help = "move one from `hidden` to `examples`, or remove this"
-            raise spec_error(plan.place, "every case of this is a hidden one", help)
-        _refuse_inexpressible(oracle, plan, cases)
-        return cuttable(oracle, cases, is_guarded=plan.needs_guard, is_deep=bool(self.suspects))
+            raise spec_error(template.place, "every case of this is a hidden one", help)
+        spec_errors.refuse_inexpressible(oracle, template.place, cases)
+        removable = RemovableSteps(oracle, cases, needs_guard=template.needs_guard)
+        readers = removable.readers()
+        # An audit has so many small cases that it needs no cuts.
+        cuts = () if self._is_audit else removable.cuts(readers)
+        return Item("explore", cases, readers, cuts)
+
+    def _selected(self, searched: _SearchedItem) -> list[Attempt]:
+        attempts = searched.findings.attempts
+        has_fixed_width = _has_fixed_width_answer(attempts[0].case, self._spec.interface)
+        fair = within_size_limits(
+            attempts, searched.example_attempts, has_fixed_width=has_fixed_width
+        )
+        return select(fair, self._microseconds_per_item(STUDENT_TIME), searched.random_source)
+
+    def _answered(
+        self, oracle: Oracle, template: CaseTemplate, attempts: list[Attempt]
+    ) -> dict[Attempt, Case]:
+        """The case of each, with its answers. Repeats and hidden cases are left out."""
+        by_steps: dict[bytes, tuple[Attempt, Case]] = {}
+        for attempt in attempts:
+            case = oracle.answered(attempt.case, attempt.transcript, template.place)
+            case = settle(case, oracle.objective, self._spec.interface)
+            if any(case.expectations) and not self._is_hidden(case):
+                by_steps.setdefault(msgspec.json.encode(case.steps), (attempt, case))
+        return dict(by_steps.values())
+
+    def _is_hidden(self, case: Case) -> bool:
+        return bool(self._hidden_checks) and not self._hidden_checks.isdisjoint(_check_keys(case))
 
 
-def _refuse_failures(oracle: Oracle, search: Search) -> None:
-    """What the probed reference could not answer is put to the plain one, for its own words."""
-    plan = search.plan
-    for feature in (UNANSWERED, HEAVY):
-        if attempt := search.champions.get(feature):
-            [transcript] = oracle.transcripts([question(attempt.case)])
-            try:
-                oracle.answered(attempt.case, transcript, plan.place)
-            except SpecError as error:
-                [problem] = error.problems
-                failing = [each.thing for each in search.failures if feature in each.features]
-                passing = [each.thing for each in search.attempts[:1000]]
-                guess = suggestion(plan.shape.names, failing, passing)
-                guess = "..." if isinstance(plan, Sequences) or not guess else guess
-                help = problem.help.replace("requires(...)", f"requires({guess})")
-                raise spec_error(problem.place, problem.message, help) from None
-            if feature == UNANSWERED:
-                raise _two_answers(oracle, plan, attempt.case)
+def _template_for(item: Example | Subject, factory: GeneratorFactory) -> CaseTemplate:
+    interface = factory.interface
+    if isinstance(item, Example):
+        return ExampleTemplate(factory, item)
+    if item.name in interface.classes:
+        return ClassTemplate(factory, item.place, interface.classes[item.name])
+    if item.name in interface.functions:
+        return FunctionTemplate(factory, item.place, interface.functions[item.name])
+    help = choose_from(item.name, [*interface.functions, *interface.classes], "name")
+    help = help or f"declare it under `interface`, as in `def {item.name}(n: int) -> int: ...`"
+    raise spec_error(item.place, f"the interface has no function or class `{item.name}`", help)
 
 
-def _refuse_emptiness(search: Search) -> None:
-    """Few inputs are all right where there are no others, as with two booleans."""
-    count, refused = len(search.attempts), sum(search.refusals.values())
-    if count and (count >= _ALMOST_NOTHING * 4 or refused < search.draws / 2):
+def _refuse_unused_inputs(hook: Hook, searched: Sequence[_SearchedItem]) -> None:
+    if any(each.has_given_inputs for each in searched):
         return
-    left = f"only {count} of {search.draws:,} inputs" if count else "no input"
-    help = "write it as plain bounds or a `Literal`, or make the inputs yourself with `inputs:`"
-    if search.refusals and (count < _ALMOST_NOTHING or refused > search.draws * 0.9):
-        [((place, text), _)] = search.refusals.most_common(1)
-        help = "make `inputs` meet it" if search.given else help
-        raise spec_error(place, f"`requires({text})` leaves {left} to explore", help)
-    if not count:
-        help = "give it smaller inputs of the declared types, whose answers do not turn on rounding"
-        raise spec_error(search.plan.place, "I found no input that is fair to explore", help)
+    names = dict.fromkeys(name for each in searched for name in each.template.generator.field_names)
+    message = f"`{hook.name}` gives nothing that `explore` takes here"
+    raise spec_error(hook.place, message, f"its keys can be: {', '.join(names)}")
 
 
-def _confirm(oracle: Oracle, plan: Plan, found: Sequence[tuple[Attempt, Case]]) -> None:
-    """The plain reference must pass, as a student would, what the search says that it did."""
-    with closing(oracle.transcripts([case.steps for _, case in found])) as transcripts:
-        for transcript, (attempt, case) in zip(transcripts, found, strict=True):
-            try_check(oracle.objective.check, oracle.judge, oracle.notation, case)
-            if (index := oracle.judge.first_miss(case, transcript)) is None:
-                continue
-            case = Case(case.steps[: index + 1], ())
-            if attempt.case.expectations[index] in (None, AsReference()):
-                raise _two_answers(oracle, plan, case)
-            message = f"the reference itself fails {oracle.shown(case.steps)}"
-            raise spec_error(
-                plan.place, message, "mend it, or add a `requires(...)` to the example"
-            )
+def _has_fixed_width_answer(case: Case, interface: Interface) -> bool:
+    for step, variables in scopes(case.steps, interface):
+        answer_type = type_of(step.expression, variables, interface)
+        if any(name in FIXED_WIDTH for name in mentioned(answer_type, interface)):
+            return True
+    return False
 
 
-def _two_answers(oracle: Oracle, plan: Plan, case: Case) -> SpecError:
-    help = (
-        "make it depend on its arguments alone, rule such input out with a `requires(...)`, "
-        "or give the objective a `check`"
-    )
-    return spec_error(
-        plan.place, f"the reference gives two answers to {oracle.shown(case.steps)}", help
-    )
-
-
-def _refuse_inexpressible(oracle: Oracle, plan: Plan, cases: Sequence[Case]) -> None:
-    for language in map(languages.get, oracle.objective.languages):
-        try:
-            for case in cases:
-                language.adapt(case.steps, plan.interface)
-        except Inexpressible as reason:
-            message = f"this cannot be explored in {language.title}: {reason}"
-            raise spec_error(plan.place, message, "narrow the objective's `languages`") from None
-
-
-def _keys(case: Case) -> Iterator[bytes]:
+def _check_keys(case: Case) -> Iterator[bytes]:
     """Each check of a case, with the steps that lead up to it, whatever the variables' names."""
-    names: dict[str, str] = {}
+    numbered_names: dict[str, str] = {}
     leading: list[object] = []
 
-    def plain(part: Expression) -> Expression:
+    def without_spelling(part: Expression) -> Expression:
         if isinstance(part, Variable):
-            return Variable(names.get(part.name, ""))
+            return Variable(numbered_names.get(part.name, ""))
         return replace(part, written="") if isinstance(part, Call) else part
 
-    for step, expectation in zip(case.steps[:200], case.expectations, strict=False):
-        line = transform(step.expression, plain), step.stdin
+    steps = case.steps[: spec_inputs.MOST_STEPS_READ]
+    for step, expectation in zip(steps, case.expectations, strict=False):
+        line = transform(step.expression, without_spelling), step.stdin
         if expectation:
             yield msgspec.json.encode([*leading, line])
         else:
             leading.append(line)
         if step.binds:
-            names[step.binds] = str(len(leading))
+            numbered_names[step.binds] = str(len(leading))

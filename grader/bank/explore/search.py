@@ -1,10 +1,10 @@
-"""Looking for inputs worth keeping.
+"""Deciding which inputs to try.
 
-The search tries the smallest inputs, then those with the constants put in, then random ones. For
-each feature that the reference has shown, it keeps the smallest input that shows it. It makes
-those smaller still, and varies the ones whose features are rarest, which is how it climbs from a
-branch taken once to a branch taken five times. Its effort is counted in estimated cost and never
-by a clock, so it is the same everywhere.
+The search tries the visible examples' inputs, the smallest inputs, those with the constants put in,
+and then random ones. For each feature that the reference shows, `findings` keeps the smallest input
+that shows it. The search makes those smaller still, and varies the ones whose features are rarest.
+
+Its effort is counted in estimated microseconds and never by a clock, so it is the same everywhere.
 """
 
 import math
@@ -12,238 +12,270 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import count, islice
 from typing import Any
 
-from grader.bank.explore.attempts import HEAVY, LEVEL, UNANSWERED, Attempt, Feature, Laboratory
-from grader.bank.explore.chance import MODEST_NUMBER, Chance
-from grader.bank.explore.plans import Plan
-from grader.bank.explore.rules import Rule
-from grader.bank.explore.scalars import Dial, Stuck
-from grader.bank.guard import Breach, Guard
-from grader.model.cases import Case
-from grader.model.errors import Place, SpecError
-from grader.model.observations import Raised, Returned
-from grader.spec.folding import Unfoldable
+from grader.bank.explore.attempts import (
+    QUOTIENT_FAMILY,
+    TOO_MUCH_WORK,
+    UNANSWERED,
+    Attempt,
+    Feature,
+)
+from grader.bank.explore.findings import SearchFindings
+from grader.bank.explore.generators.base import Generator, InvalidInput, NumberSlot
+from grader.bank.explore.random_source import USUAL_NUMBER_LIMIT, RandomSource
 
-_ROUND = 80
-_LARGEST_LISTED = 24
-_MOST_TICKS = 3_000_000
-_DRAW_COST, _MEND_COST = 12, 6
-_IDLE_ROUNDS = 6
-_MOST_FORMS, _MOST_DIALS, _STRIDE = 8, 3, 10
+_INPUTS_PER_ROUND = 80
+_MOST_IDLE_ROUNDS = 6
+_MICROSECONDS_PER_DRAW = 12
+_MICROSECONDS_PER_REPAIR = 6
+
+# The shares of its effort at which the search stops doing each thing.
+_LISTING_ENDS = 0.07
+_ONLY_DRAWING_ENDS = 0.35
+_SHRINKING_ENDS = 1.1
+
+_LARGEST_LISTED_SIZE = 24
+_MOST_SHRINKS_PER_INPUT = 20
+_ROUNDS_TO_SHRINK_FAILURES = 30
+
+_MOST_FORMS = 8
+_MOST_PLANTED_CONSTANTS = 8
+_LARGEST_COMMON_NUMBER = 4
+_MOST_SLOTS = 3
+_FIRST_STRIDE = 2
+_LATER_STRIDE = 10
 
 
-def _turned(turn: Callable[[int], Any], numbers: Iterable[int]) -> Iterator[Any]:
-    for number in numbers:
-        with suppress(Stuck):
-            yield turn(number)
-
-
-class Search:
-    """`given` draws from the instructor's own generator, whose inputs are never changed."""
+class InputSearch:
+    """`draw_given` draws from the instructor's own `inputs`, which are never changed."""
 
     def __init__(
-        self, plan: Plan, laboratory: Laboratory, chance: Chance, given: Callable[[], Any] | None
+        self,
+        generator: Generator,
+        findings: SearchFindings,
+        random_source: RandomSource,
+        draw_given: Callable[[], Any] | None,
+        *,
+        stops_at_error: bool,
     ) -> None:
-        self.plan, self.laboratory, self.chance, self.given = plan, laboratory, chance, given
-        self.guard = Guard(plan.interface, laboratory.transcripts)
-        self.attempts: list[Attempt] = []
-        self.failures: list[Attempt] = []
-        self.champions: dict[Feature, Attempt] = {}
-        self.sightings: Counter[Feature] = Counter()
-        self.refusals: Counter[tuple[Place, str]] = Counter()
-        self.draws = self.spent = 0
-        self._tried: set[str] = set()
+        self._generator = generator
+        self._findings = findings
+        self._random_source = random_source
+        self._draw_given = draw_given
+        self._stops_at_error = stops_at_error
         self._shrunk: set[Attempt] = set()
-        self._by_kind: dict[str, list[Attempt]] = {}
-        self._is_halted = False
 
-    def run(self, seeds: list[Any], effort: int, *, tolerant: bool) -> list[Attempt]:
-        """Gives the attempts at those seeds that could be used.
+    def run(self, example_inputs: list[Any], effort_microseconds: int) -> list[Attempt]:
+        """Fills the findings. Gives the attempts at those `example_inputs` that could be used."""
+        if self._draw_given:
+            self._run_rounds(effort_microseconds)
+            return []
+        self._findings.calibrate([*example_inputs, *islice(self._listed(), 10), *self._drawn(10)])
+        example_attempts = self._findings.try_inputs(example_inputs)
+        self._try_smallest(until_microseconds=effort_microseconds * _LISTING_ENDS)
+        self._try_constants(effort_microseconds // 6)
+        self._run_rounds(effort_microseconds)
+        if not self._has_failed():
+            self._shrink(until_microseconds=effort_microseconds * _SHRINKING_ENDS)
+        self._shrink_failures()
+        return example_attempts
 
-        A `tolerant` search goes on past the inputs on which the reference raises.
-        """
-        if not self.given:
-            self._calibrate([*seeds, *islice(self._listed(), 10), *self._drawn(10)])
-        shown = self._try(seeds)
-        listed = iter(()) if self.given else self._listed()
-        while self.spent < effort * 0.07 and (things := list(islice(listed, _ROUND // 2))):
-            for attempt in self._try(things):
-                attempt.origin = "listed"
-        if not self.given:
-            self._plant(effort // 6)
-        idle = 0
-        for round in count():
-            has_failed = self._is_halted or (UNANSWERED in self.champions and not tolerant)
-            if self.spent >= effort or idle >= _IDLE_ROUNDS or has_failed:
-                break
-            if self.given or not self.attempts or self.spent < effort * 0.35 or round % 6 == 0:
-                things = self._drawn(_ROUND)
-            elif round % 3 == 1 and self._try(self._smaller(self.champions)):
-                continue
-            else:
-                things = self._varied()
-            before = len(self._tried)
-            for attempt in self._try(things):
-                attempt.origin = "random"
-            idle = idle + 1 if len(self._tried) == before and self.attempts else 0
-        while self.spent < effort * 1.1 and not (self.given or has_failed):
-            if not self._try(self._smaller(self.champions)):
-                break
-        for _ in range(0 if self.given else 30):
-            self._try(self._smaller([f for f in (UNANSWERED, HEAVY) if f in self.champions]))
-        return shown
+    def _has_failed(self) -> bool:
+        if self._findings.is_halted:
+            return True
+        return self._stops_at_error and UNANSWERED in self._findings.smallest
 
-    def _calibrate(self, things: list[Any]) -> None:
-        """Allow for a reference that does much work even on the simplest input."""
-        laboratory, found = self.laboratory, self._cases(things)
-        self._tried.clear()
-        while laboratory.probed and found and laboratory.most_ticks < _MOST_TICKS:
-            for attempt in laboratory.attempts(found[:6]):
-                if HEAVY not in attempt.features:
-                    return
-            laboratory.most_ticks *= 10
+    def _is_before(self, microseconds: float) -> bool:
+        return self._findings.spent_microseconds < microseconds
 
     def _listed(self) -> Iterator[Any]:
-        return (thing for size in range(_LARGEST_LISTED) for thing in self.plan.shape.sized(size))
+        for size in range(_LARGEST_LISTED_SIZE):
+            yield from self._generator.of_size(size)
 
-    def _drawn(self, number: int) -> list[Any]:
-        return self._made(number, self.given or (lambda: self.plan.shape.fresh(self.chance)))
+    def _try_smallest(self, until_microseconds: float) -> None:
+        """Heuristic "smallest first": every input, in order of size. It is for bugs on empty and
+        one-item input, and it gives the failures that are easiest to read."""
+        listed = self._listed()
+        while self._is_before(until_microseconds):
+            natives = list(islice(listed, _INPUTS_PER_ROUND // 2))
+            if not natives:
+                return
+            for attempt in self._findings.try_inputs(natives):
+                attempt.origin = "listed"
 
-    def _varied(self) -> list[Any]:
-        shape, chance = self.plan.shape, self.chance
-        features = [feature for feature in self.champions if feature != HEAVY]
-        # A family with hundreds of members must not crowd out a branch that was taken once.
-        members = Counter(family for family, _ in features)
-        weights = [1 / self.sightings[f] / math.sqrt(members[f[0]]) for f in features]
-        parents = [self.champions[features[chance.weighted(weights)]] for _ in range(_ROUND // 8)]
-        kinds = list(self._by_kind.values())
-        weights = [1 / math.sqrt(len(kind)) for kind in kinds]
-        parents += [chance.pick(kinds[chance.weighted(weights)]) for _ in range(_ROUND // 8)]
-
-        def child() -> Any:
-            thing = chance.pick(parents).thing
-            if chance.random() < 0.2:
-                return shape.mirrored(thing, "", chance)
-            shape.note(thing, chance)
-            chance.echo = max(chance.echo, 0.25)
-            for _ in range(chance.pick((1, 1, 1, 2, 3))):
-                thing = shape.vary(thing, chance)
-            return thing
-
-        return self._made(_ROUND, child)
-
-    def _plant(self, effort: int) -> None:
-        """Put each constant in each place of the simplest inputs, and walk on from there."""
-        forms = {re.sub(r"-?\d+", "", each.size[2]): each.thing for each in reversed(self.attempts)}
-        simplest = sorted(forms.items(), key=lambda pair: len(pair[0]))[:_MOST_FORMS]
-        numbers = [number for number in self.chance.integers if abs(number) > 4][:8]
+    def _try_constants(self, effort_microseconds: int) -> None:
+        """Heuristic "planted constants": each constant goes in each place of the simplest inputs.
+        It is for a wrong threshold or scale, which shows only near one value of one argument."""
+        constants = [n for n in self._random_source.integers if abs(n) > _LARGEST_COMMON_NUMBER]
+        slots = [slot for form in self._simplest_forms() for slot in self._slots(form)]
         planted = [
-            thing
-            for number in numbers
-            for _, form in simplest
-            for _, turn in self._dials(form)
-            for thing in _turned(turn, [number])
+            native
+            for constant in constants[:_MOST_PLANTED_CONSTANTS]
+            for slot in slots
+            for native in _with_numbers(slot, [constant])
         ]
-        self._try(planted := planted[: 2 * _ROUND])
-        self._walk(planted, self.spent + effort)
+        planted = planted[: 2 * _INPUTS_PER_ROUND]
+        self._findings.try_inputs(planted)
+        self._walk_from(planted, self._findings.spent_microseconds + effort_microseconds)
 
-    def _dials(self, thing: Any) -> list[Dial]:
-        with suppress(Stuck):
-            dials = list(islice(self.plan.shape.dials(thing), _MOST_DIALS + 1))
-            return dials * (len(dials) <= _MOST_DIALS)
-        return []
+    def _simplest_forms(self) -> list[Any]:
+        """Inputs so far that differ in more than their numbers."""
+        by_form = {
+            re.sub(r"-?\d+", "", attempt.size.text): attempt.native
+            for attempt in reversed(self._findings.attempts)
+        }
+        return [by_form[form] for form in sorted(by_form, key=len)[:_MOST_FORMS]]
 
-    def _walk(self, things: list[Any], until: int) -> None:
-        """Step up and down from each number, for as long as that shows new details."""
-        walks = [
-            _turned(turn, range(number + step, number + step * MODEST_NUMBER, step))
-            for thing in things
-            for number, turn in self._dials(thing)
-            for step in (1, -1)
-        ]
-        length = 2
-        while walks and self.spent < until:
-            found = self._try(list(islice(walks[0], length)))
-            rarest = min((self.sightings[d] for each in found for d in each.details), default=9)
-            is_paying = rarest <= 1 + (length > 2)
-            walks, length = (walks, _STRIDE) if is_paying else (walks[1:], 2)
+    def _slots(self, native: Any) -> list[NumberSlot]:
+        """None at all, if it has too many numbers to try each."""
+        try:
+            slots = list(islice(self._generator.number_slots(native), _MOST_SLOTS + 1))
+        except InvalidInput:
+            return []
+        return slots if len(slots) <= _MOST_SLOTS else []
 
-    def _made(self, number: int, make: Callable[[], Any]) -> list[Any]:
-        things = []
-        for _ in range(number):
-            self.chance.begin()
-            self.draws += 1
-            self.spent += _DRAW_COST + _MEND_COST * self.chance.mends
-            self.chance.mends = 0
-            try:
-                things.append(make())
-            except Stuck as stuck:
-                if isinstance(rule := stuck.args[0], Rule):
-                    self.refusals[rule.place, rule.text] += 1
-        return things
+    def _walk_from(self, natives: list[Any], until_microseconds: int) -> None:
+        """Heuristic "walks": one number steps up or down for as long as that shows new details.
+        It is for rounding bugs that show at a few points of a long range."""
+        for native in natives:
+            for slot in self._slots(native):
+                for step in (1, -1):
+                    numbers = range(
+                        slot.number + step, slot.number + step * USUAL_NUMBER_LIMIT, step
+                    )
+                    self._walk(_with_numbers(slot, numbers), until_microseconds)
 
-    def _smaller(self, features: Iterable[Feature]) -> list[Any]:
-        things: list[Any] = []
-        for feature in sorted(features, key=self.sightings.__getitem__):
-            champion = self.champions[feature]
-            is_due = feature in champion.features or feature[0] == LEVEL
-            if is_due and champion not in self._shrunk and len(things) < _ROUND:
-                self._shrunk.add(champion)
-                with suppress(Stuck):
-                    smaller = self.plan.shape.smaller(champion.thing)
-                    things += islice((t for t in smaller if repr(t) not in self._tried), 20)
-        return things
+    def _walk(self, natives: Iterator[Any], until_microseconds: int) -> None:
+        sightings = self._findings.sightings
+        stride = _FIRST_STRIDE
+        most_sightings = 1
+        while self._is_before(until_microseconds):
+            attempts = self._findings.try_inputs(list(islice(natives, stride)))
+            details = (detail for attempt in attempts for detail in attempt.details)
+            if all(sightings[detail] > most_sightings for detail in details):
+                return
+            # A walk that has paid once is given more patience.
+            stride = _LATER_STRIDE
+            most_sightings = 2
 
-    def _cases(self, things: list[Any]) -> list[tuple[Any, str, Case]]:
-        """Of those not yet tried, smallest first."""
-        found = []
-        texts = {text: thing for thing in things if (text := repr(thing)) not in self._tried}
-        self._tried.update(texts)
-        for text in sorted(texts, key=len):
-            with suppress(Stuck, Unfoldable):
-                found.append((texts[text], text, self.plan.case(texts[text])))
-        if not self.plan.needs_guard:
-            return found
-        allowed = []
-        verdicts = self.guard.sift([case for *_, case in found], drops_steps=self.plan.drops_steps)
-        for (thing, text, case), verdict in zip(found, verdicts, strict=True):
-            self.spent += _DRAW_COST * len(case.steps)
-            if not isinstance(verdict, Breach):
-                allowed.append((thing, text, verdict))
-            elif verdict.requirement:
-                self.refusals[verdict.requirement.place, verdict.requirement.text] += 1
-        return allowed
-
-    def _try(self, things: list[Any]) -> list[Attempt]:
-        first = len(self.attempts)
-        for attempt in () if self._is_halted else self.laboratory.attempts(self._cases(things)):
-            self.spent += attempt.cost + attempt.reading.ticks // 4
-            events = [observation.event for observation in attempt.transcript]
-            is_plain = all(isinstance(event, Returned) for event in events)
-            if not is_plain and HEAVY not in attempt.features and not self._is_declared(attempt):
-                attempt.features, attempt.details = [UNANSWERED], []
-                # To look for a smaller timeout would be to wait out each one.
-                self._is_halted = not all(isinstance(event, Returned | Raised) for event in events)
-            if attempt.features in ([HEAVY], [UNANSWERED]):
-                self.failures.append(attempt)
-            elif attempt.reading.fragile:
+    def _run_rounds(self, effort_microseconds: int) -> None:
+        """Random inputs at first. Then, by turns, random, smaller and varied ones."""
+        findings = self._findings
+        idle_rounds = 0
+        for number in count():
+            has_effort_left = self._is_before(effort_microseconds)
+            if not has_effort_left or idle_rounds >= _MOST_IDLE_ROUNDS or self._has_failed():
+                return
+            is_early = self._is_before(effort_microseconds * _ONLY_DRAWING_ENDS)
+            if self._draw_given or not findings.attempts or is_early or number % 6 == 0:
+                natives = self._drawn(_INPUTS_PER_ROUND)
+            elif number % 3 == 1 and self._try_smaller(findings.smallest):
                 continue
             else:
-                self.attempts.append(attempt)
-                self._by_kind.setdefault(attempt.kind, []).append(attempt)
-            for feature in (*attempt.features, *attempt.details):
-                self.sightings[feature] += 1
-                if attempt.size <= self.champions.setdefault(feature, attempt).size:
-                    self.champions[feature] = attempt
-            if self._is_halted:
-                break
-        return self.attempts[first:]
+                natives = self._varied()
+            tried_before = len(findings.tried_texts)
+            for attempt in findings.try_inputs(natives):
+                attempt.origin = "random"
+            was_idle = findings.attempts and len(findings.tried_texts) == tried_before
+            idle_rounds = idle_rounds + 1 if was_idle else 0
 
-    def _is_declared(self, attempt: Attempt) -> bool:
-        try:
-            self.laboratory.oracle.answered(attempt.case, attempt.transcript, self.plan.place)
-        except SpecError:
-            return False
-        return True
+    def _drawn(self, number: int) -> list[Any]:
+        draw = self._draw_given or partial(self._generator.draw_new, self._random_source)
+        return self._made(number, draw)
+
+    def _varied(self) -> list[Any]:
+        """Heuristic "vary the rare": inputs with rare features or answers get small changes. So a
+        branch that was taken once is soon taken five times, for bugs deep in a loop."""
+        parents = self._with_rare_features() + self._with_rare_answers()
+        return self._made(_INPUTS_PER_ROUND, partial(self._variation, parents))
+
+    def _with_rare_features(self) -> list[Attempt]:
+        findings = self._findings
+        features = [feature for feature in findings.smallest if feature != TOO_MUCH_WORK]
+        # A family with hundreds of members must not crowd out a branch that was taken once.
+        family_sizes = Counter(family for family, _ in features)
+        weights = [
+            1 / findings.sightings[family, member] / math.sqrt(family_sizes[family])
+            for family, member in features
+        ]
+        return [
+            findings.smallest[features[self._random_source.weighted_index(weights)]]
+            for _ in range(_INPUTS_PER_ROUND // 8)
+        ]
+
+    def _with_rare_answers(self) -> list[Attempt]:
+        groups = list(self._findings.by_answer_kind.values())
+        weights = [1 / math.sqrt(len(group)) for group in groups]
+        return [
+            self._random_source.pick(groups[self._random_source.weighted_index(weights)])
+            for _ in range(_INPUTS_PER_ROUND // 8)
+        ]
+
+    def _variation(self, parents: list[Attempt]) -> Any:
+        random_source = self._random_source
+        native = random_source.pick(parents).native
+        if random_source.happens(0.2):
+            return self._generator.mirrored(native, "", random_source)
+        self._generator.remember(native, random_source)
+        random_source.style.reuse_probability = max(random_source.style.reuse_probability, 0.25)
+        for _ in range(random_source.pick((1, 1, 1, 2, 3))):
+            native = self._generator.vary(native, random_source)
+        return native
+
+    def _made(self, number: int, make: Callable[[], Any]) -> list[Any]:
+        """What `make` gives in that many tries, each in a style of its own."""
+        findings = self._findings
+        random_source = self._random_source
+        natives = []
+        for _ in range(number):
+            random_source.start_input()
+            findings.draw_count += 1
+            findings.spent_microseconds += _MICROSECONDS_PER_DRAW
+            findings.spent_microseconds += _MICROSECONDS_PER_REPAIR * random_source.repair_count
+            random_source.repair_count = 0
+            try:
+                natives.append(make())
+            except InvalidInput as invalid:
+                if invalid.broken:
+                    findings.refusals[invalid.broken] += 1
+        return natives
+
+    def _shrink(self, until_microseconds: float) -> None:
+        while self._is_before(until_microseconds):
+            if not self._try_smaller(self._findings.smallest):
+                return
+
+    def _shrink_failures(self) -> None:
+        """So that the instructor is shown a small input on which the reference fails."""
+        for _ in range(_ROUNDS_TO_SHRINK_FAILURES):
+            seen = [f for f in (UNANSWERED, TOO_MUCH_WORK) if f in self._findings.smallest]
+            self._try_smaller(seen)
+
+    def _try_smaller(self, features: Iterable[Feature]) -> list[Attempt]:
+        """One round of shrinking the smallest inputs with these features, rarest first."""
+        findings = self._findings
+        natives: list[Any] = []
+        for feature in sorted(features, key=findings.sightings.__getitem__):
+            if len(natives) >= _INPUTS_PER_ROUND:
+                break
+            attempt = findings.smallest[feature]
+            is_worth_shrinking = feature in attempt.features or feature[0] == QUOTIENT_FAMILY
+            if is_worth_shrinking and attempt not in self._shrunk:
+                self._shrunk.add(attempt)
+                natives += islice(self._untried_smaller(attempt), _MOST_SHRINKS_PER_INPUT)
+        return findings.try_inputs(natives)
+
+    def _untried_smaller(self, attempt: Attempt) -> Iterator[Any]:
+        with suppress(InvalidInput):
+            for native in self._generator.smaller(attempt.native):
+                if repr(native) not in self._findings.tried_texts:
+                    yield native
+
+
+def _with_numbers(slot: NumberSlot, numbers: Iterable[int]) -> Iterator[Any]:
+    for number in numbers:
+        with suppress(InvalidInput):
+            yield slot.replace(number)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.bank.explore.attempts import Laboratory
+from grader.bank.explore.instrumented import InstrumentedReference
 from grader.bank.mutants import FaultRunner
 from grader.bank.oracle import Oracles, oracle_language
 from grader.grading.diagnostics import Diagnostics
@@ -105,7 +105,7 @@ def _unreached(spec: Spec, bank: Bank, runner: Runner) -> Iterator[str]:
         if not cases or not oracle_language(spec, objective):
             continue
         runs_programs |= any(isinstance(s.expression, RunProgram) for c in cases for s in c)
-        laboratory = Laboratory(*oracles.probed(objective))
+        laboratory = InstrumentedReference(*oracles.probed(objective))
         if laboratory.probed:
             laboratory.most_ticks = 1 << 40
             branches |= laboratory.probed.branches

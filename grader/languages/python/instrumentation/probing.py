@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 from typing import Any
 
-from grader.languages.instrumentation import Branch, Reading
+from grader.languages.instrumentation import Branch, ProbeReport
 from grader.languages.python.instrumentation.tree import is_aside, parse, working_fields
 from grader.model.cases import Call, Constant, Step, Steps
 from grader.model.spec import Files
@@ -38,9 +38,9 @@ class ProbedPython:
         report = Step(Call("_archie_report", (Constant(most_ticks),)), observed=True)
         return (Step(Call("_archie_reseed")),) * self._uses_random, (report,)
 
-    def read(self, value: Value) -> Reading:
+    def read(self, value: Value) -> ProbeReport:
         ticks, table_ticks, fragile, marks, levels = str(value).split("|")
-        return Reading(
+        return ProbeReport(
             int(ticks), int(table_ticks), fragile == "1", (*marks.split(),), (*levels.split(),)
         )
 
