@@ -25,7 +25,7 @@ from grader.storage.text import decode_text
 KEYS = (
     "title", "format", "dateline", "briefing", "task", "hint", "debrief", "languages", "file",
     "reference", "limits", "seed", "interface", "constants", "provided", "packages", "starter",
-    "lists", "objectives",
+    "lists", "recipe_style", "objectives",
 )  # fmt: skip
 SPEC_FORMAT = 1
 
@@ -63,6 +63,7 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
     fields.get("constants", examples.read_constants, None)
     rules = Rules(folder, problems)
     fields.get("lists", rules.read_lists, None)
+    fields.get("recipe_style", rules.read_recipe_style, None)
     setting = Setting(
         folder,
         fields.get("file", read_stem, path.stem),

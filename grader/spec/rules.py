@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from grader import languages
 from grader.model.cases import Call, Method, expressions
 from grader.model.errors import Place, Problem, nearest, spec_error
-from grader.model.review import ALL, Review
+from grader.model.review import ALL, DEFAULT_RECIPE_STYLE, RECIPE_STYLES, Review
 from grader.model.spec import EVERY_LANGUAGE, Objective, Spec, Subject, for_language
 from grader.model.values import name_key
 from grader.spec import fields as read
@@ -21,7 +21,9 @@ from grader.storage.text import decode_text
 if TYPE_CHECKING:
     from grader.languages.analysis import Analyser
 
-REVIEW_KEYS = ("forbid", "allow", "level", "uses", "recipe", "student_tests", "faults")
+REVIEW_KEYS = (
+    "forbid", "allow", "level", "uses", "recipe", "recipe_style", "student_tests", "faults",
+)  # fmt: skip
 _CASES = ("examples", "hidden", "explore")
 Names: TypeAlias = dict[str, Place]
 
@@ -36,6 +38,13 @@ class Rules:
         self.warnings: dict[Problem, None] = {}
         self._functions: dict[Place, list[Text]] = {}
         self._faults: dict[Place, list[Text]] = {}
+        self._recipe_style = DEFAULT_RECIPE_STYLE
+        self._recipe_style_place: Place | None = None
+
+    def read_recipe_style(self, node: Node) -> None:
+        """The spec's own, for each objective that names none."""
+        self._recipe_style = _recipe_style(node)
+        self._recipe_style_place = node.place
 
     def read_lists(self, node: Node) -> None:
         """A map of lists, a file that holds one, or several of either."""
@@ -87,6 +96,8 @@ class Rules:
         if faults and not tested:
             message = "`faults` lists what `student_tests` must catch"
             self.problems.append(Problem(fields.places["faults"], message, "add `student_tests`"))
+        if "recipe_style" in fields and not recipe:
+            self.problems.append(_style_without_recipe(fields.places["recipe_style"]))
         named = [*uses, *(word for word in recipe if word.text != ALL), *tested]
         self._functions[fields.place], self._faults[fields.place] = named, faults
         review = Review(
@@ -97,6 +108,7 @@ class Rules:
             recipe=tuple(word.text for word in recipe),
             student_tests=tuple(interface_name(word.text) for word in tested),
             faults=tuple(word.text for word in faults),
+            recipe_style=fields.get("recipe_style", _recipe_style, self._recipe_style),
         )
         for name in ours:
             for word in (word for called in uses.values() for word in called):
@@ -130,6 +142,10 @@ class Rules:
             if objective.review:
                 self.problems += self._check_tests(spec, objective)
                 self._check_functions(spec, objective)
+        # In a kit, the recipe's objective may have been withheld.
+        may_have_recipe = (o.withheld or (o.review and o.review.recipe) for o in spec.objectives)
+        if self._recipe_style_place and not any(may_have_recipe):
+            self.problems.append(_style_without_recipe(self._recipe_style_place))
         return tuple(self.warnings)
 
     def _check_functions(self, spec: Spec, objective: Objective) -> None:
@@ -179,6 +195,18 @@ def _some_words(node: Node) -> list[Text]:
     if not (words := read.words(node)):
         raise spec_error(node.place, "this list is empty", "add a name, or remove the key")
     return words
+
+
+def _recipe_style(node: Node) -> str:
+    if (style := read.text(node)) not in RECIPE_STYLES:
+        help = choose_from(style, RECIPE_STYLES, "style")
+        raise spec_error(node.place, f"unknown recipe style `{style}`", help)
+    return style
+
+
+def _style_without_recipe(place: Place) -> Problem:
+    help = "add `recipe` to an objective, or remove this key"
+    return Problem(place, "`recipe_style` says how `recipe` is marked", help)
 
 
 def _level(ours: tuple[str, ...], node: Node) -> str:

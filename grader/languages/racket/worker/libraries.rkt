@@ -15,8 +15,14 @@
 (define (own-path? path) (and (string? path) (module-path? path) (file-exists? path)))
 
 (define (install-loaders!)
-  (current-module-name-resolver (without-display (current-module-name-resolver)))
+  (current-module-name-resolver (with-tags (without-display (current-module-name-resolver))))
   (current-eval (remembering (current-eval))))
+
+(define (with-tags resolve)
+  (case-lambda
+    [(name namespace) (resolve name namespace)]
+    [(path from syntax load?)
+     (resolve (if (eq? path 'spd/tags) (beside-worker "tags.rkt") path) from syntax load?)]))
 
 (define (without-display resolve)
   (case-lambda
