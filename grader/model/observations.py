@@ -64,10 +64,12 @@ class Busy(Node, frozen=True):
     """Where a slow call is now, so that a timeout can show the line. Optional.
 
     It is `deep` if a great many calls are waiting, in a language that allows so many.
+    It `wants_input` if it keeps reading, though its input has ended.
     """
 
     trace: tuple[Frame, ...]
     deep: bool = False
+    wants_input: bool = False
 
 
 class Sending(Node, frozen=True):
@@ -138,7 +140,10 @@ class OutOfMemory(Node, frozen=True):
 class Blocked(Node, frozen=True):
     """The sandbox or the spec refused an action. `detail` is the path or name, if there is one."""
 
-    action: Literal["file", "network", "process", "processes", "disk", "files", "import", "other"]
+    action: Literal[
+        "file", "network", "process", "processes", "disk", "files", "import", "debugger", "window",
+        "other",
+    ]  # fmt: skip
     detail: str = ""
     trace: tuple[Frame, ...] = ()
 
@@ -151,11 +156,13 @@ class TimedOut(Node, frozen=True):
     trace: tuple[Frame, ...] = ()
     deep: bool = False
     idle: bool = False
+    wants_input: bool = False
 
 
 class TooMuchOutput(Node, frozen=True):
     limit_bytes: int
     trace: tuple[Frame, ...] = ()
+    wants_input: bool = False
 
 
 class Crashed(Node, frozen=True):
@@ -169,6 +176,13 @@ class Crashed(Node, frozen=True):
 Reported: TypeAlias = Returned | Raised | Missing | CannotHold | OutOfMemory | Blocked | DoesNotLoad
 Reply: TypeAlias = Ready | Entering | Busy | Sending | Loaded | Reported
 Event: TypeAlias = Reported | TimedOut | TooMuchOutput | Crashed
+
+
+def is_clean_exit(event: Event) -> bool:
+    """The program asked to end, with a status of 0."""
+    if isinstance(event, Raised):
+        return event.cause == "exit" and event.message in ("", "0")
+    return isinstance(event, Crashed) and event.status == 0
 
 
 class Observation(Struct, frozen=True, gc=False):

@@ -16,6 +16,8 @@ _REFUSED = {
     "disk": "wrote more to disk than is allowed here",
     "files": "held more files open than is allowed here",
     "import": "tried to import a package that this assignment does not allow{detail}",
+    "debugger": "stopped at {detail}, and there is no debugger here",
+    "window": "tried to use a window, and no window can open here",
     "other": "tried something that the sandbox does not allow{detail}",
 }
 _CAUSES = {
@@ -42,6 +44,8 @@ def account(event: Event, memory_mb: int) -> str:
     match event:
         case said.Raised():
             return _error(event)
+        case said.TimedOut(wants_input=True) | said.TooMuchOutput(wants_input=True):
+            return "asked for more input than there was, and kept asking until I stopped it"
         case said.TimedOut():
             return _timeout(event)
         case said.OutOfMemory():
@@ -83,6 +87,8 @@ def _timeout(timeout: said.TimedOut) -> str:
 
 
 def _refusal(action: str, detail: str) -> str:
+    if action == "debugger":
+        return _REFUSED[action].format(detail=clip(detail) or "a breakpoint")
     return _REFUSED[action].format(detail=f" ({clip(detail)})" if detail else "")
 
 

@@ -147,6 +147,8 @@ class Channel:
         last_text = self._buffer.partition(self._marker)[0][:MAX_OUTPUT_BYTES]
         if isinstance(ending, TimedOut):
             ending = replace(ending, deep=call.last_seen.deep)
+        if isinstance(ending, TimedOut | TooMuchOutput):
+            ending = replace(ending, wants_input=call.last_seen.wants_input)
         return replace(ending, trace=call.last_seen.trace), call.printed + last_text
 
 
