@@ -5,21 +5,34 @@ from collections.abc import Generator, Sequence
 from msgspec.structs import replace
 
 from grader import languages
+from grader.judge.records import is_comparable
 from grader.judge.verdict import Judge
+from grader.languages.base import Notation
 from grader.languages.instrumentation import Probed
 from grader.model import observations as said
-from grader.model.cases import AsReference, Case, Equals, Expectation, Prints, Raises, Step, Steps
+from grader.model.cases import (
+    AsReference,
+    Case,
+    Equals,
+    Expectation,
+    Prints,
+    PrintsLoosely,
+    Raises,
+    Step,
+    Steps,
+)
 from grader.model.conformance import Misfit, conform, has_integers, scopes, signature_of, type_of
 from grader.model.errors import Place, SpecError, spec_error
 from grader.model.interface import Interface, Type
 from grader.model.observations import Observation
 from grader.model.spec import Files, Objective, Spec
 from grader.model.text import clip
-from grader.model.values import Opaque, Value, children
+from grader.model.values import Value
 from grader.run.accidents import account, own_words
 from grader.run.program import Program, Unloadable
 from grader.run.runner import Runner
 from grader.run.worker import Transcript
+from grader.spec.effects import may_check_values
 from grader.spec.hooks import load_hook
 
 
@@ -38,7 +51,13 @@ def judge_for(spec: Spec, objective: Objective, language: str) -> Judge:
 
 def asks(expectation: Expectation) -> bool:
     """Whether only the oracle knows the answer."""
-    return isinstance(expectation, AsReference) or getattr(expectation, "text", "") is None
+    if isinstance(expectation, Prints):
+        return expectation.text is None
+    return isinstance(expectation, AsReference)
+
+
+def shown_steps(notation: Notation, steps: Steps) -> str:
+    return clip("; ".join(notation.steps(steps)))
 
 
 def question(case: Case) -> Steps:
@@ -65,7 +84,25 @@ def settle(case: Case, objective: Objective, interface: Interface) -> Case:
             expectation = replace(expectation, within=within, integers=integers, exact=exact)
         steps.append(replace(step, observed=isinstance(expectation, Equals | Raises)))
         expectations.append(expectation)
-    return Case(tuple(steps), tuple(expectations))
+    case = Case(tuple(steps), tuple(expectations))
+    if objective.check or objective.within is not None:
+        items = (*objective.examples, *objective.hidden, *objective.explore)
+        if not may_check_values(items, interface):
+            return with_loose_output(case, objective)
+    return case
+
+
+def with_loose_output(case: Case, objective: Objective) -> Case:
+    """For an objective that checks no value, whose `within` and `check` then reach its output."""
+    if not objective.check and objective.within is None:
+        return case
+    expectations = tuple(
+        PrintsLoosely(rule.text, rule.ignore_case, rule.ignore_trailing_space, objective.within)
+        if isinstance(rule, Prints)
+        else rule
+        for rule in case.expectations
+    )
+    return Case(case.steps, expectations)
 
 
 class Oracle:
@@ -98,15 +135,13 @@ class Oracle:
             return (
                 f"has a type, {event.holder}, that cannot hold {self.notation.value(event.value)}"
             )
-        details = [
-            own_words(event),
-            *(f"{f.file}:{f.line}" for f in getattr(event, "trace", ())[-1:]),
-        ]
+        details = [own_words(event)]
+        details += [f"{frame.file}:{frame.line}" for frame in getattr(event, "trace", ())[-1:]]
         ending = account(event, self.objective.limits.memory_mb)
         return ending + "".join(f" ({detail})" for detail in details if detail)
 
     def shown(self, steps: Steps) -> str:
-        return clip("; ".join(self.notation.steps(steps)))
+        return shown_steps(self.notation, steps)
 
     def answered(self, case: Case, transcript: Transcript, place: Place) -> Case:
         """The case with the answers in a transcript of its `question`."""
@@ -117,8 +152,9 @@ class Oracle:
             expectation = case.expectations[index]
             observation = next(observations, transcript[-1])
             if isinstance(expectation, AsReference) and expectation.expression:
-                own, observation = observation, next(observations, transcript[-1])
-                observation = observation if isinstance(own.event, said.Returned) else own
+                of_answer = next(observations, transcript[-1])
+                if isinstance(observation.event, said.Returned):
+                    observation = of_answer
             event = observation.event
             try:
                 if isinstance(event, said.Returned):
@@ -129,9 +165,9 @@ class Oracle:
                     expectation = self._error(event, signature.raises if signature else ())
                     if step.binds:
                         return Case(case.steps[: index + 1], (*expectations, expectation))
-            except _Unanswered as reason:
-                message = f"on {self.shown(case.steps[: index + 1])} the reference {reason.args[0]}"
-                raise spec_error(place, message, reason.args[1]) from None
+            except _Unanswered as failure:
+                message = f"on {self.shown(case.steps[: index + 1])} the reference {failure.did}"
+                raise spec_error(place, message, failure.help) from None
             expectations.append(expectation)
         return Case(case.steps, tuple(expectations))
 
@@ -142,7 +178,7 @@ class Oracle:
             return replace(expectation, text=observation.printed)
         if not isinstance(expectation, AsReference):
             return expectation
-        if _has_opaque(value):
+        if not is_comparable(value):
             help = "check something plain about it, such as `list(...)` or `str(...)` of it"
             raise _Unanswered(
                 f"gives {clip(self.notation.value(value))}, which I cannot compare", help
@@ -160,7 +196,8 @@ class Oracle:
             for kind in declared:
                 if kind in event.ancestors or not event.ancestors:
                     return Raises(kind if event.ancestors or len(declared) == 1 else "")
-            help += f"; if it should raise, declare `raises({event.kind * bool(event.ancestors)})`"
+            error_class = event.kind if event.ancestors else ""
+            help += f"; if it should raise, declare `raises({error_class})`"
         elif isinstance(event, said.Missing):
             help = "mend the name here or in the reference"
         raise _Unanswered(self.account(event), help)
@@ -169,9 +206,9 @@ class Oracle:
 class _Unanswered(Exception):
     """What the reference did instead of answering, and the way out."""
 
-
-def _has_opaque(value: Value) -> bool:
-    return isinstance(value, Opaque) or any(map(_has_opaque, children(value)))
+    def __init__(self, did: str, help: str) -> None:
+        self.did = did
+        self.help = help
 
 
 class Oracles:

@@ -121,6 +121,7 @@ class _CaseRunner:
         self.check_bug: Bug | None = None
 
     def run(self) -> CaseResults:
+        self.cases.judge.start_afresh()
         for chunk in self.check.chunks:
             while chunk and chunk[0].item not in self.failed_items and not self.cut_short:
                 chunk = chunk[self._run_until_accident(chunk) :]
@@ -158,9 +159,12 @@ class _CaseRunner:
 
     def _judge(self, position: Position, transcript: Transcript) -> None:
         item, case = self.check.items[position.item], self.cases.at(position)
-        step = self.cases.judge.first_miss(case, transcript)
-        if step is not None and position.item not in self.failed_items:
+        missed = self.cases.judge.missed_step(case, transcript)
+        if missed and position.item not in self.failed_items:
+            step = missed.step
             self._fail(FailedCase(case, step, transcript[step], *position, tuple(self.since_load)))
+            if missed.check_error and not self.check_bug:
+                self.check_bug = Bug.of(missed.check_error)
         self.since_load.append(case)
         if position.number == len(item.cases) - 1:
             self.finished_items.add(position.item)
@@ -173,5 +177,3 @@ class _CaseRunner:
             self.failed.append(failed)
         if was_killed(failed.observation.event):
             self.was_killed = True
-        if error := self.cases.judge.check_error(failed.case, failed.step, failed.observation):
-            self.check_bug = self.check_bug or Bug.of(error)

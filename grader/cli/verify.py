@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from grader import api
 from grader.cli.console import has_colour, legible
 from grader.cli.output import report_error, say
+from grader.grading.diagnostics import Diagnostics
 from grader.model.errors import ArchieError
 from grader.model.results import Diagnosis
 from grader.reports.terminal import terminal_report
@@ -29,10 +29,17 @@ def command(specs: tuple[Path, ...]) -> int:
     status = 0
     for spec in specs:
         try:
-            status = max(status, *(_tell(spec, diagnosis) for diagnosis in api.verify(spec)))
+            status = max(status, _verify(spec))
         except ArchieError as error:
             status = max(status, report_error(error))
     return status
+
+
+def _verify(spec: Path) -> int:
+    with Diagnostics(spec) as diagnostics:
+        for problem in diagnostics.spec.warnings:
+            say(f"warning: {problem}")
+        return max(_tell(spec, diagnosis) for diagnosis in diagnostics.verify())
 
 
 def _tell(spec: Path, diagnosis: Diagnosis) -> int:

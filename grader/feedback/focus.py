@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from grader.judge.equality import Equality, aligned, members, order
+from grader.judge.equality import Equality, order, paired_parts
 from grader.model.values import AnyOrder, Dict, List, Opaque, Record, Set, Tuple, Value, children
 
 _SHOWN_PARTS = 60
+_SHOWN_ITEMS = 8
 _NEIGHBOURS = 3
 _GAP = Opaque("…")
 
@@ -20,7 +21,7 @@ def _is_small(value: Value) -> bool:
     return count <= _SHOWN_PARTS
 
 
-def _with(value: Value, items: Sequence[Value]) -> Value:
+def _with_items(value: Value, items: Sequence[Value]) -> Value:
     if isinstance(value, Dict):
         pairs = (item.items if isinstance(item, Tuple) else (item, item) for item in items)
         return Dict(tuple((pair[0], pair[-1]) for pair in pairs))
@@ -34,42 +35,57 @@ def shorten(value: Value, depth: int = 3) -> Value:
     if not depth:
         return _GAP
     if isinstance(value, Dict):
-        pairs = [(shorten(k, 0), shorten(v, depth - 1)) for k, v in value.pairs[:8]]
-        return Dict((*pairs, *[(_GAP, _GAP)] * (len(value.pairs) > 8)))
-    items = children(value)
-    return _with(
-        value, [shorten(item, depth - 1) for item in items[:8]] + [_GAP] * (len(items) > 8)
-    )
+        pairs = [(shorten(k, 0), shorten(v, depth - 1)) for k, v in value.pairs[:_SHOWN_ITEMS]]
+        if len(value.pairs) > _SHOWN_ITEMS:
+            pairs.append((_GAP, _GAP))
+        return Dict(tuple(pairs))
+    items = [shorten(item, depth - 1) for item in children(value)[:_SHOWN_ITEMS]]
+    if len(children(value)) > _SHOWN_ITEMS:
+        items.append(_GAP)
+    return _with_items(value, items)
 
 
 def focus(
     expected: Value, actual: Value, equality: Equality, unordered: bool = False
 ) -> tuple[Value, Value, int | None]:
     """Both values with the items far from their first difference left out, and that one's index."""
-    found = aligned(expected, actual)
-    if found is None:
+    parts = paired_parts(expected, actual)
+    if parts is None:
         return shorten(expected), shorten(actual), None
-    wanted = members(expected)
-    unordered |= isinstance(expected, AnyOrder)
-    small = _is_small(expected) and _is_small(actual)
-    if isinstance(expected, Set | Dict) or (unordered and not small):
+    wanted, found = parts
+    unordered = unordered or isinstance(expected, AnyOrder)
+    are_small = _is_small(expected) and _is_small(actual)
+    if isinstance(expected, Set | Dict) or (unordered and not are_small):
         wanted, found = sorted(wanted, key=order), sorted(found, key=order)
-    if small:
-        return _with(expected, wanted), _with(actual, found), None
-    pairs = enumerate(zip(wanted, found, strict=False))
-    index = next((n for n, pair in pairs if not equality.same(*pair)), min(len(wanted), len(found)))
-    inner: Sequence[Value] = [
-        shorten(x) for side in (wanted, found) for x in side[index : index + 1] or [None]
-    ]
+    if are_small:
+        return _with_items(expected, wanted), _with_items(actual, found), None
+    index = _first_difference(wanted, found, equality)
+    shown_wanted, shown_found = _around(wanted, index), _around(found, index)
     if index < min(len(wanted), len(found)):
-        inner = focus(wanted[index], found[index], equality)[:2]
+        shown_wanted[index], shown_found[index], _ = focus(wanted[index], found[index], equality)
+    has_indexes = isinstance(expected, List | Tuple) and not unordered
+    return (
+        _with_items(expected, _with_gaps(shown_wanted, len(wanted))),
+        _with_items(actual, _with_gaps(shown_found, len(found))),
+        index if has_indexes else None,
+    )
 
-    def window(items: Sequence[Value], centre: Value) -> list[Value]:
-        start, stop = max(index - _NEIGHBOURS, 0), index + _NEIGHBOURS + 1
-        near = [
-            centre if n == index else shorten(x, 1) for n, x in enumerate(items[start:stop], start)
-        ]
-        return [_GAP] * bool(start) + near + [_GAP] * (len(items) > stop)
 
-    place = index if isinstance(expected, List | Tuple) and not unordered else None
-    return _with(expected, window(wanted, inner[0])), _with(actual, window(found, inner[1])), place
+def _first_difference(wanted: Sequence[Value], found: Sequence[Value], equality: Equality) -> int:
+    shared = min(len(wanted), len(found))
+    return next((n for n in range(shared) if not equality.same(wanted[n], found[n])), shared)
+
+
+def _around(items: Sequence[Value], index: int) -> dict[int, Value]:
+    """The item at `index` and its neighbours, shortened, by their indexes."""
+    near = range(max(index - _NEIGHBOURS, 0), min(index + _NEIGHBOURS + 1, len(items)))
+    return {n: shorten(items[n]) if n == index else shorten(items[n], 1) for n in near}
+
+
+def _with_gaps(shown: dict[int, Value], count: int) -> list[Value]:
+    items = list(shown.values())
+    if count and 0 not in shown:
+        items.insert(0, _GAP)
+    if count and count - 1 not in shown:
+        items.append(_GAP)
+    return items

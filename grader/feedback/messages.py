@@ -1,14 +1,15 @@
 """Failures as a student reads them: what was expected, then what happened, in their language."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from grader.feedback.focus import focus, shorten
 from grader.judge.equality import Equality
-from grader.judge.verdict import Judge, comparable
+from grader.judge.output import comparable, same_output
+from grader.judge.verdict import Judge
 from grader.languages.base import Language, Notation
 from grader.model import cases
 from grader.model import observations as said
@@ -20,7 +21,7 @@ from grader.model.observations import Event, Observation
 from grader.model.outcomes import outcome_of, outcome_of_load
 from grader.model.results import Excerpt, Failure, Note
 from grader.model.spec import Files, Limits
-from grader.model.text import clip, clip_pair, first_difference
+from grader.model.text import clip, clip_pair
 from grader.model.values import Value, as_number, children, name_key
 from grader.run.accidents import account, own_words
 
@@ -103,7 +104,10 @@ class Describer:
         subject = lines[-1] if len(lines[-1]) <= _IN_A_SENTENCE else "The call"
         if isinstance(step.expression, cases.RunProgram):
             subject = "Your program"
-        failure = self._miss(subject, case.expectations[index], observation, judge)
+        if isinstance(event, said.Returned):
+            failure = self._wrong_result(subject, case, index, observation, judge)
+        else:
+            failure = self._no_result(subject, case.expectations[index], event, judge)
         if earlier and not isinstance(event, said.Missing):
             message = f"{failure.message} It goes wrong only after the calls shown before it."
             failure = replace(failure, message=message)
@@ -118,11 +122,9 @@ class Describer:
             source=self.excerpt(event),
         )
 
-    def _miss(
-        self, subject: str, expectation: Expectation, observation: Observation, judge: Judge
+    def _no_result(
+        self, subject: str, expectation: Expectation, event: Event, judge: Judge
     ) -> Failure:
-        event = observation.event
-        give, gave = self.notation.returns
         expected = self._expected(expectation, judge)
         if isinstance(event, said.Missing):
             return Failure("missing", self._missing(event), expected=expected)
@@ -130,21 +132,46 @@ class Describer:
             holder, value = clip(event.holder, 100), self._shown(event.value)
             message = f"{subject} needs {value}, and your type {holder} cannot hold it."
             return Failure("wrong_value", message, expected=expected)
-        if not isinstance(event, said.Returned):
-            outcome, ending = outcome_of(event), account(event, self.limits.memory_mb)
-            message = f"{subject} {ending}."
-            if isinstance(expectation, Raises):
-                message = f"{subject} should {expected}, but it {ending}."
-            elif isinstance(expectation, Equals) and _fits(expected) and outcome != "not_started":
-                message = f"{subject} should {give} {expected}, but it {ending}."
-            return Failure(outcome, message, expected=expected)
-        if isinstance(expectation, Equals):
-            return self._wrong_value(subject, expectation, event.value, judge)
-        if isinstance(expectation, Prints):
-            return _wrong_output(subject, expectation, observation.printed)
-        actual = self._shown(event.value)
+        give, _ = self.notation.returns
+        outcome, ending = outcome_of(event), account(event, self.limits.memory_mb)
+        message = f"{subject} {ending}."
+        if isinstance(expectation, Raises):
+            message = f"{subject} should {expected}, but it {ending}."
+        elif isinstance(expectation, Equals) and _fits(expected) and outcome != "not_started":
+            message = f"{subject} should {give} {expected}, but it {ending}."
+        return Failure(outcome, message, expected=expected)
+
+    def _wrong_result(
+        self, subject: str, case: Case, index: int, observation: Observation, judge: Judge
+    ) -> Failure:
+        assert isinstance(observation.event, said.Returned)
+        rule, value = case.expectations[index], observation.event.value
+        is_checked = judge.is_checked(case, index)
+        if isinstance(rule, Prints):
+            return _wrong_output(subject, rule, observation.printed, is_checked=is_checked)
+        if isinstance(rule, Equals):
+            failure = self._wrong_value(subject, rule, value, judge, is_checked=is_checked)
+            if call := self._call_that_changed(case, index):
+                return replace(failure, message=f"{call} changed its argument. {failure.message}")
+            return failure
+        _, gave = self.notation.returns
+        actual = self._shown(value)
         ending = f"{gave} {actual if _fits(actual) else 'a value'}"
+        expected = self._expected(rule, judge)
         return Failure("did_not_raise", f"{subject} should {expected}, but it {ending}.")
+
+    def _call_that_changed(self, case: Case, index: int) -> str | None:
+        """The one call that was given a variable, where the variable should be as it was set."""
+        variable, rule = case.steps[index].expression, case.expectations[index]
+        if not isinstance(variable, cases.Variable) or not isinstance(rule, Equals):
+            return None
+        earlier = case.steps[:index]
+        assigned = [step.expression for step in earlier if step.binds == variable.name]
+        users = [step for step in earlier if variable in cases.walk(step.expression)]
+        if assigned != [cases.Constant(rule.value)] or len(users) != 1:
+            return None
+        call = self.notation.steps((replace(users[0], binds=""),))[-1]
+        return call if _fits(call) else "A call"
 
     def _shown(self, value: Value) -> str:
         return clip(self.notation.value(shorten(value)))
@@ -158,7 +185,7 @@ class Describer:
                     f"raise {kind}" if kind and self.notation.names_errors else "signal an error"
                 )
                 words = re.sub(r"\\(\W)", r"\1", pattern.removeprefix("^").removesuffix("$"))
-                return error + f' that says "{words}"' * bool(words)
+                return f'{error} that says "{words}"' if words else error
         return None
 
     def _missing(self, event: said.Missing) -> str:
@@ -171,44 +198,66 @@ class Describer:
         message = f"I could not find {name} in {self.file}."
         if similar := nearest(name, others):
             return f"{message} I did find {similar}: the name must match exactly."
-        return message + f" I need `{clip(event.wanted)}`." * bool(event.wanted)
+        if event.wanted:
+            return f"{message} I need `{clip(event.wanted)}`."
+        return message
 
-    def _wrong_value(self, subject: str, rule: Equals, value: Value, judge: Judge) -> Failure:
+    def _wrong_value(
+        self, subject: str, rule: Equals, value: Value, judge: Judge, *, is_checked: bool
+    ) -> Failure:
         give, gave = self.notation.returns
         whole = judge.expected(rule)
         wanted, found, index = focus(whole, value, Equality(rule), rule.unordered)
         expected, actual = clip_pair(self.notation.value(wanted), self.notation.value(found))
         manner = f" (within {rule.within:g})" if rule.within else ""
-        manner += " (in any order)" * rule.unordered
-        if judge.check:
+        if rule.unordered:
+            manner += " (in any order)"
+        if is_checked:
             message = f"{subject} {gave} a wrong answer. Of the right ones, I show you one."
         elif _fits(expected) and _fits(actual):
             message = f"{subject} should {give} {expected}{manner}, but it {gave} {actual}."
         else:
             message = f"{subject} did not {give} the expected value{manner}."
-        if index is not None:
-            message += f" The first difference is at index {index:,}."
-            if len(children(whole)) != len(children(value)):
-                message += (
-                    f" I expected {len(children(whole)):,} items, and got {len(children(value)):,}."
-                )
-        if rule.integers and as_number(whole) is not None and as_number(whole) == as_number(value):
-            message += " It must be an integer."
+        message = " ".join([message, *_remarks_on_difference(rule, whole, value, index)])
         return Failure("wrong_value", message, expected=expected, actual=actual)
+
+
+def _remarks_on_difference(
+    rule: Equals, expected: Value, actual: Value, index: int | None
+) -> Iterator[str]:
+    if index is not None:
+        yield f"The first difference is at index {index:,}."
+        wanted_count, found_count = len(children(expected)), len(children(actual))
+        if wanted_count != found_count:
+            yield f"I expected {wanted_count:,} items, and got {found_count:,}."
+    number = as_number(expected)
+    if rule.integers and number is not None and number == as_number(actual):
+        yield "It must be an integer."
 
 
 def _fits(text: str | None) -> bool:
     return text is not None and len(text) <= _IN_A_SENTENCE and "…" not in text
 
 
-def _wrong_output(subject: str, rule: Prints, printed: str) -> Failure:
+def _first_wrong_line(rule: Prints, printed: str) -> int:
+    """Counting from 1."""
+    wanted = comparable(rule.text or "", rule).split("\n")
+    found = comparable(printed, rule).split("\n")
+    for number, (expected, actual) in enumerate(zip(wanted, found, strict=False), 1):
+        if not same_output(rule, expected, actual):
+            return number
+    return min(len(wanted), len(found))
+
+
+def _wrong_output(subject: str, rule: Prints, printed: str, *, is_checked: bool) -> Failure:
     expected = rule.text or ""
-    wanted = comparable(expected, rule)
-    line = wanted.count("\n", 0, first_difference(wanted, comparable(printed, rule))) + 1
+    line = _first_wrong_line(rule, printed)
     message = f"{subject} did not print what it should. The first difference is on line {line}."
+    if is_checked:
+        message = f"{subject} printed a wrong answer. Of the right ones, I show you one."
     if not printed:
         message = f"{subject} should print something, but it printed nothing."
-    if rule.ignore_case or rule.ignore_trailing_space:
+    if rule.ignore_case or rule.ignore_trailing_space or isinstance(rule, cases.PrintsLoosely):
         # Show no difference before the one that counts.
         kept = expected.split("\n")[: line - 1]
         printed = "\n".join([*kept, *printed.split("\n")[line - 1 :]]) if printed else ""

@@ -3,28 +3,42 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
 from grader.judge.equality import Equality
+from grader.judge.output import comparable, same_output
 from grader.model.cases import (
     Call,
     Case,
     Constant,
     Equals,
+    Expression,
     Method,
     Prints,
+    PrintsLoosely,
     Raises,
+    RunProgram,
     substitute,
 )
 from grader.model.conformance import Misfit, bind, conform, scopes, signature_of
-from grader.model.interface import Interface
+from grader.model.interface import Interface, Signature
 from grader.model.native import to_native
 from grader.model.observations import Observation, Raised, Returned
 from grader.model.values import Value, rewrite
 
 _encode = msgspec.json.encode
+_MATCHED_CHARACTERS = 2000
+
+
+class CheckFunction(Protocol):
+    """The function that an objective's `check` names."""
+
+    def __call__(self, *arguments: Any) -> object: ...
+
+    def forget(self) -> None:
+        """Drop whatever it has kept from earlier calls."""
 
 
 class Arguments(tuple[Any, ...]):
@@ -42,6 +56,20 @@ class Arguments(tuple[Any, ...]):
         return tuple(self)
 
 
+class MissedStep(NamedTuple):
+    """`check_error` is what the objective's `check` raised, if that is why the step missed."""
+
+    step: int
+    check_error: BaseException | None = None
+
+
+class CheckRaised(Exception):
+    """The instructor's `check` raised `error`. Most often it met a value of the wrong type."""
+
+    def __init__(self, error: BaseException) -> None:
+        self.error = error
+
+
 class Judge:
     """`lower` is the language's, and `check` is the objective's own function, if it has one."""
 
@@ -49,79 +77,109 @@ class Judge:
         self,
         interface: Interface,
         lower: Callable[[Value], Value],
-        check: Callable[..., object] | None = None,
+        check: CheckFunction | None = None,
     ) -> None:
         self.interface = interface
         self.lower = lower
         self.check = check
 
+    def start_afresh(self) -> None:
+        """Call this before each program, so that a `check` remembers nothing of the one before."""
+        if self.check:
+            self.check.forget()
+
     def first_miss(self, case: Case, transcript: Sequence[Observation]) -> int | None:
         """The index of the first step that did not do as expected."""
-        for index, observation in enumerate(transcript):
-            expectation, event = case.expectations[index], observation.event
-            if isinstance(expectation, Raises):
-                met = isinstance(event, Raised) and accepts(expectation, event)
-            elif not isinstance(event, Returned):
-                met = False
-            elif isinstance(expectation, Equals):
-                met = self._equals(case, index, expectation, event.value)
-            elif isinstance(expectation, Prints):
-                printed = comparable(observation.printed, expectation)
-                met = printed == comparable(expectation.text or "", expectation)
-            else:
-                met = True
-            if not met:
-                return index
-        return None if len(transcript) == len(case.steps) else len(transcript) - 1
+        missed = self.missed_step(case, transcript)
+        return missed.step if missed else None
 
-    def _equals(self, case: Case, index: int, rule: Equals, actual: Value) -> bool:
-        if self._is_checked(case, index):
+    def missed_step(self, case: Case, transcript: Sequence[Observation]) -> MissedStep | None:
+        for index, observation in enumerate(transcript):
             try:
-                return self.checked(case, index, actual, rule.value)
-            except (Exception, SystemExit):
-                # Most often it met a value of the wrong type. `check_error` tells staff of it.
-                return False
+                if not self._is_met(case, index, observation):
+                    return MissedStep(index)
+            except CheckRaised as raised:
+                return MissedStep(index, raised.error)
+        return None if len(transcript) == len(case.steps) else MissedStep(len(transcript) - 1)
+
+    def _is_met(self, case: Case, index: int, observation: Observation) -> bool:
+        rule, event = case.expectations[index], observation.event
+        if isinstance(rule, Raises):
+            return isinstance(event, Raised) and accepts(rule, event)
+        if not isinstance(event, Returned):
+            return False
+        if isinstance(rule, Equals):
+            if self.check and self.is_checked(case, index):
+                return self._ask_check(case, index, event.value, rule.value)
+            return self._equals(rule, event.value)
+        if isinstance(rule, Prints):
+            expected = comparable(rule.text or "", rule)
+            printed = comparable(observation.printed, rule)
+            if self.is_checked(case, index):
+                return self._ask_check(case, index, printed, expected)
+            return same_output(rule, expected, printed)
+        return True
+
+    def _equals(self, rule: Equals, actual: Value) -> bool:
         # Most answers are right to the byte. Python's own `==` would take True for 1.
-        if _encode(actual) == _encode(rule.value):
+        encoded = _encode(actual)
+        if encoded == _encode(rule.value) and b'["opaque",' not in encoded:
             return True
         return Equality(rule).same(self.expected(rule), actual, unordered=rule.unordered)
-
-    def check_error(self, case: Case, index: int, observation: Observation) -> BaseException | None:
-        """What the objective's `check` raises on a step that missed, if that is why it missed."""
-        rule, event = case.expectations[index], observation.event
-        if (
-            self._is_checked(case, index)
-            and isinstance(rule, Equals)
-            and isinstance(event, Returned)
-        ):
-            try:
-                self.checked(case, index, event.value, rule.value)
-            except (Exception, SystemExit) as error:
-                return error
-        return None
-
-    def _is_checked(self, case: Case, index: int) -> bool:
-        return bool(self.check) and isinstance(case.steps[index].expression, Call | Method)
 
     def expected(self, rule: Equals) -> Value:
         return rewrite(rule.value, self.lower)
 
-    def checked(self, case: Case, index: int, actual: Value, expected: Value) -> bool:
-        """Ask the instructor's function. An argument that only a worker knew is None."""
+    def is_checked(self, case: Case, index: int) -> bool:
+        """Whether the objective's `check` decides this step."""
+        rule = case.expectations[index]
+        is_call = isinstance(case.steps[index].expression, Call | Method)
+        reaches = isinstance(rule, PrintsLoosely) or (isinstance(rule, Equals) and is_call)
+        return reaches and self.check is not None
+
+    def check_accepts_answer(self, case: Case, index: int) -> bool:
+        """Put a checked step's own answer to the `check`. Raises CheckRaised."""
+        rule = case.expectations[index]
+        assert isinstance(rule, Equals | Prints)
+        answer = rule.value if isinstance(rule, Equals) else comparable(rule.text or "", rule)
+        return self._ask_check(case, index, answer, answer)
+
+    def _ask_check(self, case: Case, index: int, actual: Value, expected: Value) -> bool:
+        assert self.check
+        try:
+            call, signature = self._call_at(case, index)
+            if signature and isinstance(case.expectations[index], Equals):
+                with suppress(Misfit):
+                    actual = conform(actual, signature.returns, self.interface)
+            arguments = _arguments_of(call, signature, case.steps[index].stdin)
+            return bool(self.check(arguments, to_native(actual), to_native(expected)))
+        except (Exception, SystemExit) as error:
+            raise CheckRaised(error) from None
+
+    def _call_at(self, case: Case, index: int) -> tuple[Expression, Signature | None]:
+        """A step's expression, with each variable replaced by what it was set to."""
         *earlier, (step, variables) = scopes(case.steps[: index + 1], self.interface)
-        call = substitute(step.expression, {s.binds: s.expression for s, _ in earlier if s.binds})
-        assert self.check and isinstance(call, Call | Method)
-        names, given = [], [*call.arguments, *(value for _, value in call.keywords)]
-        if signature := signature_of(step.expression, variables, self.interface):
-            bound = bind(call, signature)
-            names, given = list(bound), list(bound.values())
-            with suppress(Misfit):
-                actual = conform(actual, signature.returns, self.interface)
-        arguments = Arguments(
-            to_native(a.value) if isinstance(a, Constant) else None for a in given
-        )
-        arguments.names = names
-        return bool(self.check(arguments, to_native(actual), to_native(expected)))
+        assigned = {each.binds: each.expression for each, _ in earlier if each.binds}
+        signature = signature_of(step.expression, variables, self.interface)
+        return substitute(step.expression, assigned), signature
+
+
+def _arguments_of(call: Expression, signature: Signature | None, stdin: str) -> Arguments:
+    """An argument that only a worker knew is None. A program's one argument is its input."""
+    names: list[str] = []
+    given: list[Expression] = []
+    if isinstance(call, RunProgram):
+        names, given = ["stdin"], [Constant(stdin)]
+    elif isinstance(call, Call | Method) and signature:
+        bound = bind(call, signature)
+        names, given = list(bound), list(bound.values())
+    elif isinstance(call, Call | Method):
+        given = [*call.arguments, *(value for _, value in call.keywords)]
+    arguments = Arguments(
+        to_native(each.value) if isinstance(each, Constant) else None for each in given
+    )
+    arguments.names = names
+    return arguments
 
 
 def accepts(expectation: Raises, raised: Raised) -> bool:
@@ -131,11 +189,4 @@ def accepts(expectation: Raises, raised: Raised) -> bool:
         return False
     if expectation.kind and raised.ancestors and expectation.kind not in raised.ancestors:
         return False
-    messages = (raised.message, *raised.other_messages[:2])
-    return any(re.search(expectation.match, message[:2000]) for message in messages)
-
-
-def comparable(text: str, rule: Prints) -> str:
-    if rule.ignore_trailing_space:
-        text = "\n".join(line.rstrip() for line in text.rstrip().split("\n"))
-    return text.casefold() if rule.ignore_case else text
+    return bool(re.search(expectation.match, raised.message[:_MATCHED_CHARACTERS]))

@@ -12,6 +12,9 @@ from grader.model.errors import Place
 from grader.model.interface import Requirement
 from grader.model.values import Node, Value
 
+EQUALITY_TEST = "operator.__eq__"
+"""What `bool(a == b)` calls, so that the student's own `__eq__` decides."""
+
 
 class Constant(Node, frozen=True):
     """A value, built anew each time. Records are built by the program's own constructors."""
@@ -24,7 +27,10 @@ class Variable(Node, frozen=True):
 
 
 class Call(Node, frozen=True):
-    """`name` is spelt as in the interface. `written` is its check-expect spelling, if any."""
+    """`name` is spelt as in the interface. `written` is its check-expect spelling, if any.
+
+    A name that is borrowed from Python's library has its module, as in `datetime.date`.
+    """
 
     name: str
     arguments: tuple[Expression, ...] = ()
@@ -113,6 +119,12 @@ class Prints(Node, frozen=True):
     ignore_trailing_space: bool = False
 
 
+class PrintsLoosely(Prints, frozen=True):
+    """Output that its objective's `check` judges, or whose numbers have a tolerance."""
+
+    within: float | None = None
+
+
 class AsReference(Node, frozen=True):
     """The oracle will say: the step's own value, or that of `expression`. No bank holds one."""
 
@@ -122,7 +134,7 @@ class AsReference(Node, frozen=True):
     unordered: bool = False
 
 
-Expectation: TypeAlias = Equals | Raises | Prints | AsReference | None
+Expectation: TypeAlias = Equals | Raises | Prints | PrintsLoosely | AsReference | None
 Steps: TypeAlias = tuple[Step, ...]
 
 
@@ -138,14 +150,20 @@ class Case(Struct, frozen=True, array_like=True, gc=False):
 
     def cut(self, bits: int) -> Case:
         """Without the steps whose bits are set."""
-        lines = enumerate(zip(self.steps, self.expectations, strict=True))
-        return Case(*zip(*(line for index, line in lines if not bits >> index & 1), strict=True))
+        return self._keeping([n for n in range(len(self.steps)) if not bits >> n & 1])
 
     def without(self, name: str) -> Case:
         """Without the steps, other than the last, that check a call or attribute of this name."""
-        names = (getattr(step.expression, "name", "") for step in self.steps[:-1])
-        found = (n for n, each in enumerate(names) if each == name and self.expectations[n])
-        return self.cut(sum(1 << index for index in found))
+        last = len(self.steps) - 1
+        return self._keeping([n for n in range(last) if not self._checks(n, name)] + [last])
+
+    def _checks(self, index: int, name: str) -> bool:
+        is_named = getattr(self.steps[index].expression, "name", "") == name
+        return is_named and self.expectations[index] is not None
+
+    def _keeping(self, indexes: list[int]) -> Case:
+        steps = tuple(self.steps[index] for index in indexes)
+        return Case(steps, tuple(self.expectations[index] for index in indexes))
 
 
 class Example(Struct, frozen=True, tag=True):

@@ -1,6 +1,6 @@
 """Fitting values and expressions to the types that an interface declares."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 
 from grader.model.cases import (
@@ -24,8 +24,13 @@ from grader.model.values import (
     Tuple,
     Value,
     as_number,
+    base_value,
+    items_named,
     name_key,
 )
+
+_COLLECTIONS = ("list", "set", "tuple", "tuple...", "dict")
+_FLOAT_BITS = 1000
 
 
 class Misfit(Exception):
@@ -40,63 +45,93 @@ def conform(value: Value, declared: Type, interface: Interface, *, answer: bool 
     integers left are exactly those that were declared.
     """
     options = interface.options(declared)
-    if value is False and not any(option.name in ("bool", "Any") for option in options):
-        value = None if any(option.name == "None" for option in options) else value
+    names = {option.name for option in options}
+    if value is False and "None" in names and names.isdisjoint(("bool", "Any")):
+        value = None
+    if isinstance(value, Record) and names.isdisjoint(("Any", *interface.records)):
+        value = base_value(value)
     # A value's own kind comes first, so that `list[int] | tuple[int, ...]` changes neither.
-    own = "str" if isinstance(value, Char) else type(value).__name__.lower()
-    if answer and own == "int" and any(option.name == "float" for option in options):
-        own = "float"
-    for option in sorted(options, key=lambda option: option.name.rstrip(".") != own):
+    own_kind = "str" if isinstance(value, Char) else type(value).__name__.lower()
+    if answer and own_kind == "int" and "float" in names:
+        own_kind = "float"
+    for option in sorted(options, key=lambda option: option.name.rstrip(".") != own_kind):
         try:
-            return _conform(value, option, interface, answer)
+            if option.name in interface.records:
+                return _as_record(value, option.name, interface, answer)
+            if isinstance(value, List | Tuple | Set | Dict) and option.name in _COLLECTIONS:
+                return _as_collection(value, option, interface, answer)
+            return _as_scalar(value, option, answer)
         except Misfit:
             continue
     raise Misfit(f"it is not of the type `{declared}`")
 
 
-def _conform(value: Value, option: Type, interface: Interface, answer: bool) -> Value:
-    def each(items: Iterable[Value], types: Iterable[Type]) -> tuple[Value, ...]:
-        pairs = zip(items, types, strict=False)
-        return tuple(conform(item, kind, interface, answer=answer) for item, kind in pairs)
-
-    name, arguments = option.name, option.arguments
-    number = as_number(value)
-    if name in INTEGERS and isinstance(number, int):
-        low, high = FIXED_WIDTH.get(name, (0 if name == "Nat" else number, number))
-        if low <= number <= high:
-            return value
+def _as_scalar(value: Value, option: Type, answer: bool) -> Value:
+    name, number = option.name, as_number(value)
+    if name in INTEGERS and isinstance(number, int) and _is_in_range(number, name):
+        return value
     match name, value:
         case ("Any", _) | ("None", None) | ("bool", bool()) | ("str", str() | Char()):
             return value
         case "float", _ if number is not None:
-            whole = isinstance(value, int) and value.bit_length() < 1000
-            return float(number) if answer and whole else value
+            fits_a_float = isinstance(value, int) and value.bit_length() < _FLOAT_BITS
+            return float(number) if answer and fits_a_float else value
         case "Symbol", Symbol(text) | str(text):
             return Symbol(text)
         case "Literal", _ if any(type(v) is type(value) and v == value for v in option.values):
             return value
-        case "list", List(items):
-            return List(each(items, repeat(arguments[0])))
-        case "set", Set(items) | List(items):
-            return Set(each(items, repeat(arguments[0])))
-        case "tuple...", Tuple(items) | List(items):
-            return Tuple(each(items, repeat(arguments[0])))
-        case "tuple", Tuple(items) | List(items) if len(items) == len(arguments):
-            return Tuple(each(items, arguments))
-        case "dict", Dict(pairs):
-            return Dict(tuple((k, v) for k, v in (each(pair, arguments) for pair in pairs)))
-        case "dict", List(items):
-            found = [
-                item.items for item in items if isinstance(item, List) and len(item.items) == 2
-            ]
-            if len(found) == len(items):
-                return Dict(tuple((k, v) for k, v in (each(pair, arguments) for pair in found)))
-        case _, Record(found_name, items) if name in interface.records:
-            fields = interface.records[name].parameters
-            if name_key(found_name) == name_key(name) and len(items) == len(fields):
-                items = each(items, (field.type for field in fields))
-                return Record(name, items, tuple(field.name for field in fields))
     raise Misfit
+
+
+def _is_in_range(number: int, type_name: str) -> bool:
+    if type_name in FIXED_WIDTH:
+        low, high = FIXED_WIDTH[type_name]
+        return low <= number <= high
+    return number >= 0 or type_name != "Nat"
+
+
+def _as_collection(value: Value, option: Type, interface: Interface, answer: bool) -> Value:
+    types = option.arguments
+    match option.name, value:
+        case "list", List(items):
+            return List(_each(items, repeat(types[0]), interface, answer))
+        case "set", Set(items) | List(items):
+            return Set(_each(items, repeat(types[0]), interface, answer))
+        case "tuple...", Tuple(items) | List(items):
+            return Tuple(_each(items, repeat(types[0]), interface, answer))
+        case "tuple", Tuple(items) | List(items) if len(items) == len(types):
+            return Tuple(_each(items, types, interface, answer))
+        case "dict", Dict() | List():
+            pairs = (_each(pair, types, interface, answer) for pair in _pairs(value))
+            return Dict(tuple((key, item) for key, item in pairs))
+    raise Misfit
+
+
+def _pairs(value: Dict | List) -> Sequence[Sequence[Value]]:
+    if isinstance(value, Dict):
+        return value.pairs
+    pairs = [item.items for item in value.items if isinstance(item, List) and len(item.items) == 2]
+    if len(pairs) < len(value.items):
+        raise Misfit
+    return pairs
+
+
+def _as_record(value: Value, name: str, interface: Interface, answer: bool) -> Value:
+    if not isinstance(value, Record) or name_key(value.name) != name_key(name):
+        raise Misfit
+    fields = interface.records[name].parameters
+    names = tuple(field.name for field in fields)
+    items = items_named(value, names) or value.items
+    if len(items) != len(fields):
+        raise Misfit
+    return Record(name, _each(items, (field.type for field in fields), interface, answer), names)
+
+
+def _each(
+    items: Iterable[Value], types: Iterable[Type], interface: Interface, answer: bool
+) -> tuple[Value, ...]:
+    typed = zip(items, types, strict=False)
+    return tuple(conform(item, declared, interface, answer=answer) for item, declared in typed)
 
 
 def has_integers(declared: Type, interface: Interface) -> bool:
@@ -156,21 +191,30 @@ def type_of(expression: Expression, variables: Mapping[str, Type], interface: In
         case Constant(Record(name)) if name in interface.records:
             return Type(name)
         case Attribute(target, name):
-            owner = type_of(target, variables, interface).name
-            if owner in interface.records:
-                fields = interface.records[owner].parameters
-                return next((field.type for field in fields if field.name == name), ANY)
-            if owner in interface.classes:
-                return interface.classes[owner].attributes.get(name, ANY)
+            return _attribute_type(type_of(target, variables, interface).name, name, interface)
         case Index(target, index):
-            holder = type_of(target, variables, interface)
-            place = index.value if isinstance(index, Constant) and holder.name == "tuple" else None
-            if type(place) is int and -len(holder.arguments) <= place < len(holder.arguments):
-                return holder.arguments[place]
-            if holder.name in ("list", "tuple...", "dict"):
-                return holder.arguments[-1]
+            return _item_type(type_of(target, variables, interface), index)
     signature = signature_of(expression, variables, interface)
     return signature.returns if signature else ANY
+
+
+def _attribute_type(owner: str, name: str, interface: Interface) -> Type:
+    if owner in interface.records:
+        fields = interface.records[owner].parameters
+        return next((field.type for field in fields if field.name == name), ANY)
+    if owner in interface.classes:
+        return interface.classes[owner].attributes.get(name, ANY)
+    return ANY
+
+
+def _item_type(holder: Type, index: Expression) -> Type:
+    if holder.name in ("list", "tuple...", "dict"):
+        return holder.arguments[-1]
+    if holder.name == "tuple" and isinstance(index, Constant):
+        count = len(holder.arguments)
+        if type(index.value) is int and -count <= index.value < count:
+            return holder.arguments[index.value]
+    return ANY
 
 
 def scopes(steps: Iterable[Step], interface: Interface) -> Iterator[tuple[Step, dict[str, Type]]]:

@@ -1,6 +1,7 @@
 """The two ways in which a command can fail: bad input (exit 2) and our own fault (exit 3)."""
 
 from collections.abc import Iterable
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
@@ -16,10 +17,15 @@ class Place(Struct, frozen=True, order=True):
         return ":".join(str(part) for part in (self.file, self.line, self.column) if part)
 
 
+ProblemKind: TypeAlias = Literal["", "checks_nothing", "idle_key", "uncalled_equality"]
+"""Set where logic tells problems apart, since none may read a message."""
+
+
 class Problem(Struct, frozen=True):
     place: Place
     message: str
     help: str = ""
+    kind: ProblemKind = ""
 
     def __str__(self) -> str:
         text = f"{self.place}: {self.message}" if self.place.file else self.message

@@ -16,6 +16,7 @@ from grader.model.values import (
     Tuple,
     Value,
     as_number,
+    base_value,
     from_number,
 )
 
@@ -29,6 +30,7 @@ def record_class(name: str, fields: tuple[str, ...]) -> Any:
 
 def to_native(value: Value) -> Any:
     """Records become named tuples, and symbols and characters become strings."""
+    value = base_value(value)
     match value:
         case None | bool() | int() | float() | str():
             return value

@@ -38,12 +38,17 @@ class Limits(Struct, frozen=True):
 
 
 class Hook(Struct, frozen=True):
-    """An instructor's function, with its source so that it can travel."""
+    """An instructor's function, with its source so that it can travel.
+
+    `files` are its own file and those that it names, by their paths from its `folder`.
+    """
 
     file: str
     name: str
     source: str
     place: Place
+    folder: str = ""
+    files: Files = {}
 
 
 class Subject(Struct, frozen=True, tag=True):

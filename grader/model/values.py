@@ -7,7 +7,7 @@ which travels as a JSON array that opens with its tag: `["list", [1, 2]]`.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -16,6 +16,8 @@ from msgspec.structs import replace
 
 MAX_DEPTH = 100
 MAX_INTEGER_BITS = 13_000  # Python refuses to convert much longer integers to decimal.
+BASE_FIELD = "<base>"
+"""A subclass of a built-in that adds attributes is a record. This field holds the plain value."""
 
 
 class Node(Struct, frozen=True, array_like=True, tag=str.lower, gc=False):
@@ -129,6 +131,45 @@ def children(value: Value) -> tuple[Value, ...]:
     if isinstance(value, Dict):
         return tuple(part for pair in value.pairs for part in pair)
     return ()
+
+
+def parts_of(value: Value) -> Iterator[Value]:
+    """A value and all within it."""
+    waiting = [value]
+    while waiting:
+        part = waiting.pop()
+        yield part
+        waiting.extend(children(part))
+
+
+def has_opaque(value: Value) -> bool:
+    return any(isinstance(part, Opaque) for part in parts_of(value))
+
+
+def base_value(value: Value) -> Value:
+    """What a subclass of a built-in is without its attributes. Any other value is itself."""
+    if isinstance(value, Record) and value.fields[:1] == (BASE_FIELD,) and value.items:
+        return value.items[0]
+    return value
+
+
+def items_named(record: Record, names: Sequence[str]) -> tuple[Value, ...] | None:
+    """A record's items under these names, in whatever spelling, if it has them all."""
+    exact = dict(zip(record.fields, record.items, strict=False))
+    if not names or not all(names):
+        return None
+    if all(name in exact for name in names):
+        return tuple(exact[name] for name in names)
+    # Where it has both `_size` and `size`, the public one comes later, and wins.
+    by_key = {name_key(name): exact[name] for name in sorted(exact, key=_is_public)}
+    keys = [name_key(name) for name in names]
+    if len(set(keys)) == len(keys) and all(key in by_key for key in keys):
+        return tuple(by_key[key] for key in keys)
+    return None
+
+
+def _is_public(field: str) -> bool:
+    return not field.startswith("_")
 
 
 def rewrite(value: Value, change: Callable[[Value], Value]) -> Value:

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.model.cases import (
+    EQUALITY_TEST,
     AsReference,
     Call,
     Case,
@@ -22,7 +23,7 @@ from grader.model.cases import (
     transform,
 )
 from grader.model.conformance import Misfit, bind, conform, scopes, signature_of, type_of
-from grader.model.errors import Place, SpecError, spec_error
+from grader.model.errors import Place, Problem, SpecError, spec_error
 from grader.model.interface import NOTHING, Interface, Requirement, Signature, Type
 from grader.model.native import to_native
 from grader.model.values import Record, Value, children
@@ -40,23 +41,23 @@ def check_example(example: Example, interface: Interface, *, all_declared: bool)
             raise SpecError(problems)
     steps, expectations = [], []
     typed = scopes(example.case.steps, interface)
-    for (step, checker.variables), expectation in zip(
-        typed, example.case.expectations, strict=True
-    ):
+    for (step, variables), expectation in zip(typed, example.case.expectations, strict=True):
+        checker.variables = variables
         steps.append(checker.step(step))
         expectations.append(checker.expectation(step.expression, expectation))
-    calls = any(isinstance(e, Call | Method | RunProgram) for e in expressions(steps))
-    builds = any(
-        isinstance(e, Constant) and isinstance(e.value, Record) for e in expressions(steps)
-    )
-    if not any(expectations) or not (calls or builds):
+    if not any(expectations) or not any(map(_runs_students_code, expressions(steps))):
         raise checks_nothing(example.place)
     return replace(example, case=Case(tuple(steps), tuple(expectations)))
 
 
+def _runs_students_code(part: Expression) -> bool:
+    builds_record = isinstance(part, Constant) and isinstance(part.value, Record)
+    return builds_record or isinstance(part, Call | Method | RunProgram)
+
+
 def checks_nothing(place: Place) -> SpecError:
     help = "end it with a call that returns something, a `== value` or a `== prints(...)`"
-    return spec_error(place, "this example checks nothing", help)
+    return SpecError([Problem(place, "this example checks nothing", help, "checks_nothing")])
 
 
 class _Checker:
@@ -95,7 +96,7 @@ class _Checker:
             if owner not in self.interface.classes or expression.name.startswith("__"):
                 return expression
             known = list(self.interface.classes[owner].methods)
-        if self.all_declared:
+        if self.all_declared and expression.name != EQUALITY_TEST:
             help = choose_from(expression.name, known, "name") or "declare it under `interface`"
             raise spec_error(self.place, f"the interface has no `{expression.name}`", help)
         return expression
@@ -130,7 +131,9 @@ class _Checker:
         )
 
     def records(self, values: Iterable[Value]) -> None:
-        for value in values if self.interface.records else ():
+        if not self.interface.records:
+            return
+        for value in values:
             self.records(children(value))
             if isinstance(value, Record) and (record := self.interface.records.get(value.name)):
                 fields = dict(zip(value.fields, value.items, strict=False))

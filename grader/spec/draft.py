@@ -25,11 +25,10 @@ from grader.model.cases import (
     walk,
 )
 from grader.model.conformance import Misfit, bind, conform
-from grader.model.errors import Place, spec_error
+from grader.model.errors import Place, nearest, spec_error
 from grader.model.interface import Interface, Requirement, Type
 from grader.model.values import Dict, List, Record, Set, Tuple, Value, children
 from grader.spec import folding
-from grader.spec.fields import choose_from
 from grader.spec.racket_names import VariableNames
 
 MAX_STEPS = 100_000
@@ -77,11 +76,14 @@ class Draft:
         elif self.takes_holes:
             self.holes[name] = None
         else:
-            help = choose_from(name, [*self.variables, *self.constants], "name")
-            help = help if "similar" in help else _UNSET
-            help = f"write `{_SPELT[name]}`" if name in _SPELT else help
-            raise spec_error(place, f"`{name}` has no value here", help)
+            raise spec_error(place, f"`{name}` has no value here", self._help_for_unset(name))
         return Variable(name)
+
+    def _help_for_unset(self, name: str) -> str:
+        if name in _SPELT:
+            return f"write `{_SPELT[name]}`"
+        similar = nearest(name, [*self.variables, *self.constants])
+        return f"a similar name is `{similar}`" if similar else _UNSET
 
     def resolved(self, expression: Expression) -> Expression:
         """With the constants in their places, and all that is then constant worked out."""
@@ -132,7 +134,8 @@ class Draft:
             case Call(name, arguments, keywords) if name[0].isupper():
                 if not self.interface.signature(name):
                     given = [*arguments, *(value for _, value in keywords)]
-                    fields = () if arguments else tuple(field for field, _ in keywords)
+                    names = [""] * len(arguments) + [field for field, _ in keywords]
+                    fields = tuple(names) if keywords else ()
                     return Record(name, tuple(map(self._answer, given)), fields)
         raise LookupError
 

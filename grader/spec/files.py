@@ -81,7 +81,10 @@ def _under_wanted_names(files: Files, language: str, stems: Sequence[str]) -> Fi
 def read_reference(path: Path, language: str, stems: Sequence[str], place: Place) -> Files:
     """Empty if there is none in this language."""
     files = _under_wanted_names(_sources(path, language, place), language, stems)
-    for name in (stem + languages.get(language).suffix for stem in stems if files):
+    if not files:
+        return {}
+    for stem in stems:
+        name = stem + languages.get(language).suffix
         if name not in files:
             raise spec_error(place, f"the reference has no {name}", f"add it to {path}")
     return files
@@ -90,7 +93,9 @@ def read_reference(path: Path, language: str, stems: Sequence[str], place: Place
 def read_faults(path: Path, language: str, stems: Sequence[str], place: Place) -> Iterator[Fault]:
     ours = languages.get(language)
     folder = (path if path.is_dir() else path.parent) / "faults"
-    for name, source in _sources(folder, language, place).items() if folder.is_dir() else ():
+    if not folder.is_dir():
+        return
+    for name, source in _sources(folder, language, place).items():
         if not name.endswith(ours.suffix):
             continue
         mistake, _, file = name.partition("/")
@@ -109,11 +114,14 @@ def _first_comment(source: str, opener: str) -> str:
     if len(lines) > 2 and lines[2].startswith("#reader"):
         lines = lines[3:]
     # A change of marker, as from `//` to `///`, starts another comment.
-    by_marker = groupby(lines, lambda line: line.removesuffix(line.lstrip(opener + "!")))
-    marker, comment = next(
-        ((m, run) for m, run in by_marker if m.startswith(opener)), ("", iter(()))
-    )
-    return " ".join(line.removeprefix(marker).strip() for line in comment)
+    for marker, comment in groupby(lines, lambda line: _marker_of(line, opener)):
+        if marker.startswith(opener):
+            return " ".join(line.removeprefix(marker).strip() for line in comment)
+    return ""
+
+
+def _marker_of(line: str, opener: str) -> str:
+    return line.removesuffix(line.lstrip(opener + "!"))
 
 
 def read_hook(folder: Path, node: Node) -> Hook:
@@ -121,5 +129,9 @@ def read_hook(folder: Path, node: Node) -> Hook:
     file, _, name = written.text.strip().rpartition(":")
     if not file or not name.isidentifier():
         raise spec_error(node.place, "this does not name a function", "write `file.py:name`")
-    source = _read({file: located(folder, Text(file, node.place))}, node.place).get(file, b"")
-    return Hook(file, name, decode_text(source), node.place)
+    from grader.spec.hook_files import neighbours_of
+
+    path = Path(os.path.abspath(located(folder, Text(file, node.place))))
+    source = _read({file: path}, node.place).get(file, b"")
+    files = neighbours_of(path, source)
+    return Hook(file, name, decode_text(source), node.place, str(path.parent), files)

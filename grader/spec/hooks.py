@@ -1,16 +1,19 @@
 """Running the instructor's own Python: a `requires`, a `check` or an `inputs`."""
 
-import math
-import sys
-from collections.abc import Callable, Mapping
-from functools import cache
-from types import CodeType, ModuleType
-from typing import Any
+from __future__ import annotations
 
-from grader.model.errors import spec_error
+import math
+from collections.abc import Mapping
+from functools import cache
+from types import CodeType
+from typing import TYPE_CHECKING, Any
+
 from grader.model.interface import Interface, Requirement
 from grader.model.native import record_class
 from grader.model.spec import Hook
+
+if TYPE_CHECKING:
+    from grader.spec.hook_function import HookFunction
 
 
 def surroundings(interface: Interface) -> dict[str, Any]:
@@ -32,17 +35,8 @@ def holds(requirement: Requirement, names: Mapping[str, Any]) -> bool:
     return bool(eval(_compiled(requirement.text), dict(names)))
 
 
-def load_hook(hook: Hook, interface: Interface) -> Callable[..., Any]:
+def load_hook(hook: Hook, interface: Interface) -> HookFunction:
     """Run the instructor's file, and give the function that the spec names."""
-    module = ModuleType("archie_hook")
-    vars(module).update(surroundings(interface))
-    sys.modules[module.__name__] = module  # Dataclasses look for their module.
-    try:
-        exec(compile(hook.source, hook.file, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        message = f"{hook.file} does not load: {type(error).__name__}: {error}"
-        raise spec_error(hook.place, message, "run that file with Python, and mend it") from None
-    function: Callable[..., Any] | None = getattr(module, hook.name, None)
-    if not callable(function):
-        raise spec_error(hook.place, f"{hook.file} has no function `{hook.name}`", "define it")
-    return function
+    from grader.spec.hook_function import HookFunction
+
+    return HookFunction(hook, surroundings(interface))

@@ -6,16 +6,35 @@ import re
 import msgspec
 from msgspec.structs import replace
 
-from grader.model.spec import Spec
+from grader.model.spec import Hook, Objective, Spec
 from grader.version import installation
 
 _PLACE = re.compile(rb'"place":\{"file":"(?:[^"\\]|\\.)*","line":\d+,"column":\d+\}')
 
 
 def identity(spec: Spec) -> str:
-    """A hash of this ARCHIE and of the spec, less its prose and the lines that it stands on."""
-    objectives = tuple(replace(objective, task={}, hint={}) for objective in spec.objectives)
+    """A hash of this ARCHIE, of the spec and of the files that its hooks read.
+
+    It leaves out the spec's prose, its folder and the lines that it stands on.
+    """
+    hooks = [hook for each in spec.objectives for hook in (each.check, each.inputs) if hook]
+    objectives = tuple(map(_without_prose, spec.objectives))
     bare = replace(spec, path="", name="", title="", dateline="", briefing="", debrief="")
     bare = replace(bare, task={}, hint={}, objectives=objectives)
-    content = _PLACE.sub(b"", msgspec.json.encode([installation(), bare]))
-    return hashlib.sha256(content).hexdigest()[:32]
+    content = msgspec.json.encode([installation(), bare, list(map(_opened_by, hooks))])
+    return hashlib.sha256(_PLACE.sub(b"", content)).hexdigest()[:32]
+
+
+def _without_prose(objective: Objective) -> Objective:
+    check, inputs = _without_folder(objective.check), _without_folder(objective.inputs)
+    return replace(objective, task={}, hint={}, check=check, inputs=inputs)
+
+
+def _without_folder(hook: Hook | None) -> Hook | None:
+    return replace(hook, folder="") if hook else None
+
+
+def _opened_by(hook: Hook) -> list[str]:
+    from grader.spec.hook_files import opened_digests
+
+    return opened_digests(hook)

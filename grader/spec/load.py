@@ -8,13 +8,15 @@ from msgspec.structs import replace
 
 from grader import languages
 from grader.languages.base import Inexpressible
-from grader.model.cases import Example
+from grader.model.cases import EQUALITY_TEST, Call, Example, expressions
 from grader.model.errors import InputError, Place, Problem, SpecError, spec_error
 from grader.model.interface import Interface
 from grader.model.spec import SPEC_LANGUAGE, Fault, Files, Limits, Spec, for_language
 from grader.spec import fields as read
 from grader.spec import files
+from grader.spec.borrowed import with_borrowed_names
 from grader.spec.document import MAX_BYTES, Node, read_document
+from grader.spec.effects import idle_seed, uncalled_equality
 from grader.spec.examples import ExampleReader
 from grader.spec.fields import Fields, Problems
 from grader.spec.interface import read_interface
@@ -33,6 +35,24 @@ SPEC_FORMAT = 1
 def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
     """`in_kit` reads the student's copy, whose `kit` key names the spec that it was made from."""
     problems = Problems()
+    fields = _top_level_fields(path, problems, in_kit=in_kit)
+    reference = _reference_path(path, fields, in_kit=in_kit)
+    spec, rules = _as_written(path, fields, has_reference=reference is not None, in_kit=in_kit)
+    if not problems:
+        _check_languages(spec, fields)
+    spec = replace(spec, starter=_starters(spec, path.parent, fields))
+    if reference and spec.objectives:
+        with problems.caught():
+            spec = _with_reference(spec, reference, fields)
+    if not problems:
+        doubts = (*rules.check(spec), *idle_seed(spec, fields.places), *uncalled_equality(spec))
+        spec = replace(spec, warnings=spec.warnings + doubts)
+    if problems:
+        raise SpecError(problems)
+    return with_borrowed_names(spec)
+
+
+def _top_level_fields(path: Path, problems: Problems, *, in_kit: bool) -> Fields:
     try:
         fields = Fields(read_document(_source(path), str(path)), (*KEYS, "kit"), problems)
     except SpecError:
@@ -49,13 +69,24 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
     fields.require("title", "title: The name of the assignment")
     fields.require("objectives", "objectives:")
     fields.get("format", read.whole(1, SPEC_FORMAT), SPEC_FORMAT)
+    return fields
+
+
+def _reference_path(path: Path, fields: Fields, *, in_kit: bool) -> Path | None:
     folder = path.parent
+    if "reference" in fields:
+        return fields.get("reference", lambda node: files.located(folder, read.scalar(node)), None)
+    usual = folder / "../reference" / path.stem
+    return usual if not in_kit and os.path.isdir(usual) else None
+
+
+def _as_written(
+    path: Path, fields: Fields, *, has_reference: bool, in_kit: bool
+) -> tuple[Spec, Rules]:
+    """The spec without its starters and references, and the reader of its review keys."""
+    folder, problems = path.parent, fields.problems
     ours = fields.get("languages", read.among(languages.names(), "language"), ())
     ours = ours or (SPEC_LANGUAGE,)
-    reference = fields.get("reference", lambda node: files.located(folder, read.scalar(node)), None)
-    usual = folder / "../reference" / path.stem
-    if "reference" not in fields and not in_kit and os.path.isdir(usual):
-        reference = usual
     interface = fields.get(
         "interface", lambda node: read_interface(read.scalar(node), problems), Interface()
     )
@@ -65,15 +96,18 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
     fields.get("lists", rules.read_lists, None)
     fields.get("recipe_style", rules.read_recipe_style, None)
     setting = Setting(
-        folder,
-        fields.get("file", read_stem, path.stem),
-        ours,
-        fields.get("limits", partial(read_limits, base=Limits(), problems=problems), Limits()),
-        examples,
-        rules,
-        reference is not None or in_kit,
-        in_kit,
-        problems,
+        folder=folder,
+        file=fields.get("file", read_stem, path.stem),
+        languages=ours,
+        limits=fields.get(
+            "limits", partial(read_limits, base=Limits(), problems=problems), Limits()
+        ),
+        examples=examples,
+        rules=rules,
+        has_reference=has_reference or in_kit,
+        in_kit=in_kit,
+        problems=problems,
+        warnings=[],
     )
     spec = Spec(
         path=str(path),
@@ -91,17 +125,7 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
         packages=fields.get("packages", lambda node: tuple(w.text for w in read.words(node)), ()),
         provided=fields.get("provided", partial(files.read_files, folder), {}),
     )
-    if not problems:
-        _check_languages(spec, fields)
-    spec = replace(spec, starter=_starters(spec, folder, fields))
-    if reference and spec.objectives:
-        with problems.caught():
-            spec = _with_reference(spec, reference, fields)
-    if not problems:
-        spec = replace(spec, warnings=spec.warnings + rules.check(spec))
-    if problems:
-        raise SpecError(problems)
-    return spec
+    return replace(spec, warnings=tuple(setting.warnings)), rules
 
 
 def _source(path: Path) -> str:
@@ -126,11 +150,20 @@ def _check_languages(spec: Spec, fields: Fields) -> None:
             for example in (*objective.examples, *objective.hidden, *objective.explore):
                 try:
                     if isinstance(example, Example):
+                        _refuse_equality_tests(example, name)
                         language.adapt(example.case.steps, spec.interface)
                 except Inexpressible as reason:
                     help = "write it another way, or narrow the objective's `languages`"
                     message = f"this example cannot run in {language.title}: {reason}"
                     fields.problems.append(Problem(example.place, message, help))
+
+
+def _refuse_equality_tests(example: Example, language: str) -> None:
+    if language == SPEC_LANGUAGE:
+        return
+    for part in expressions(example.case.steps):
+        if isinstance(part, Call) and part.name == EQUALITY_TEST:
+            raise Inexpressible("`bool(a == b)` calls Python's `__eq__`")
 
 
 def _starters(spec: Spec, folder: Path, fields: Fields) -> dict[str, Files]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -11,11 +12,12 @@ from msgspec.structs import replace
 
 from grader import languages
 from grader.model.cases import Example
-from grader.model.errors import Problem, spec_error
+from grader.model.errors import Place, Problem, spec_error
 from grader.model.spec import Limits, Objective, Subject
 from grader.spec import fields as read
 from grader.spec.checking import check_example
 from grader.spec.document import Items, Node
+from grader.spec.effects import KEYS_THAT_CAN_BE_IDLE, idle_keys
 from grader.spec.examples import ExampleReader
 from grader.spec.fields import Fields, Problems
 from grader.spec.files import read_hook
@@ -26,6 +28,7 @@ KEYS = (
     "title", "id", "points", "task", "hint", "file", "languages", "limits", "partial", "bonus",
     "needs", "within", "numbers", "inputs", "check", "manual", *_CHECKS,
 )  # fmt: skip
+_KIT_KEYS = ("withheld", "has_hidden")
 
 
 class Setting(Struct, frozen=True):
@@ -40,6 +43,7 @@ class Setting(Struct, frozen=True):
     has_reference: bool
     in_kit: bool
     problems: Problems
+    warnings: list[Problem]
 
 
 def read_limits(node: Node, base: Limits, problems: Problems) -> Limits:
@@ -67,32 +71,62 @@ def read_objectives(node: Node, setting: Setting) -> tuple[Objective, ...]:
     if not isinstance(node, Items) or not node.items:
         help = "write one `- title: ...` with its `examples` for each"
         raise spec_error(node.place, "`objectives` is a list of at least one", help)
-    problems = setting.problems
     found: dict[str, tuple[Fields, Objective]] = {}
+    keys = (*KEYS, *_KIT_KEYS) if setting.in_kit else KEYS
     for number, item in enumerate(node.items, 1):
-        with problems.caught():
-            fields = Fields(item, KEYS + ("withheld", "has_hidden") * setting.in_kit, problems)
+        with setting.problems.caught():
+            fields = Fields(item, keys, setting.problems)
             objective = _objective(fields, number, setting)
             if objective.id in found:
                 line = found[objective.id][0].place.line
                 message = f"the objective on line {line} has the id `{objective.id}` too"
                 raise spec_error(fields.place, message, "give one of them another `id`")
             found[objective.id] = fields, objective
+            if not fields.places.keys().isdisjoint(KEYS_THAT_CAN_BE_IDLE):
+                interface = setting.examples.interface
+                setting.warnings.extend(idle_keys(objective, fields.places, interface))
     objectives = {
         id: replace(objective, needs=fields.get("needs", read.among(found, "id"), ()))
         for id, (fields, objective) in found.items()
     }
+    places = {id: fields.places.get("needs", fields.place) for id, (fields, _) in found.items()}
+    setting.problems.extend(_problems_with_gates(objectives, places))
+    return tuple(objectives.values())
+
+
+def _problems_with_gates(
+    objectives: dict[str, Objective], places: dict[str, Place]
+) -> Iterator[Problem]:
     for id, objective in objectives.items():
-        for need in (need for need in objective.needs if objectives[need].manual):
-            message = f"`{need}` is marked by hand, so it cannot be a gate"
-            problems.append(Problem(found[id][0].places["needs"], message, "remove it here"))
+        for need in objective.needs:
+            if objectives[need].manual:
+                message = f"`{need}` is marked by hand, so it cannot be a gate"
+                yield Problem(places[id], message, "remove it here")
     try:
         TopologicalSorter({id: objective.needs for id, objective in objectives.items()}).prepare()
     except CycleError as error:
         circle = error.args[1]
         message = f"these objectives need one another: {', '.join(circle[1:])}"
-        problems.append(Problem(found[circle[0]][0].places["needs"], message, "remove a `needs`"))
-    return tuple(objectives.values())
+        yield Problem(places[circle[0]], message, "remove a `needs`")
+
+
+def _problems_with_checks(fields: Fields, *, manual: bool, withheld: bool) -> Iterator[Problem]:
+    if manual:
+        for key in _CHECKS:
+            if key in fields:
+                message = f"an objective that is marked by hand takes no `{key}`"
+                yield Problem(fields.places[key], message, "make them two objectives")
+    elif not withheld and not any(key in fields.places for key in _CHECKS):
+        help = "add `examples`, or `manual: true` to mark it by hand"
+        yield Problem(fields.place, "this objective checks nothing", help)
+
+
+def _must_declare_every_name(setting: Setting, ours: tuple[str, ...]) -> bool:
+    if any(languages.get(name).needs_interface for name in ours):
+        return True
+    # Without a reference to run, only the interface can catch a misspelt name.
+    interface = setting.examples.interface
+    return bool(interface.functions or interface.classes) and not setting.has_reference
 
 
 def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
@@ -103,19 +137,10 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
     title = fields.get("title", read.text, given_id)
     manual = fields.get("manual", read.flag, False)
     withheld = fields.get("withheld", read.flag, False)
-    if not (manual or withheld) and not any(key in fields.places for key in _CHECKS):
-        help = "add `examples`, or `manual: true` to mark it by hand"
-        problems.append(Problem(fields.place, "this objective checks nothing", help))
-    for key in _CHECKS if manual else ():
-        if key in fields:
-            message = f"an objective that is marked by hand takes no `{key}`"
-            problems.append(Problem(fields.places[key], message, "make them two objectives"))
+    problems += _problems_with_checks(fields, manual=manual, withheld=withheld)
     ours = fields.get("languages", read.among(setting.languages, "language"), setting.languages)
     interface = setting.examples.interface
-    declares = bool(interface.functions or interface.classes)
-    # Without a reference to run, only the interface can catch a misspelt name.
-    all_declared = declares and not setting.has_reference
-    all_declared |= any(languages.get(name).needs_interface for name in ours)
+    all_declared = _must_declare_every_name(setting, ours)
 
     def checked(example: Example) -> Example:
         with problems.caught():

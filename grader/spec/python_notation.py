@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from grader.model.cases import (
+    EQUALITY_TEST,
     AsReference,
     Attribute,
     Builtin,
@@ -48,6 +49,7 @@ _OPERATORS = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/",
     ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
 }  # fmt: skip
+_DEEPEST_INDENT = 200
 _MATH = {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan}
 
 
@@ -60,13 +62,15 @@ class Line(Struct):
 
 
 def line_at(source: str, start: int) -> Line:
-    line = Line(
-        len(source[start : start + 200]) - len(source[start : start + 200].lstrip(" ")), [], 0
-    )
+    opening = source[start : start + _DEEPEST_INDENT]
+    line = Line(indent=len(opening) - len(opening.lstrip(" ")), spans=[], end=0)
     depth = 0
     for token in _TOKEN.finditer(source, start):
         mark = token[0]
-        depth += (mark in ("(", "[", "{")) - (mark in (")", "]", "}"))
+        if mark in ("(", "[", "{"):
+            depth += 1
+        elif mark in (")", "]", "}"):
+            depth -= 1
         if not mark or (depth <= 0 and (mark in (";", "\n") or token["comment"])):
             piece = source[start : token.start()]
             if piece.strip():
@@ -135,7 +139,8 @@ class Reader:
                 numbers = folding.counting([self.constant(bound) for bound in bounds])
                 if not 0 < len(numbers) <= MAX_STEPS:
                     raise self.outside(node, f"a loop runs from 1 to {MAX_STEPS:,} times")
-                for self.draft.counters[name] in numbers:
+                for number in numbers:
+                    self.draft.counters[name] = number
                     yield
                 self.draft.counters.pop(name, None)
             case _:
@@ -166,35 +171,39 @@ class Reader:
                 raise self.outside(node)
 
     def check(self, node: ast.expr, *, asserted: bool) -> None:
-        right: ast.expr | None
+        tested, answer = self.sides(node, asserted=asserted)
+        expectation, stdin = self.expectation(answer) if answer else (AsReference(), "")
+        if isinstance(tested, ast.Call) and self.is_ours(tested, "program"):
+            stdin = self.text(self.options(tested, 0, "stdin").get("stdin")) or stdin
+            self.draft.add(Step(RunProgram(), stdin=stdin), self.as_output(expectation, node))
+        else:
+            self.draft.add(Step(self.expression(tested), stdin=stdin), expectation)
+
+    def sides(self, node: ast.expr, *, asserted: bool) -> tuple[ast.expr, ast.expr | None]:
+        """What a check tests, and its answer, unless it leaves that to the reference."""
         match node:
             case ast.Compare(left, [ast.Eq()], [right]):
-                if not any(isinstance(part, ast.Name) for part in ast.walk(left)):
-                    left, right = right, left
-            case ast.Compare(left, [ast.Is()], [ast.Constant(None | True | False) as right]):
-                pass
+                answer_is_first = not any(isinstance(part, ast.Name) for part in ast.walk(left))
+                return (right, left) if answer_is_first else (left, right)
+            case ast.Compare(left, [ast.Is()], [ast.Constant(None | True | False) as constant]):
+                return left, constant
             case ast.Compare():
                 help = "compare with `==`; where many answers are right, use the `check` key"
                 raise self.outside(node, help)
-            case ast.UnaryOp(ast.Not(), left):
-                right = ast.Constant(False)
-            case _ if asserted:
-                left, right = node, ast.Constant(True)
-            case _:
-                left, right = node, None
-        expectation, stdin = self.expectation(right) if right else (AsReference(), "")
-        if isinstance(left, ast.Call) and self.is_ours(left, "program"):
-            stdin = self.text(self.options(left, 0, "stdin").get("stdin")) or stdin
-            match expectation:
-                case Equals(str(printed), None, None, False):
-                    expectation = Prints(printed)
-                case AsReference(None):
-                    expectation = Prints(None)
-                case Equals() | AsReference():
-                    raise self.outside(node, 'compare `program()` with its output, as in "7\\n"')
-            self.draft.add(Step(RunProgram(), stdin=stdin), expectation)
-        else:
-            self.draft.add(Step(self.expression(left), stdin=stdin), expectation)
+            case ast.UnaryOp(ast.Not(), operand):
+                return operand, ast.Constant(False)
+        return node, ast.Constant(True) if asserted else None
+
+    def as_output(self, expectation: Expectation, node: ast.expr) -> Expectation:
+        """A program has no value, so its answer is what it prints."""
+        match expectation:
+            case Equals(str(printed), None, None, False):
+                return Prints(printed)
+            case AsReference(None):
+                return Prints(None)
+            case Equals() | AsReference():
+                raise self.outside(node, 'compare `program()` with its output, as in "7\\n"')
+        return expectation
 
     def is_ours(self, node: ast.Call, name: str) -> bool:
         return is_call_to(node, name) and not self.draft.interface.signature(name)
@@ -296,6 +305,8 @@ class Reader:
                 return Attribute(each(target), name)
             case ast.Subscript(target, index):
                 return Index(each(target), each(index))
+            case ast.Call(ast.Name("bool"), [ast.Compare(left, [ast.Eq()], [right])], []):
+                return Call(EQUALITY_TEST, (each(left), each(right)))
             case ast.Call(keywords=keywords) if all(keyword.arg for keyword in keywords):
                 return self.literal_call(node) or self.call(node)
         raise self.outside(node)

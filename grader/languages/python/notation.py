@@ -49,7 +49,9 @@ class PythonNotation:
     def steps(self, steps: Steps) -> list[str]:
         lines = fold_repeats([self._step(step) for step in steps], _loop)
         seeds = self.seeded and not isinstance(steps[-1].expression, cases.RunProgram)
-        return ["import random; random.seed(0)"] * seeds + lines
+        if seeds:
+            lines.insert(0, "import random; random.seed(0)")
+        return _imports(steps) + lines
 
     def _step(self, step: Step) -> str:
         source = self._expression
@@ -69,10 +71,11 @@ class PythonNotation:
                 return self.value(value)
             case cases.Variable(name):
                 return name
-            case cases.Call(name, arguments, keywords) | Method(_, name, arguments, keywords):
+            case cases.Call(cases.EQUALITY_TEST, (left, right)):
+                return f"bool({source(left)} == {source(right)})"
+            case cases.Call(_, arguments, keywords) | Method(_, _, arguments, keywords):
                 given = [*map(source, arguments), *(f"{k}={source(v)}" for k, v in keywords)]
-                owner = f"{source(expression.target)}." if isinstance(expression, Method) else ""
-                return f"{owner}{name}({', '.join(given)})"
+                return f"{self._callee(expression)}({', '.join(given)})"
             case cases.Attribute(target, name):
                 return f"{source(target)}.{name}"
             case cases.Index(target, index):
@@ -82,6 +85,23 @@ class PythonNotation:
             case cases.Builtin(name, target):
                 return f"{name}({source(target)})"
         return "program()"
+
+    def _callee(self, call: cases.Call | Method) -> str:
+        if isinstance(call, cases.Call):
+            return call.name.rpartition(".")[2]
+        target = self._expression(call.target)
+        return target if call.name == "__call__" else f"{target}.{call.name}"
+
+
+def _imports(steps: Steps) -> list[str]:
+    """What must come first, for steps that borrow a name from the library."""
+    called = {part.name for part in cases.expressions(steps) if isinstance(part, cases.Call)}
+    dotted = (name.rpartition(".") for name in sorted(called - {cases.EQUALITY_TEST}))
+    return [
+        f"from {module} import {name}"
+        for module, _, name in dotted
+        if module not in ("", "builtins")
+    ]
 
 
 def _collection(kind: str, written: Iterable[str]) -> str:

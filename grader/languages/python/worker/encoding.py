@@ -1,9 +1,16 @@
-"""Python's values as the runner's JSON. No `__eq__` or `__repr__` of the program's is asked."""
+"""Python's values as the runner's JSON. No `__eq__` or `__repr__` of the program's is asked.
+
+A value is sent only if we can see all of it. That holds for the `BUILT_IN_TYPES`, for the
+`LIBRARY_TYPES`, and for objects that hold nothing but attributes. Anything else is sent as
+opaque, which equals nothing. To compare a new type by value, add it to `LIBRARY_TYPES`.
+"""
 
 from __future__ import annotations
 
 import sys
 from json.encoder import encode_basestring_ascii
+
+from .attributes import Layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,8 +20,10 @@ if TYPE_CHECKING:
 MAX_DEPTH = 100
 MAX_PARTS = 4_000_000
 MAX_CHARACTERS = 30_000_000
-_LARGE = 10_000
+_LARGE_PARTS = 10_000
 _HUGE = 1 << 13_000
+_KEPT_LAYOUTS = 100
+_BASE_FIELD = "<base>"  # As in model/values.py, which a worker cannot import.
 
 
 class _TooLarge(Exception):
@@ -31,34 +40,28 @@ def _opaque(description: str) -> str:
     return f'["opaque",{text(f"<{description}>")}]'
 
 
-def _integer(number: int) -> str:
-    if int.__lt__(int.__abs__(number), _HUGE):
-        return int.__repr__(number)
-    return f'["huge","{int.__format__(number, "x")}"]'
+def _unseen(value: object) -> str:
+    return _opaque(f"a {type(value).__name__} object")
 
 
-def _float(number: float) -> str:
-    digits = float.__repr__(number)
-    return f'["inexact","{digits}"]' if "n" in digits else digits
+def _record(name: str, fields: Iterable[str], items: Iterable[str]) -> str:
+    return f'["record",{text(name)},[{",".join(items)}],[{",".join(map(text, fields))}]]'
 
 
 def _is_a(kind: type, module: str, name: str) -> bool:
+    """A module that the program never imported can have made none of its values."""
     return issubclass(kind, getattr(sys.modules.get(module), name, ()))
 
 
-def _slots_of(kind: type) -> list[str]:
-    slots = vars(kind).get("__slots__", ())
-    owner = f"_{kind.__name__.lstrip('_')}"
-    listed = [slots] if isinstance(slots, str) else slots
-    return [owner + slot if owner + slot in vars(kind) else slot for slot in listed]
-
-
 class Encoder:
+    """`records` has the fields of each record that the interface declares."""
+
     def __init__(self, records: dict[str, list[str]], on_large: Callable[[], None]) -> None:
         self.records = records
         self.on_large = on_large
         self.parts = 0
-        self.within: set[int] = set()
+        self.enclosing: set[int] = set()
+        self.layouts: dict[int, Layout] = {}
 
     def reply(self, value: object) -> str:
         self.parts = 0
@@ -73,30 +76,30 @@ class Encoder:
     def encode(self, value: Any) -> str:
         kind = type(value)
         if kind is int:
-            return repr(value) if -_HUGE < value < _HUGE else _integer(value)
+            return repr(value) if -_HUGE < value < _HUGE else _integer(self, value)
         if kind is bool:
             return "true" if value else "false"
         if value is None:
             return "null"
-        if issubclass(kind, str):
+        if kind is str:
             return text(value)
-        if issubclass(kind, float):
-            return _float(value)
-        if issubclass(kind, int):
-            return _integer(value)
-        if id(value) in self.within:
+        if kind is float:
+            return _float(self, value)
+        if id(value) in self.enclosing:
             return _opaque("itself")
-        if len(self.within) >= MAX_DEPTH - 1:
+        if len(self.enclosing) >= MAX_DEPTH - 1:
             return _opaque("nested too deeply")
-        self.within.add(id(value))
+        self.enclosing.add(id(value))
         try:
-            return self.compound(value, kind)
+            if type(kind) is type and kind in BUILT_IN_TYPES:
+                return BUILT_IN_TYPES[kind](self, value)
+            return self.instance(value, kind)
         finally:
-            self.within.discard(id(value))
+            self.enclosing.discard(id(value))
 
     def each(self, items: Iterable[object]) -> list[str]:
         listed = list(items)
-        if self.parts <= _LARGE < self.parts + len(listed):
+        if self.parts <= _LARGE_PARTS < self.parts + len(listed):
             self.on_large()
         self.parts += len(listed)
         if self.parts > MAX_PARTS:
@@ -104,51 +107,135 @@ class Encoder:
         return list(map(self.encode, listed))
 
     def record(self, name: str, fields: dict[str, object]) -> str:
-        items, names = ",".join(self.each(fields.values())), ",".join(map(text, map(str, fields)))
-        return f'["record",{text(name)},[{items}],[{names}]]'
+        return _record(name, fields, self.each(fields.values()))
 
-    def compound(self, value: Any, kind: type) -> str:
-        name = kind.__name__
+    def instance(self, value: Any, kind: type) -> str:
         declared = next((c.__name__ for c in kind.__mro__ if c.__name__ in self.records), None)
         if declared and all(hasattr(value, field) for field in self.records[declared]):
             return self.record(declared, {f: getattr(value, f) for f in self.records[declared]})
-        if issubclass(kind, list):
-            return f'["list",[{",".join(self.each(list.__iter__(value)))}]]'
-        if issubclass(kind, tuple):
-            named = text(name if hasattr(kind, "_fields") else "")
-            return f'["tuple",[{",".join(self.each(tuple.__iter__(value)))}],{named}]'
-        if issubclass(kind, dict):
-            pairs = zip(self.each(dict.keys(value)), self.each(dict.values(value)), strict=True)
-            return f'["dict",[{",".join(f"[{key},{item}]" for key, item in pairs)}]]'
-        for base in (set, frozenset):
+        for base, send in BUILT_IN_TYPES.items():
             if issubclass(kind, base):
-                return f'["set",[{",".join(sorted(self.each(base.__iter__(value))))}]]'
-        if issubclass(kind, bytes | bytearray):
-            return f'["bytes","{memoryview(value).hex()}"]'
-        return self.foreign(value, kind, name)
+                return self.subclass_of_built_in(value, send(self, value))
+        for module, name, send in LIBRARY_TYPES:
+            if _is_a(kind, module, name):
+                return send(self, value)
+        layout = self.layout(kind)
+        if layout.is_whole:
+            return self.record(kind.__name__, layout.fields(value))
+        return _unseen(value)
 
-    def foreign(self, value: Any, kind: type, name: str) -> str:
-        if _is_a(kind, "numpy", "generic") and type(plain := value.item()) is not kind:
-            return self.encode(plain)
-        if _is_a(kind, "numpy", "ndarray"):
-            return self.record("array", {"items": value.tolist()})
-        if _is_a(kind, "collections", "deque"):
-            return self.record("deque", {"items": list(value)})
-        if _is_a(kind, "decimal", "Decimal"):
-            return _float(float(value))
-        if _is_a(kind, "fractions", "Fraction"):
-            if max(abs(value.numerator), value.denominator) < _HUGE:
-                return f'["ratio",{int(value.numerator)},{int(value.denominator)}]'
-            return _float(float(value))
+    def subclass_of_built_in(self, value: object, plain: str) -> str:
+        """The plain value, or a record of that and the attributes that the subclass adds."""
+        kind = type(value)
         if _is_a(kind, "enum", "Enum"):
-            return self.record(name, {"value": value.value})
-        if kind.__module__ == "builtins" or issubclass(kind, type):
-            return _opaque(f"a {name} object")
-        slots = [slot for base in reversed(kind.__mro__) for slot in _slots_of(base)]
-        fields = {slot: getattr(value, slot) for slot in slots if hasattr(value, slot)}
-        fields |= getattr(value, "__dict__", {})
-        fields = {key: item for key, item in fields.items() if not str(key).endswith("__")}
-        # An object whose state cannot be seen, such as a date, must not equal all of its kind.
-        if not fields and not hasattr(value, "__dict__"):
-            return _opaque(f"a {name} object")
-        return self.record(name, fields)
+            return plain  # Its attributes only name the value.
+        fields = self.layout(kind).fields(value)
+        if all(name.startswith("_") for name in fields):
+            return plain
+        return _record(kind.__name__, [_BASE_FIELD, *fields], [plain, *self.each(fields.values())])
+
+    def layout(self, kind: type) -> Layout:
+        if id(kind) not in self.layouts:
+            # Each load makes new classes, and a kept class keeps all of its load in memory.
+            if len(self.layouts) >= _KEPT_LAYOUTS:
+                self.layouts.clear()
+            self.layouts[id(kind)] = Layout(kind)
+        return self.layouts[id(kind)]
+
+
+def _string(_: Encoder, string: str) -> str:
+    return text(string)
+
+
+def _integer(_: Encoder, number: int) -> str:
+    if int.__lt__(int.__abs__(number), _HUGE):
+        return int.__repr__(number)
+    return f'["huge","{int.__format__(number, "x")}"]'
+
+
+def _float(_: Encoder, number: float) -> str:
+    digits = float.__repr__(number)
+    return f'["inexact","{digits}"]' if digits in ("nan", "inf", "-inf") else digits
+
+
+def _list(encoder: Encoder, value: list[object]) -> str:
+    return f'["list",[{",".join(encoder.each(list.__iter__(value)))}]]'
+
+
+def _tuple(encoder: Encoder, value: tuple[object, ...]) -> str:
+    kind = type(value)
+    name = kind.__name__ if hasattr(kind, "_fields") else ""
+    return f'["tuple",[{",".join(encoder.each(tuple.__iter__(value)))}],{text(name)}]'
+
+
+def _dict(encoder: Encoder, value: dict[object, object]) -> str:
+    pairs = zip(encoder.each(dict.keys(value)), encoder.each(dict.values(value)), strict=True)
+    return f'["dict",[{",".join(f"[{key},{item}]" for key, item in pairs)}]]'
+
+
+def _set(encoder: Encoder, value: Any) -> str:
+    base = set if issubclass(type(value), set) else frozenset
+    return f'["set",[{",".join(sorted(encoder.each(base.__iter__(value))))}]]'
+
+
+def _bytes(_: Encoder, value: bytes) -> str:
+    return f'["bytes","{memoryview(value).hex()}"]'
+
+
+def _numpy_scalar(encoder: Encoder, value: Any) -> str:
+    plain = value.item()
+    return _unseen(value) if type(plain) is type(value) else encoder.encode(plain)
+
+
+def _numpy_array(encoder: Encoder, value: Any) -> str:
+    return encoder.record("array", {"items": value.tolist()})
+
+
+def _deque(encoder: Encoder, value: Any) -> str:
+    return encoder.record("deque", {"items": list(value)})
+
+
+def _as_float(encoder: Encoder, number: Any) -> str:
+    """Only within the range of floats: beyond it, all would equal infinity or 0."""
+    if number and not sys.float_info.min <= abs(number) <= sys.float_info.max:
+        return _unseen(number)
+    return _float(encoder, float(number))
+
+
+def _decimal(encoder: Encoder, value: Any) -> str:
+    if value.is_finite():
+        return _as_float(encoder, value)
+    return _float(encoder, float("nan" if value.is_nan() else value))
+
+
+def _fraction(encoder: Encoder, value: Any) -> str:
+    if max(abs(value.numerator), value.denominator) < _HUGE:
+        return f'["ratio",{int(value.numerator)},{int(value.denominator)}]'
+    return _as_float(encoder, value)
+
+
+def _enum_member(encoder: Encoder, value: Any) -> str:
+    return encoder.record(type(value).__name__, {"value": value.value})
+
+
+BUILT_IN_TYPES: dict[type, Callable[[Encoder, Any], str]] = {
+    str: _string,
+    float: _float,
+    int: _integer,
+    list: _list,
+    tuple: _tuple,
+    dict: _dict,
+    set: _set,
+    frozenset: _set,
+    bytes: _bytes,
+    bytearray: _bytes,
+}
+# The module, the class, and how to send its objects and those of its subclasses.
+LIBRARY_TYPES: list[tuple[str, str, Callable[[Encoder, Any], str]]] = [
+    ("numpy", "generic", _numpy_scalar),
+    ("numpy", "ndarray", _numpy_array),
+    ("collections", "deque", _deque),
+    ("decimal", "Decimal", _decimal),
+    ("fractions", "Fraction", _fraction),
+    ("enum", "Enum", _enum_member),
+]

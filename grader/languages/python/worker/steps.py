@@ -55,9 +55,17 @@ class Scope:
 
     def defined(self, name: str) -> Any:
         names = self.program.names
+        if "." in name:
+            return self.borrowed(name)
         if name not in names:
             raise Missing(name, [other for other, thing in names.items() if callable(thing)])
         return names[name]
+
+    def borrowed(self, dotted_name: str) -> Any:
+        """Such as `datetime.date`: the program's own `date`, or else the library's."""
+        module, _, name = dotted_name.rpartition(".")
+        own = self.program.names.get(name)
+        return own if callable(own) else getattr(__import__(module, fromlist=[name]), name)
 
     def member(self, owner: Any, name: str) -> Any:
         try:

@@ -1,0 +1,71 @@
+"""Which fields of an expected record decide, and which field of an actual one answers to each."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from grader.model.values import (
+    Number,
+    Opaque,
+    Record,
+    Tuple,
+    Value,
+    children,
+    items_named,
+    name_key,
+)
+
+
+def deciding_part(record: Record) -> Record:
+    """Without its private fields, unless it has no others: it would then equal all of its kind."""
+    public = [index for index, name in enumerate(record.fields) if not name.startswith("_")]
+    if len(public) in (0, len(record.fields)) or len(record.fields) != len(record.items):
+        return record
+    items = tuple(record.items[index] for index in public)
+    return Record(record.name, items, tuple(record.fields[index] for index in public))
+
+
+def is_comparable(expected: Value) -> bool:
+    """Whether all that decides in an answer can be seen, so that some value could equal it."""
+    if isinstance(expected, Record):
+        expected = deciding_part(expected)
+    return not isinstance(expected, Opaque) and all(map(is_comparable, children(expected)))
+
+
+def paired_fields(
+    expected: Record | Tuple, actual: Record | Tuple
+) -> tuple[Sequence[Value], Sequence[Value]] | None:
+    """The items to compare, by name where `actual` has every name, and otherwise by position."""
+    if not expected.name or name_key(expected.name) != name_key(actual.name):
+        return None
+    if isinstance(expected, Tuple):
+        if isinstance(actual, Record) and len(actual.items) > len(expected.items):
+            actual = deciding_part(actual)
+        return expected.items, actual.items
+    wanted = deciding_part(expected)
+    if isinstance(actual, Record):
+        named = items_named(actual, wanted.fields)
+        if named is not None:
+            return wanted.items, named
+        if len(deciding_part(actual).items) == len(wanted.items):
+            return wanted.items, deciding_part(actual).items
+    if len(actual.items) == len(expected.items):
+        return expected.items, actual.items
+    return wanted.items, actual.items
+
+
+def number_written_as(record: Record) -> Number | None:
+    """What `Fraction(1, 3)` or `Decimal("0.1")` in an answer is, to a program that gives a number.
+
+    It stays a record in the bank, since students may be asked to write a class of that name.
+    """
+    try:
+        match record:
+            case Record("Fraction", (int(numerator), int(denominator)), ()):
+                return Fraction(numerator, denominator)
+            case Record("Fraction", (int() | float() | str() as number,), ()):
+                return Fraction(number)
+            case Record("Decimal", (int() | float() | str() as number,), ()):
+                return float(number)
+    except (ValueError, ArithmeticError):
+        pass
+    return None
