@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from grader import languages
 from grader.judge.records import is_comparable
-from grader.judge.verdict import Judge
+from grader.judge.verdict import Judge, has_finished
 from grader.languages.base import Notation
 from grader.languages.instrumentation import Probed
 from grader.model import observations as said
@@ -24,7 +24,6 @@ from grader.model.cases import (
 from grader.model.conformance import Misfit, conform, has_integers, scopes, signature_of, type_of
 from grader.model.errors import Place, SpecError, spec_error
 from grader.model.interface import Interface, Type
-from grader.model.observations import Observation
 from grader.model.spec import Files, Objective, Spec
 from grader.model.text import clip
 from grader.model.values import Value
@@ -157,9 +156,12 @@ class Oracle:
                     observation = of_answer
             event = observation.event
             try:
-                if isinstance(event, said.Returned):
+                if isinstance(expectation, Prints) and has_finished(expectation, event):
+                    if expectation.text is None:
+                        expectation = replace(expectation, text=observation.printed)
+                elif isinstance(event, said.Returned):
                     declared = type_of(step.expression, variables, interface)
-                    expectation = self._answer(expectation, event.value, observation, declared)
+                    expectation = self._answer(expectation, event.value, declared)
                 elif not isinstance(expectation, Raises):
                     signature = signature_of(step.expression, variables, interface)
                     expectation = self._error(event, signature.raises if signature else ())
@@ -171,11 +173,7 @@ class Oracle:
             expectations.append(expectation)
         return Case(case.steps, tuple(expectations))
 
-    def _answer(
-        self, expectation: Expectation, value: Value, observation: Observation, declared: Type
-    ) -> Expectation:
-        if isinstance(expectation, Prints) and expectation.text is None:
-            return replace(expectation, text=observation.printed)
+    def _answer(self, expectation: Expectation, value: Value, declared: Type) -> Expectation:
         if not isinstance(expectation, AsReference):
             return expectation
         if not is_comparable(value):

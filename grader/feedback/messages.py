@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.feedback.focus import focus, shorten
 from grader.judge.equality import Equality
 from grader.judge.output import comparable, same_output
-from grader.judge.verdict import Judge
+from grader.judge.verdict import Judge, has_finished
 from grader.languages.base import Language, Notation
 from grader.model import cases
 from grader.model import observations as said
@@ -104,7 +104,7 @@ class Describer:
         subject = lines[-1] if len(lines[-1]) <= _IN_A_SENTENCE else "The call"
         if isinstance(step.expression, cases.RunProgram):
             subject = "Your program"
-        if isinstance(event, said.Returned):
+        if has_finished(case.expectations[index], event):
             failure = self._wrong_result(subject, case, index, observation, judge)
         else:
             failure = self._no_result(subject, case.expectations[index], event, judge)
@@ -144,11 +144,12 @@ class Describer:
     def _wrong_result(
         self, subject: str, case: Case, index: int, observation: Observation, judge: Judge
     ) -> Failure:
-        assert isinstance(observation.event, said.Returned)
-        rule, value = case.expectations[index], observation.event.value
+        rule = case.expectations[index]
         is_checked = judge.is_checked(case, index)
         if isinstance(rule, Prints):
             return _wrong_output(subject, rule, observation.printed, is_checked=is_checked)
+        assert isinstance(observation.event, said.Returned)
+        value = observation.event.value
         if isinstance(rule, Equals):
             failure = self._wrong_value(subject, rule, value, judge, is_checked=is_checked)
             if call := self._call_that_changed(case, index):

@@ -10,10 +10,12 @@ import msgspec
 from grader.judge.equality import Equality
 from grader.judge.output import comparable, same_output
 from grader.model.cases import (
+    Attribute,
     Call,
     Case,
     Constant,
     Equals,
+    Expectation,
     Expression,
     Method,
     Prints,
@@ -25,7 +27,7 @@ from grader.model.cases import (
 from grader.model.conformance import Misfit, bind, conform, scopes, signature_of
 from grader.model.interface import Interface, Signature
 from grader.model.native import to_native
-from grader.model.observations import Observation, Raised, Returned
+from grader.model.observations import Event, Missing, Observation, Raised, Returned, is_clean_exit
 from grader.model.values import Value, rewrite
 
 _encode = msgspec.json.encode
@@ -105,13 +107,15 @@ class Judge:
     def _is_met(self, case: Case, index: int, observation: Observation) -> bool:
         rule, event = case.expectations[index], observation.event
         if isinstance(rule, Raises):
+            if isinstance(event, Missing):
+                return _is_absent_as_wanted(rule, case.steps[index].expression, event)
             return isinstance(event, Raised) and accepts(rule, event)
-        if not isinstance(event, Returned):
-            return False
-        if isinstance(rule, Equals):
+        if isinstance(rule, Equals) and isinstance(event, Returned):
             if self.check and self.is_checked(case, index):
                 return self._ask_check(case, index, event.value, rule.value)
             return self._equals(rule, event.value)
+        if not has_finished(rule, event):
+            return False
         if isinstance(rule, Prints):
             expected = comparable(rule.text or "", rule)
             printed = comparable(observation.printed, rule)
@@ -189,4 +193,19 @@ def accepts(expectation: Raises, raised: Raised) -> bool:
         return False
     if expectation.kind and raised.ancestors and expectation.kind not in raised.ancestors:
         return False
-    return bool(re.search(expectation.match, raised.message[:_MATCHED_CHARACTERS]))
+    messages = (raised.message, *raised.other_messages[:2])
+    return any(re.search(expectation.match, text[:_MATCHED_CHARACTERS]) for text in messages)
+
+
+def _is_absent_as_wanted(rule: Raises, tested: Expression, missing: Missing) -> bool:
+    """`account.balance == raises(AttributeError)` asks for that very attribute to be absent."""
+    if rule.kind != "AttributeError" or missing.found:
+        return False
+    if not isinstance(tested, Attribute | Method) or tested.name != missing.name:
+        return False
+    return bool(re.search(rule.match, f"object has no attribute '{missing.name}'"))
+
+
+def has_finished(rule: Expectation, event: Event) -> bool:
+    """Where only output counts, a call may also end the program with a status of 0."""
+    return isinstance(event, Returned) or (isinstance(rule, Prints) and is_clean_exit(event))
