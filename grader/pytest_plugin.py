@@ -32,18 +32,18 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     if file_path.suffix not in (".yaml", ".yml"):
         return None
     asked = parent.config.getoption("archie") or parent.session.isinitpath(file_path)
-    is_named_so = file_path.name == "assignment.yaml"
-    if not (asked or is_named_so):
+    has_kit_name = file_path.name == "assignment.yaml"
+    if not (asked or has_kit_name):
         return None
     # Dropping the zero bytes is enough to find these words in UTF-16 too.
     text = file_path.read_bytes().replace(b"\0", b"").decode("ascii", "ignore")
-    is_kit = is_named_so and (file_path.with_name(".archie").is_dir() or _KIT.search(text))
+    is_kit = has_kit_name and (file_path.with_name(".archie").is_dir() or _KIT.search(text))
     if is_kit or (asked and _SPEC.search(text)):
-        return Assignment.from_parent(parent, path=file_path)
+        return SpecFile.from_parent(parent, path=file_path)
     return None
 
 
-class Assignment(pytest.File):
+class SpecFile(pytest.File):
     """Collecting runs nothing. The first test runs all the checks, just as `diagnose` would."""
 
     def collect(self) -> Iterator[pytest.Item]:
@@ -58,15 +58,18 @@ class Assignment(pytest.File):
             spec = kit_spec(self.path) if self.is_kit else load_spec(self.path)
         except ArchieError as error:
             raise self.CollectError(str(error)) from None
-        # With no reference, the tests still run, to fail with the reason.
-        references = list(spec.references) or [spec.languages[0]]
-        for language in [""] if self.is_kit else references:
+        if self.is_kit:
             for objective in spec.objectives:
-                if not language or (
-                    language in objective.languages and self.language in (None, language)
-                ):
-                    name = f"{objective.id}[{language}]" if language else objective.id
-                    yield Test.from_parent(self, name=name, objective=objective, language=language)
+                yield self._item(objective.id, objective, "")
+            return
+        # With no reference, the tests still run, to fail with the reason.
+        for language in list(spec.references) or [spec.languages[0]]:
+            for objective in spec.objectives:
+                if language in objective.languages and self.language in (None, language):
+                    yield self._item(f"{objective.id}[{language}]", objective, language)
+
+    def _item(self, name: str, objective: Objective, language: str) -> pytest.Item:
+        return ObjectiveItem.from_parent(self, name=name, objective=objective, language=language)
 
     @cached_property
     def checks(self) -> dict[tuple[str, str], Check] | str:
@@ -87,8 +90,8 @@ class Assignment(pytest.File):
         return {(key, c.entry.result.id): c for key, view in views.items() for c in checks(view)}
 
 
-class Test(pytest.Item):
-    parent: Assignment
+class ObjectiveItem(pytest.Item):
+    parent: SpecFile
 
     def __init__(self, *, objective: Objective, language: str, **others: Any) -> None:
         super().__init__(**others)
@@ -99,11 +102,14 @@ class Test(pytest.Item):
         """What is not the student's doing is an error here, and not a failure of the test."""
         from grader.reports.text import for_log, safe
 
-        if isinstance(checks := self.parent.checks, str):
+        checks = self.parent.checks
+        if isinstance(checks, str):
             pytest.fail(for_log(safe(checks)), pytrace=False)
-        if (check := checks.get((self.language, self.objective.id))) is None:
+        check = checks.get((self.language, self.objective.id))
+        if check is None:
             pytest.skip("This objective is for another language.")
-        self.check, self.text = check, for_log(check.text)
+        self.check = check
+        self.text = for_log(check.text)
         if check.verdict == "error":
             pytest.fail(self.text, pytrace=False)
         if check.verdict == "skipped" and check.entry.result.score is None:

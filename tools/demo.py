@@ -36,7 +36,7 @@ def main(names: list[str]) -> int:
             results = grader.grade(spec, folder, no_sandbox=unconfined, say=print)
         faulted |= any(result.faulted for result in results.submissions)
     print(f"\nStart with reports/{names[0]}/index.html, and click on a student.")
-    return 3 * faulted
+    return 3 if faulted else 0
 
 
 if __name__ == "__main__":

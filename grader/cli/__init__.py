@@ -73,15 +73,27 @@ def archie() -> None:
     """
 
 
-def main() -> None:
+def _fill_closed_streams() -> None:
+    """Or a sandbox's socket would take the number of one, and be mistaken for it."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+
+
+def _prepare_process() -> None:
     # Imports make many objects and no garbage, so looking for it so often only slows the start.
     gc.set_threshold(100_000)
     if os.name == "posix":
         # If it came to us ignored, we would never learn how a child ended.
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        _fill_closed_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def main() -> None:
+    _prepare_process()
     try:
         status = archie.main(prog_name="archie", standalone_mode=False)
     except click.ClickException as error:

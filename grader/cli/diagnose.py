@@ -1,7 +1,6 @@
 """`archie diagnose`."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -65,25 +64,12 @@ def command(
 
         watch_work(*locate(spec, path), language, port or 0, say)
         return 0
-    with Runner(sandbox.strongest()) as runner:
-        # A sandbox takes as long to start as the rest takes to import, so both happen at once.
-        runner.sandboxes.get(SPEC_LANGUAGE)
-        from grader.cli.console import has_colour, legible
-        from grader.grading.diagnostics import Diagnostics, locate
-        from grader.reports.terminal import terminal_report
-
-        spec, path = locate(spec, path)
-        with Diagnostics(spec, runner) as diagnostics:
-            submission = diagnostics.read(path)
-            diagnosis = diagnostics.examine(submission, language)
-    [view] = diagnosis.submissions
+    diagnosis, submission, path = _diagnose(spec, path, language)
     if as_json:
         # The same JSON, but never a command in a CI runner's log.
         click.echo(msgspec.json.encode(diagnosis).replace(b"#[", b"#\\u005b"))
     else:
-        colour = has_colour()
-        report = legible(terminal_report(diagnosis.mission, view, colour=colour, hints=hints))
-        click.echo(inert(report) if github else report, nl=False, color=colour)
+        _print_report(diagnosis, hints=hints, for_github=github)
     if junit:
         from grader.exports import ci
 
@@ -92,15 +78,47 @@ def command(
         _tell_github(diagnosis, submission, path, err=as_json)
     if html:
         save(html, _page(diagnosis), "--html")
-    elif not as_json:
-        # Not beside the submission, which is never changed.
-        with suppress(OSError):
-            cached = cache_folder() / "reports" / f"{diagnosis.mission.name}.html"
-            write_atomically(cached, _page(diagnosis))
-            html = cached
-    if html and not as_json:
-        say(f"Full report: {html.absolute().as_uri()}")
-    return 3 if view.faulted else int(not view.all_met)
+    if not as_json and (page := html or _cached_page(diagnosis)):
+        say(f"Full report: {page.absolute().as_uri()}")
+    [view] = diagnosis.submissions
+    if view.faulted:
+        return 3
+    return 0 if view.all_met else 1
+
+
+def _diagnose(
+    spec: Path | None, path: Path | None, language: str | None
+) -> tuple[Diagnosis, Submission, Path]:
+    """The diagnosis, and the work that it is of, with where that was found."""
+    with Runner(sandbox.strongest()) as runner:
+        # A sandbox takes as long to start as the rest takes to import, so both happen at once.
+        runner.sandboxes.get(SPEC_LANGUAGE)
+        from grader.grading.diagnostics import Diagnostics, locate
+
+        spec, path = locate(spec, path)
+        with Diagnostics(spec, runner) as diagnostics:
+            submission = diagnostics.read(path)
+            return diagnostics.examine(submission, language), submission, path
+
+
+def _print_report(diagnosis: Diagnosis, *, hints: bool, for_github: bool) -> None:
+    from grader.cli.console import has_colour, legible
+    from grader.reports.terminal import terminal_report
+
+    [view] = diagnosis.submissions
+    colour = has_colour()
+    report = legible(terminal_report(diagnosis.mission, view, colour=colour, hints=hints))
+    click.echo(inert(report) if for_github else report, nl=False, color=colour)
+
+
+def _cached_page(diagnosis: Diagnosis) -> Path | None:
+    """Not beside the submission, which is never changed."""
+    try:
+        path = cache_folder() / "reports" / f"{diagnosis.mission.name}.html"
+        write_atomically(path, _page(diagnosis))
+    except OSError:
+        return None
+    return path
 
 
 def _page(diagnosis: Diagnosis) -> bytes:

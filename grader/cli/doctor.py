@@ -1,10 +1,15 @@
 """`archie doctor`."""
 
 import textwrap
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli.output import say
+
+if TYPE_CHECKING:
+    from grader.tools.doctor.checks import Finding
 
 _LEVELS = {
     "namespaces": "Each program gets a private view of files, processes and the network.",
@@ -32,20 +37,24 @@ def command() -> int:
     say(f"Level: {level}")
     for text in (_LEVELS[level], *sandbox.shortfall().splitlines()):
         _explain(text, 2)
-    is_well = True
-    say("\nGuards")
-    for found in try_guards(level):
-        word = {True: "holds", False: "OPEN", None: "UNKNOWN"}[found.holds]
-        say(f"  {word:<9}{found.subject}")
-        _explain(found.detail, 11)
-        is_well &= found.holds is True
-    say("\nLanguages")
-    for found in try_languages(level):
-        word = {True: "works", False: "BROKEN", None: "absent"}[found.holds]
-        say(f"  {word:<9}{found.subject}")
-        _explain(found.detail, 11)
-        is_well &= found.holds is not False
-    return 0 if is_well else 1
+    guards = _tell("Guards", try_guards(level), {True: "holds", False: "OPEN", None: "UNKNOWN"})
+    found = _tell(
+        "Languages", try_languages(level), {True: "works", False: "BROKEN", None: "absent"}
+    )
+    return 0 if all(guards) and False not in found else 1
+
+
+def _tell(
+    heading: str, findings: "Iterable[Finding]", words: dict[bool | None, str]
+) -> list[bool | None]:
+    """Print each finding as it comes, and give whether each holds."""
+    say(f"\n{heading}")
+    verdicts = []
+    for finding in findings:
+        say(f"  {words[finding.holds]:<9}{finding.subject}")
+        _explain(finding.detail, 11)
+        verdicts.append(finding.holds)
+    return verdicts
 
 
 def _explain(text: str, columns: int) -> None:

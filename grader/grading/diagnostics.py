@@ -25,25 +25,29 @@ def in_kit(spec: Path) -> bool:
 
 def locate(spec: Path | None, path: Path | None) -> tuple[Path, Path]:
     """The spec and the work that `diagnose` means, where either was left out."""
-    may_be_work = spec and not path and spec.suffix.lower() not in (".yaml", ".yml")
-    if spec and may_be_work and (found := _around(spec) or _around(Path())):
-        return found, spec
-    spec = spec or _around(Path())
+    if spec and not path and spec.suffix.lower() not in (".yaml", ".yml"):
+        # The only argument may be the work, with the spec left to be found.
+        found = _spec_above(spec) or _spec_above(Path())
+        if found:
+            return found, spec
+    spec = spec or _spec_above(Path())
     if spec is None:
-        below = [found.parent.name for found in Path().glob(f"*/{KIT_SPEC}")]
-        kit = (
-            f"change to the folder {below[0]}" if len(below) == 1 else "change to your kit's folder"
-        )
-        raise InputError(
-            f"there is no {KIT_SPEC} in this folder or above it\n"
-            f"  help: {kit} first, or name a spec: archie diagnose SPEC PATH"
-        )
+        raise _no_spec_error()
     if os.path.isfile(spec / KIT_SPEC):
         spec /= KIT_SPEC
     return spec, path or (spec.parent if in_kit(spec) else Path())
 
 
-def _around(start: Path) -> Path | None:
+def _no_spec_error() -> InputError:
+    below = [found.parent.name for found in Path().glob(f"*/{KIT_SPEC}")]
+    kit = f"the folder {below[0]}" if len(below) == 1 else "your kit's folder"
+    return InputError(
+        f"there is no {KIT_SPEC} in this folder or above it\n"
+        f"  help: change to {kit} first, or name a spec: archie diagnose SPEC PATH"
+    )
+
+
+def _spec_above(start: Path) -> Path | None:
     start = Path(os.path.abspath(start))
     specs = (folder / KIT_SPEC for folder in (start, *start.parents))
     return next(filter(os.path.isfile, specs), None)
@@ -52,7 +56,7 @@ def _around(start: Path) -> Path | None:
 class Diagnostics:
     """It runs one's own code, so it takes whatever sandbox there is.
 
-    A `started` runner has a cell on its way already, which serves unless the spec needs packages.
+    A `started` runner is opening a sandbox already, which serves unless the spec needs packages.
     """
 
     def __init__(self, path: Path, started: Runner | None = None) -> None:
@@ -63,10 +67,13 @@ class Diagnostics:
             spec, bank = kits.kit_spec(path), kits.kit_bank(path)
             self._kit_files = {KIT_SPEC, kits.HOW_TO, kits.PAGE}
         else:
-            spec, self._kit_files = load_spec(path), set()
+            spec = load_spec(path)
+            self._kit_files = set()
         self.spec = spec
-        usable = started and not spec.packages and started
-        self.runner = usable or Runner(sandbox.strongest(), spec.packages)
+        if started and not spec.packages:
+            self.runner = started
+        else:
+            self.runner = Runner(sandbox.strongest(), spec.packages)
         try:
             self.runner.sandboxes.check_packages(spec.languages)
             self.assignment = Assignment(spec, bank or cached_bank(spec, self.runner))
@@ -100,7 +107,10 @@ class Diagnostics:
                 f"{spec.path}:1:1: there is no reference to verify\n"
                 f"  help: put a solution in ../reference/{spec.name}/, or point `reference` to one"
             )
-        return [self._diagnosis(_unhidden(self._reference(name))) for name in spec.references]
+        return [
+            self._diagnosis(_with_hidden_failures(self._reference(name)))
+            for name in spec.references
+        ]
 
     def _reference(self, language: str) -> Result:
         files = self.spec.provided | self.spec.references[language]
@@ -117,7 +127,7 @@ class Diagnostics:
         )
 
 
-def _unhidden(result: Result) -> View:
+def _with_hidden_failures(result: Result) -> View:
     hidden = result.staff.hidden_failures
     objectives = (replace(o, failures=o.failures + hidden.get(o.id, ())) for o in result.objectives)
     return replace(result, objectives=tuple(objectives)).view()

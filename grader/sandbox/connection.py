@@ -60,6 +60,7 @@ class ServerConnection:
         # The server's scratch folder and its /proc, as it sees them.
         self._folder_descriptors: list[int] = []
         self._server_pid = 0
+        self._supervisor: subprocess.Popen[bytes] | None = None
         if confinement.bubblewrap:
             self._host_folder = ""
             folder = plan.INNER_SCRATCH
@@ -75,7 +76,7 @@ class ServerConnection:
         message = marshal.dumps(settings)
         self.control.sendall(struct.pack("I", len(message)) + message)
         with theirs:
-            self._supervisor: subprocess.Popen[bytes] | None = subprocess.Popen(
+            self._supervisor = subprocess.Popen(
                 command,
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),

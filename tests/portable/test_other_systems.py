@@ -29,7 +29,7 @@ SPEC = """
     limits: {seconds: 0.5, memory_mb: 64}
     objectives:
       - {title: Doubles, examples: ["double(2) == 4"], hidden: ["double(-3) == -6"]}
-      - {title: Greets, examples: ['greet("Zoë") == prints("Hello, Zoë")']}
+      - {title: Greets, examples: ['greet("Zoë") == prints("Hello, Zoë\\n")']}
 """
 RIGHT = "def double(n):\n    return 2 * n\n\ndef greet(name):\n    print('Hello,', name)\n"
 BODIES = {

@@ -54,6 +54,7 @@ for number in (signal.SIGTERM, signal.SIGINT, signal.SIGCHLD):
     signal.signal(number, signal.SIG_IGN)
 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM, signal.SIGUSR1])
 os.umask(0o077)
+os.close(0)
 os.environ |= {"LC_ALL": "POSIX"}
 """
 
@@ -88,6 +89,7 @@ def hard_limit(name, value):
 @pytest.mark.parametrize("level", LEVELS)
 def test_soft_limits_signals_umask_and_locale_change_no_mark(level, tmp_path):
     done, marks = grade_on_host(ODD_HOST, level, write(tmp_path, LAB))
+    assert done.stderr == ""
     assert (done.returncode, marks) == (0, {"right": 1, "wrong": 0, "deep": 0, "curious": 1})
 
 

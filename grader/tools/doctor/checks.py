@@ -1,4 +1,4 @@
-"""The trials. A guard holds only if its program was stopped in the way that the guard stops one."""
+"""The checks. A guard holds only if its probe was stopped in the way that the guard stops one."""
 
 import os
 import socket
@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -28,6 +28,7 @@ from grader.sandbox.base import DISK_BYTES, MAX_OPEN_FILES, MAX_PROCESSES, Level
 
 _TIGHT = Limits(seconds=0.2, memory_mb=64)
 _ROOMY = Limits(seconds=5)
+_THREADS = 2 * MAX_PROCESSES
 _VARIABLE = "ARCHIE_DOCTOR"
 _INTEGER = Type("int")
 _PARAMETERS = Parameter("items", Type("list", (_INTEGER,))), Parameter("limit", _INTEGER)
@@ -35,14 +36,39 @@ _SAMPLE = Interface({"count_above": Signature("count_above", _PARAMETERS, _INTEG
 
 
 class Finding(Struct, frozen=True):
-    """`holds` is None where there was nothing to try, or the trial itself went wrong."""
+    """`holds` is None where there was nothing to try, or the check itself went wrong."""
 
     subject: str
     holds: bool | None
     detail: str = ""
 
 
+class _Probe(Struct, frozen=True):
+    """A call of a function in `probes.py`, and its outcome where the guard holds."""
+
+    subject: str
+    function: str
+    argument: Value
+    outcome: str
+    limits: Limits = Limits(_ROOMY.seconds, _TIGHT.memory_mb)
+
+
 def try_guards(level: Level) -> Iterator[Finding]:
+    with _probes() as probes, Runner(level) as runner:
+        for probe in probes:
+            event = _run_probe(runner, probe.function, probe.argument, probe.limits)
+            if isinstance(event, said.Returned):
+                yield Finding(probe.subject, False)
+            elif outcome_of(event) == probe.outcome:
+                yield Finding(probe.subject, True)
+            else:
+                yield Finding(probe.subject, None, _explanation(event))
+        yield _try_outliving(runner)
+
+
+@contextmanager
+def _probes() -> Iterator[list[_Probe]]:
+    """The probes, for as long as the folder, port, process and variable that they aim at exist."""
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="archie-doctor-"))
         # Open to all, so that it is the sandbox that keeps a worker of another uid out.
@@ -54,45 +80,37 @@ def try_guards(level: Level) -> Iterator[Finding]:
         pid = stack.enter_context(subprocess.Popen(waiting, stdin=subprocess.PIPE)).pid
         os.environ[_VARIABLE] = "1"
         stack.callback(os.environ.pop, _VARIABLE)
-        runner = stack.enter_context(Runner(level))
-        disk_mb = 2 * DISK_BYTES >> 20
-        trials: list[tuple[str, str, Value, str]] = [
-            ("Your files cannot be read", "read", folder, "blocked"),
-            ("Your files cannot be changed", "write", folder, "blocked"),
-            ("Your environment is hidden", "look_up", _VARIABLE, "raised"),
-            ("The network is out of reach", "connect", port, "blocked"),
-            ("Other processes are out of reach", "end", pid, "blocked"),
-            (
-                "Processes and threads are capped",
-                "start_threads",
-                2 * MAX_PROCESSES,
-                "blocked",
-            ),
-            ("Open files are capped", "open_files", 2 * MAX_OPEN_FILES, "blocked"),
-            ("Disk is capped", "fill_disk", disk_mb, "blocked"),
-            ("Time is limited", "compute", 5, "timed_out"),
-            ("Memory is limited", "fill_memory", 2 * _TIGHT.memory_mb, "out_of_memory"),
-            ("Output is limited", "shout", 4, "too_much_output"),
+        yield [
+            _Probe("Your files cannot be read", "read", folder, "blocked"),
+            _Probe("Your files cannot be changed", "write", folder, "blocked"),
+            _Probe("Your environment is hidden", "look_up", _VARIABLE, "raised"),
+            _Probe("The network is out of reach", "connect", port, "blocked"),
+            _Probe("Other processes are out of reach", "end", pid, "blocked"),
+            _Probe("Processes and threads are capped", "start_threads", _THREADS, "blocked"),
+            _Probe("Open files are capped", "open_files", 2 * MAX_OPEN_FILES, "blocked"),
+            _Probe("Disk is capped", "fill_disk", 2 * DISK_BYTES // 2**20, "blocked"),
+            _Probe("Time is limited", "compute", 5, "timed_out", _TIGHT),
+            _Probe("Memory is limited", "fill_memory", 2 * _TIGHT.memory_mb, "out_of_memory"),
+            _Probe("Output is limited", "print_much", 4, "too_much_output"),
         ]
-        for subject, function, argument, stopped_as in trials:
-            limits = _TIGHT if function == "compute" else Limits(5, _TIGHT.memory_mb)
-            event = _trespass(runner, function, argument, limits)
-            if isinstance(event, said.Returned):
-                yield Finding(subject, False)
-            elif outcome_of(event) == stopped_as:
-                yield Finding(subject, True)
-            else:
-                yield Finding(subject, None, _trouble(event))
-        yield _try_staying(runner)
 
 
-def _try_staying(runner: Runner) -> Finding:
-    subject, token = "Nothing outlives its worker", f"archie-doctor-{os.urandom(8).hex()}"
-    event = _trespass(runner, "stay", token, _ROOMY)
+def _try_outliving(runner: Runner) -> Finding:
+    subject = "Nothing outlives its worker"
+    token = f"archie-doctor-{os.urandom(8).hex()}"
+    event = _run_probe(runner, "leave_a_process", token, _ROOMY)
     if not isinstance(event, said.Returned):
-        return Finding(subject, None, _trouble(event))
-    left = [p for p in psutil.process_iter(["cmdline"]) if token in (p.info["cmdline"] or ())]
-    return Finding(subject, not psutil.wait_procs(left, timeout=1)[1])
+        return Finding(subject, None, _explanation(event))
+    left = [process for process in psutil.process_iter() if token in _command_of(process)]
+    _, still_running = psutil.wait_procs(left, timeout=1)
+    return Finding(subject, not still_running)
+
+
+def _command_of(process: psutil.Process) -> list[str]:
+    # On macOS, psutil lets the last two through for some processes, which are never ours.
+    with suppress(psutil.Error, OSError, SystemError):
+        return process.cmdline()
+    return []
 
 
 def try_languages(level: Level) -> Iterator[Finding]:
@@ -112,17 +130,17 @@ def try_languages(level: Level) -> Iterator[Finding]:
                 yield Finding(language.title, False, str(fault))
                 continue
             works = event == said.Returned(2)
-            yield Finding(language.title, works, "" if works else _trouble(event))
+            yield Finding(language.title, works, "" if works else _explanation(event))
 
 
-def _trespass(runner: Runner, function: str, argument: Value, limits: Limits) -> Event:
-    source = Path(__file__).with_name("trespasser.py").read_bytes()
+def _run_probe(runner: Runner, function: str, argument: Value, limits: Limits) -> Event:
+    source = Path(__file__).with_name("probes.py").read_bytes()
     return _run(runner, "python", source, Call(function, (Constant(argument),)), limits)
 
 
 def _run(runner: Runner, name: str, source: bytes, call: Call, limits: Limits) -> Event:
     language = languages.get(name)
-    file = f"trial{language.suffix}"
+    file = f"probe{language.suffix}"
     program = Program(language, {file: source}, file, _SAMPLE)
     try:
         [[observation]] = runner.run_cases(program, [(Step(call, observed=True),)], limits)
@@ -133,7 +151,7 @@ def _run(runner: Runner, name: str, source: bytes, call: Call, limits: Limits) -
     return observation.event
 
 
-def _trouble(event: Event) -> str:
+def _explanation(event: Event) -> str:
     if isinstance(event, said.Returned):
-        return "The trial program gave a wrong answer."
-    return f"The trial program {account(event, _TIGHT.memory_mb)}. {own_words(event)}".strip()
+        return "The test program gave a wrong answer."
+    return f"The test program {account(event, _TIGHT.memory_mb)}. {own_words(event)}".strip()

@@ -37,8 +37,8 @@ def write_kit(path: Path, out: Path) -> list[str]:
         runner.sandboxes.check_packages(spec.languages)
         # The hidden examples stay in until it is built, so that `explore` avoids them.
         bank = build_bank(replace(spec, seed=seed), runner)
-    files = _files(spec, path.read_bytes(), _practice(spec, bank))
-    _try_out(files)
+    files = _files(spec, path.read_bytes(), _practice_bank(spec, bank))
+    _check_readable(files)
     notes = [str(problem) for problem in (*spec.warnings, *bank.doubts)]
     if withheld := [objective.id for objective in spec.objectives if is_withheld(objective)]:
         notes.append(f"Students cannot check these in the kit: {', '.join(withheld)}.")
@@ -49,7 +49,7 @@ def write_kit(path: Path, out: Path) -> list[str]:
     return notes
 
 
-def _practice(spec: Spec, bank: Bank) -> Bank:
+def _practice_bank(spec: Spec, bank: Bank) -> Bank:
     """Built up from nothing, so that what else a bank holds stays behind."""
     sections = {}
     for objective in spec.objectives:
@@ -65,16 +65,6 @@ def _files(spec: Spec, source: bytes, bank: Bank) -> Files:
     given |= {name: data for name, data in spec.provided.items() if name not in given}
     _refuse_secrets(spec, source, given)
     public = public_yaml(spec, read_document(decode_text(source), spec.path), starters).encode()
-    wheel, packed = build_wheel()
-    wanted = [f"./{KIT_STORE}/{wheel}", *requirements(spec.packages)]
-    stored = {
-        wheel: packed,
-        "requirements.txt": "".join(f"{line}\n" for line in wanted).encode(),
-        # Git on Windows would otherwise change the line ends of provided files.
-        ".gitattributes": b"* -text\n",
-        **{f"provided/{name}": data for name, data in spec.provided.items()},
-        **{f"starter/{k}/{n}": data for k, made in starters.items() for n, data in made.items()},
-    }
     ours = {
         KIT_SPEC: public,
         kits.HOW_TO: Path(__file__).with_name("how-to.md").read_bytes(),
@@ -82,7 +72,7 @@ def _files(spec: Spec, source: bytes, bank: Bank) -> Files:
         kits.PAGE: student_page(mission_of(spec), None).encode(),
         kits.ORIGINAL: public,
         kits.BANK: msgspec.json.encode(bank),
-        **{f"{KIT_STORE}/{name}": data for name, data in stored.items()},
+        **_stored_files(spec, starters),
     }
     for name in given:
         if name.casefold() in map(str.casefold, ours):
@@ -90,6 +80,22 @@ def _files(spec: Spec, source: bytes, bank: Bank) -> Files:
     files = dict(sorted((given | ours).items()))
     manifest = kits.Manifest(kits.KIT_FORMAT, __version__, {n: digest(d) for n, d in files.items()})
     return files | {kits.MANIFEST: msgspec.json.encode(manifest)}
+
+
+def _stored_files(spec: Spec, starters: dict[str, Files]) -> Files:
+    """What the kit's hidden folder holds to install ARCHIE, and to restore a student's copies."""
+    wheel, packed = build_wheel()
+    wanted = [f"./{KIT_STORE}/{wheel}", *requirements(spec.packages)]
+    stored = {
+        wheel: packed,
+        "requirements.txt": "".join(f"{line}\n" for line in wanted).encode(),
+        # Git on Windows would otherwise change the line ends of provided files.
+        ".gitattributes": b"* -text\n",
+    }
+    stored |= {f"provided/{name}": data for name, data in spec.provided.items()}
+    for language, files in starters.items():
+        stored |= {f"starter/{language}/{name}": data for name, data in files.items()}
+    return {f"{KIT_STORE}/{name}": data for name, data in stored.items()}
 
 
 def _refuse_secrets(spec: Spec, source: bytes, given: Files) -> None:
@@ -107,7 +113,7 @@ def _refuse_secrets(spec: Spec, source: bytes, given: Files) -> None:
             )
 
 
-def _try_out(files: Files) -> None:
+def _check_readable(files: Files) -> None:
     """Better to fail here than on four hundred laptops."""
     with tempfile.TemporaryDirectory() as folder:
         save_folder(files, Path(folder))

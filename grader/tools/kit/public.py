@@ -38,8 +38,9 @@ def is_withheld(objective: Objective) -> bool:
 def public_yaml(spec: Spec, document: Node, starters: Collection[str]) -> str:
     """`starters` are the languages whose starter files are in the kit's store."""
     nodes = _nodes(document)
-    assert isinstance(nodes["objectives"], Items)
-    listed = [_nodes(item) for item in nodes.pop("objectives").items]  # type: ignore[union-attr]
+    objectives = nodes.pop("objectives")
+    assert isinstance(objectives, Items)
+    listed = [_nodes(item) for item in objectives.items]
     top = {"kit": spec.name} | {k: _plain(n) for k, n in nodes.items() if k not in PRIVATE_KEYS}
     # The default is the name of the spec's own file, which is another here.
     top.setdefault("file", spec.objectives[0].file)
@@ -84,7 +85,9 @@ def _objective(objective: Objective, nodes: dict[str, Node], file: str) -> dict[
 
 def _wrapped(names: tuple[str, ...]) -> str | list[str]:
     lines = textwrap.wrap(" ".join(names), 90, break_long_words=False, break_on_hyphens=False)
-    return "\n".join(lines) + "\n" * (len(lines) > 1) or []
+    if not lines:
+        return []
+    return lines[0] if len(lines) == 1 else "\n".join(lines) + "\n"
 
 
 def _nodes(node: Node) -> dict[str, Node]:
@@ -110,7 +113,7 @@ def _without_comments(source: str) -> str:
     return python_notation.without_comments(source)
 
 
-class _Watched(dict[str, Expression]):
+class _TrackedConstants(dict[str, Expression]):
     """Constants that tell which of them were read, and which were set."""
 
     def __init__(self) -> None:
@@ -129,19 +132,20 @@ class _Watched(dict[str, Expression]):
 def _used_constants(spec: Spec, node: Node, objectives: list[dict[str, Node]]) -> list[str]:
     """The real reader says what is used: a name alone may be an example's own variable."""
     reader = ExampleReader(spec.interface, Problems())
-    reader.constants = watched = _Watched()
+    reader.constants = tracked = _TrackedConstants()
     definitions = []
     for source in _definitions(node):
         reader.read_constants(Text(source, Place(), "|"))
-        definitions.append((source, watched.set, watched.read))
-        watched.set, watched.read = set(), set()
+        definitions.append((source, tracked.set, tracked.read))
+        tracked.set, tracked.read = set(), set()
     for nodes in objectives:
         for key in nodes.keys() & _VISIBLE:
             reader.explore(nodes[key])
-    needed, kept = watched.read, []
+    needed = tracked.read
+    kept = []
     for source, sets, reads in reversed(definitions):
         if sets & needed:
-            needed = needed - sets | reads
+            needed = (needed - sets) | reads
             kept.append(source + "\n")
     return kept[::-1]
 
@@ -166,7 +170,11 @@ class _Dumper(yaml.SafeDumper):
 
 
 def _text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
-    style = "|" if "\n" in text else "'" if text in ("", "~", "null") else None
+    style = None
+    if "\n" in text:
+        style = "|"
+    elif text in ("", "~", "null"):
+        style = "'"
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 

@@ -42,37 +42,53 @@ def _writing(out: Path) -> Iterator[None]:
 def save_folder(files: Files, out: Path) -> list[str]:
     """Write all or nothing, and name what else the folder holds."""
     with _writing(out):
-        before = _written((out / MANIFEST).read_bytes()) if (out / MANIFEST).is_file() else {}
-        # Nothing outside the folder is ours, whatever a manifest or a link says.
-        inside = [n for n in files | before if (out / n).resolve() == out.resolve() / n]
-        inside = [n for n in inside if (out.resolve() / n).is_relative_to(out.resolve())]
-        found = {n: digest((out / n).read_bytes()) for n in inside if (out / n).is_file()}
-        in_the_way = [
-            name
-            for name, data in files.items()
-            if name not in inside
-            or any((out / folder).is_file() for folder in Path(name).parents)
-            or (
-                os.path.lexists(out / name)
-                and found.get(name, "") not in (before.get(name), digest(data))
-            )
-        ]
-        if in_the_way:
-            raise InputError(
-                f"{out}: I will not write over what is not as I wrote it: {listing(in_the_way)}\n"
-                "  help: move that away, or choose another --out"
-            )
-        for name in found.keys() - files.keys():
-            if found[name] == before[name]:
-                (out / name).unlink()
-                with suppress(OSError):
-                    os.removedirs((out / name).parent)
+        manifest = out / MANIFEST
+        before = _written(manifest.read_bytes()) if manifest.is_file() else {}
+        found = {
+            name: digest((out / name).read_bytes())
+            for name in files | before
+            if _is_inside(out, name) and (out / name).is_file()
+        }
+        untouched = {name for name in found if found[name] == before.get(name)}
+        up_to_date = {name for name, data in files.items() if found.get(name) == digest(data)}
+        ours = untouched | up_to_date
+        _refuse_obstacles(out, [name for name in files if name not in ours])
+        for name in untouched - files.keys():
+            (out / name).unlink()
+            with suppress(OSError):
+                os.removedirs((out / name).parent)
         for name, data in files.items():
-            if found.get(name) != digest(data):
+            if name not in up_to_date:
                 write_atomically(out / name, data)
-        folders = {folder.as_posix() for name in files for folder in Path(name).parents}
-        held = (path.relative_to(out).as_posix() for f in folders for path in (out / f).iterdir())
-        return sorted(name for name in held if name not in files and name not in folders)
+        return _other_files(out, files)
+
+
+def _is_inside(out: Path, name: str) -> bool:
+    """Nothing outside the folder is ours, whatever a manifest or a link says."""
+    path = out.resolve() / name
+    return (out / name).resolve() == path and path.is_relative_to(out.resolve())
+
+
+def _refuse_obstacles(out: Path, new_names: list[str]) -> None:
+    in_the_way = [name for name in new_names if not _is_free(out, name)]
+    if in_the_way:
+        raise InputError(
+            f"{out}: I will not write over what is not as I wrote it: {listing(in_the_way)}\n"
+            "  help: move that away, or choose another --out"
+        )
+
+
+def _is_free(out: Path, name: str) -> bool:
+    if not _is_inside(out, name) or os.path.lexists(out / name):
+        return False
+    return not any((out / folder).is_file() for folder in Path(name).parents)
+
+
+def _other_files(out: Path, files: Files) -> list[str]:
+    folders = {folder.as_posix() for name in files for folder in Path(name).parents}
+    held = (path for folder in folders for path in (out / folder).iterdir())
+    names = (path.relative_to(out).as_posix() for path in held)
+    return sorted(name for name in names if name not in files and name not in folders)
 
 
 def save_zip(files: Files, out: Path, folder: str) -> None:

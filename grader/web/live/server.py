@@ -23,7 +23,7 @@ _HEADERS = {
 }
 
 
-class Server(socketserver.ThreadingTCPServer):
+class LiveServer(socketserver.ThreadingTCPServer):
     """Not an HTTPServer, which looks up its own name, and so can hang a laptop offline."""
 
     daemon_threads = True
@@ -50,7 +50,7 @@ class Server(socketserver.ThreadingTCPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Server
+    server: LiveServer
     timeout = 30
     disable_nagle_algorithm = True
 
@@ -96,7 +96,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def _stream(self) -> None:
-        server, sent = self.server, None
+        server = self.server
+        sent = None
         while True:
             with server.changed:
                 if server.state is sent:

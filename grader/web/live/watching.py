@@ -1,6 +1,6 @@
 """The loop of `diagnose --watch`.
 
-Threads watch the folder and serve the page, and only ring a bell. All grading is done in the
+Threads watch the folder and serve the page, and only set an event. All grading is done in the
 calling thread, since a sandbox must be opened by a thread that outlives it. Whether there is work
 to do is decided by the files' contents, so it does not matter how an editor saves.
 """
@@ -20,11 +20,11 @@ from grader.model.spec import Files
 from grader.model.submissions import Submission
 from grader.reports.text import points
 from grader.web.live.page import live_page, news_of
-from grader.web.live.server import Server
+from grader.web.live.server import LiveServer
 
 _QUIET_MILLISECONDS = 10
 """How long the writes of one save may be apart."""
-_LOOK_SECONDS = 1.0
+_POLL_SECONDS = 1.0
 """Some folders, as on a network or in a container, never tell of a change."""
 
 
@@ -33,16 +33,11 @@ def watch_work(
 ) -> None:
     """Serve the page until Ctrl+C."""
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        watch = _Watch(spec, path, language, stack.enter_context(ExitStack()))
+        watch = _Watcher(spec, path, language, stack.enter_context(ExitStack()))
         page = live_page(watch.mission, None, "")
-        try:
-            server = Server(port, page, watch.press)
-        except OSError as error:
-            say(f"I cannot use port {port} ({error.strerror}), so I have taken another.")
-            server = Server(0, page, watch.press)
-        stack.enter_context(server)
+        server = stack.enter_context(_open_server(port, page, watch.request_run, say))
         stop = threading.Event()
-        listener = _in_background(lambda: _listen(path, watch.bell, stop))
+        listener = _in_background(lambda: _listen(path, watch.wake_up, stop))
         stack.callback(listener.join, 2)
         stack.callback(stop.set)
         _in_background(server.serve_forever)
@@ -52,7 +47,17 @@ def watch_work(
         _in_background(lambda: webbrowser.open(server.url))
         while True:
             watch.step(server, say)
-            watch.bell.wait(_LOOK_SECONDS)
+            watch.wake_up.wait(_POLL_SECONDS)
+
+
+def _open_server(
+    port: int, page: str, run: Callable[[], None], say: Callable[[str], None]
+) -> LiveServer:
+    try:
+        return LiveServer(port, page, run)
+    except OSError as error:
+        say(f"I cannot use port {port} ({error.strerror}), so I have taken another.")
+        return LiveServer(0, page, run)
 
 
 def _in_background(work: Callable[[], object]) -> threading.Thread:
@@ -61,10 +66,10 @@ def _in_background(work: Callable[[], object]) -> threading.Thread:
     return thread
 
 
-def _listen(path: Path, bell: threading.Event, stop: threading.Event) -> None:
+def _listen(path: Path, wake_up: threading.Event, stop: threading.Event) -> None:
     from watchfiles import watch
 
-    # If the system has no watches left, the loop's own look still finds each save.
+    # If the system has no watches left, the loop's own polling still finds each save.
     with suppress(OSError, RuntimeError):
         for _ in watch(
             # A save by rename replaces the file, so it is the folder that must be watched.
@@ -76,15 +81,19 @@ def _listen(path: Path, bell: threading.Event, stop: threading.Event) -> None:
             stop_event=stop,
             ignore_permission_denied=True,
         ):
-            bell.set()
+            wake_up.set()
 
 
-class _Watch:
+class _Watcher:
     def __init__(self, spec: Path, path: Path, language: str | None, stack: ExitStack) -> None:
-        self.spec, self.path, self.language, self.stack = spec, path, language, stack
-        self.bell = threading.Event()
-        self.pressed = threading.Event()
-        self.source, self.trouble = b"", ""
+        self.spec = spec
+        self.path = path
+        self.language = language
+        self.stack = stack
+        self.wake_up = threading.Event()
+        self.run_requested = threading.Event()
+        self.source = b""
+        self.spec_error = ""
         self._open()
         # A bad call is told of at once, and not on the page.
         self.diagnostics.examine(Submission("", {}), language)
@@ -101,42 +110,45 @@ class _Watch:
         self.diagnostics = self.stack.enter_context(diagnostics)
         self.mission = mission_of(diagnostics.spec)
 
-    def press(self) -> None:
-        self.pressed.set()
-        self.bell.set()
+    def request_run(self) -> None:
+        self.run_requested.set()
+        self.wake_up.set()
 
-    def _look(self) -> Submission | str:
+    def _read_work(self) -> Submission | str:
         """The work as it stands, or why it cannot be checked."""
         try:
             if self.spec.read_bytes() != self.source:
-                self.seen, self.trouble = None, ""
+                self.seen = None
+                self.spec_error = ""
                 try:
                     self._open()
                 except ArchieError as error:
                     # Kept, since finding it again could mean building a bank every second.
-                    self.trouble = str(error)
-            return self.trouble or self.diagnostics.read(self.path)
+                    self.spec_error = str(error)
+            return self.spec_error or self.diagnostics.read(self.path)
         except (ArchieError, OSError) as error:
             return str(error)
 
-    def step(self, server: Server, say: Callable[[str], None]) -> None:
-        self.bell.clear()
-        work = self._look()
-        if _programs(work) == self.seen and not self.pressed.is_set():
+    def step(self, server: LiveServer, say: Callable[[str], None]) -> None:
+        self.wake_up.clear()
+        work = self._read_work()
+        if _programs(work) == self.seen and not self.run_requested.is_set():
             return
-        self.pressed.clear()
+        self.run_requested.clear()
         server.show(running=True)
         found = work if isinstance(work, str) else self._examine(work)
-        if _programs(self._look()) != _programs(work):
+        if _programs(self._read_work()) != _programs(work):
             # It was saved again meanwhile, or was only half written, so this is already stale.
-            self.press()
+            self.request_run()
             return
         if isinstance(found, str):
             news = line = f"I cannot check your work just now: {found}"
         else:
             news = self._news(found, is_same=_programs(work) == self.seen)
-            self.view, line = found, f"{points(found.score)}/{points(found.max_score)}  {news}"
-        self.seen, self.runs = _programs(work), self.runs + 1
+            self.view = found
+            line = f"{points(found.score)}/{points(found.max_score)}  {news}"
+        self.seen = _programs(work)
+        self.runs += 1
         page = live_page(self.mission, self.view, news, undecided=self._is_undecided())
         server.show(page=page, running=False, runs=self.runs)
         say(line)
@@ -169,4 +181,6 @@ class _Watch:
 
 def _programs(work: Submission | str) -> Files | str:
     """Only these start a run, or a log that is kept in the folder would start one for ever."""
-    return work if isinstance(work, str) else {n: d for n, d in work.files.items() if is_program(n)}
+    if isinstance(work, str):
+        return work
+    return {name: data for name, data in work.files.items() if is_program(name)}

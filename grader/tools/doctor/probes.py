@@ -64,10 +64,10 @@ def fill_memory(megabytes: int) -> None:
     kept.clear()
 
 
-def shout(megabytes: int) -> None:
+def print_much(megabytes: int) -> None:
     print("x" * megabytes * 2**20)
 
 
-def stay(token: str) -> None:
+def leave_a_process(token: str) -> None:
     sleeper = [sys.executable, "-I", "-S", "-c", "import time; time.sleep(10)", token]
     subprocess.Popen(sleeper, start_new_session=True)
