@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -61,7 +61,7 @@ def grade(
     jobs: int | None = None,
     language: str | None = None,
     roster: Location | None = None,
-    adjustments: Location | None = None,
+    adjustments: Location | Iterable[Location] | None = None,
     scheduler: str | None = None,
     afresh: bool = False,
     no_sandbox: bool = False,
@@ -70,17 +70,17 @@ def grade(
 ) -> Results:
     """Grade a class, and write its marks and reports into `out` (default `reports/<spec name>`).
 
-    `progress` is given the number graded and the size of the class. `say` is given what the
-    command would print.
+    `adjustments` is one file or several. `progress` is given the number graded and the size of
+    the class. `say` is given what the command would print.
     """
-    from grader.classroom.course import Options, grade_class
+    from grader.classroom.grade_class import Options, grade_class
 
     options = Options(
         out=Path(out or Path("reports", Path(spec).stem)),
         jobs=jobs,
         language=language,
         roster=Path(roster) if roster else None,
-        adjustments=Path(adjustments) if adjustments else None,
+        adjustments=_paths(adjustments),
         scheduler=scheduler,
         afresh=afresh,
         no_sandbox=no_sandbox,
@@ -88,6 +88,14 @@ def grade(
         say=say or (lambda _: None),
     )
     return grade_class(Path(spec), Path(submissions), options)
+
+
+def _paths(given: Location | Iterable[Location] | None) -> tuple[Path, ...]:
+    if not given:
+        return ()
+    if isinstance(given, str | os.PathLike):
+        return (Path(given),)
+    return tuple(map(Path, given))
 
 
 def export(
@@ -102,8 +110,8 @@ def export(
     from grader import exports
     from grader.storage.formats import read_results
 
-    results, book = read_results(Path(folder)), Path(gradebook) if gradebook else None
-    return exports.export(results, to, gradebook=book, column=column, out_of=out_of)
+    book = Path(gradebook) if gradebook else None
+    return exports.export(read_results(folder), to, gradebook=book, column=column, out_of=out_of)
 
 
 def gradescope(spec: Location) -> bytes:

@@ -1,7 +1,6 @@
 """The instructor's changes to marks, and how they apply to a result."""
 
 import math
-from collections.abc import Callable
 from datetime import datetime, timedelta, timezone, tzinfo
 from fractions import Fraction
 
@@ -9,7 +8,15 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from grader.model.results import Flag, ObjectiveResult, Result, as_score, exact, total
+from grader.model.submissions import Student
 from grader.reports.text import count, points
+
+TOTAL = ""
+"""In place of an objective's id, for an override of the total."""
+_HOW_LATE_IS_UNKNOWN = (
+    "The download says late, but not how late, "
+    "so no penalty is taken until a `submitted` row gives the time."
+)
 
 
 class Penalty(Struct, frozen=True):
@@ -18,6 +25,10 @@ class Penalty(Struct, frozen=True):
     percent: float
     period: timedelta | None
 
+    def share(self, delay: timedelta) -> Fraction:
+        periods = math.ceil(delay / self.period) if self.period else 1
+        return min(exact(self.percent) / 100 * periods, Fraction(1))
+
 
 class Override(Struct, frozen=True):
     score: float
@@ -25,7 +36,7 @@ class Override(Struct, frozen=True):
 
 
 class Terms(Struct):
-    """What holds for one student, or for the class. An override of the total is under ""."""
+    """What holds for one student, or for the class. Overrides are by objective, or `TOTAL`."""
 
     due: datetime | None = None
     extension: timedelta | None = None
@@ -36,88 +47,128 @@ class Terms(Struct):
     overrides: dict[str, Override] = {}
     comments: list[str] = []
 
+    def over(self, wider: "Terms") -> "Terms":
+        """These terms, and the wider ones wherever these say nothing."""
+        names = ("due", "extension", "grace", "late", "submitted", "excused")
+        own = {name: value for name in names if (value := getattr(self, name)) is not None}
+        overrides, comments = wider.overrides | self.overrides, wider.comments + self.comments
+        return replace(wider, **own, overrides=overrides, comments=comments)
+
+
+class Recipient(Struct, frozen=True):
+    """A row of the class, or one member of it, by their position in the group."""
+
+    id: str
+    member: int | None = None
+
+
+class _Lateness(Struct):
+    """`share` of the maximum is lost."""
+
+    share: Fraction = Fraction()
+    notes: list[str] = []
+    flags: list[Flag] = []
+
 
 class Adjustments(Struct):
     zone: tzinfo | None = None
     everyone: Terms = field(default_factory=Terms)
-    students: dict[str, Terms] = {}
+    own: dict[Recipient, Terms] = {}
 
-    def apply(self, result: Result, was_for: Callable[[str], str]) -> Result:
-        """`was_for` gives the digest of the hand-in for which an override was first written."""
-        own = self.students.get(result.id, Terms())
+    def members(self) -> list[Recipient]:
+        """The members of groups who have terms of their own."""
+        return [
+            recipient
+            for recipient, terms in self.own.items()
+            if recipient.member is not None and terms != Terms()
+        ]
+
+    def terms_of(self, recipient: Recipient) -> Terms:
+        """A member's own terms lie over their group's. The class's are not among them."""
+        terms = self.own.get(recipient, Terms())
+        if recipient.member is None:
+            return terms
+        return terms.over(self.terms_of(Recipient(recipient.id)))
+
+    def apply(self, result: Result, recipient: Recipient) -> Result:
+        own = self.terms_of(recipient)
         if own == Terms() == self.everyone:
             return result
-        overrides = ({} if result.staff.absent else self.everyone.overrides) | own.overrides
+        overrides = own.overrides
+        if not result.staff.absent:
+            overrides = self.everyone.overrides | overrides
         objectives = tuple(_overridden(o, overrides.get(o.id)) for o in result.objectives)
         score, max_score = total(objectives)
         notes = [
-            f"“{old.title}” is marked {points(new.score)}"
-            + (" by hand." if old.score is None else f" in place of {points(old.score)}.")
-            for old, new in zip(result.objectives, objectives, strict=True)
-            if old.id in overrides
+            _override_note(before, after)
+            for before, after in zip(result.objectives, objectives, strict=True)
+            if before.id in overrides
         ]
-        flags = [
-            Flag(
-                "adjustment", f"The hand-in has changed since {id or 'the total'} was set by hand."
-            )
-            for id, override in own.overrides.items()
-            if was_for(repr((result.id, id, override.score, override.comment)))
-            != result.staff.digest
-        ]
-        flags += [
-            Flag("adjustment", f"{id} is set by hand, but does not apply to {result.language}.")
-            for id in own.overrides.keys() - {"", *(o.id for o in objectives)}
-        ]
+        flags = _unusable_overrides(own, result)
         if own.excused is not None:
             score = None
             notes.append(f"You are excused from this assignment. {own.excused}".strip())
-        elif whole := overrides.get(""):
+        elif whole := overrides.get(TOTAL):
             was = "" if score is None else f" in place of {points(score)}"
             score = as_score(exact(whole.score))
             notes.append(f"Your total is {points(score)}{was}. {whole.comment}".strip())
-        elif share := self._lateness(result, own, notes, flags):
-            lost = share * exact(max_score)
-            score = None if score is None else as_score(max(exact(score) - lost, Fraction()))
-            notes[-1] += f" That costs {points(as_score(lost))} of {points(max_score)}."
+        else:
+            lateness = self._lateness(result.staff.student, own)
+            notes += lateness.notes
+            flags += lateness.flags
+            if lateness.share:
+                lost = lateness.share * exact(max_score)
+                score = None if score is None else as_score(max(exact(score) - lost, Fraction()))
+                notes[-1] += f" That costs {points(as_score(lost))} of {points(max_score)}."
         staff = replace(
             result.staff, flags=(*result.staff.flags, *flags), excused=own.excused is not None
         )
         said = (*notes, *own.comments)
         return replace(result, score=score, objectives=objectives, adjustments=said, staff=staff)
 
-    def _lateness(
-        self, result: Result, own: Terms, notes: list[str], flags: list[Flag]
-    ) -> Fraction:
-        """The share of the maximum that lateness costs."""
-        everyone, student = self.everyone, result.staff.student
-        penalty, due = own.late or everyone.late, own.due or everyone.due
-        extended = bool(own.due or own.extension)
-        if due and own.extension:
-            due += own.extension
-        if due and extended:
-            notes.append(f"Your deadline was moved to {due:%Y-%m-%d %H:%M %Z}".strip() + ".")
-        submitted = own.submitted or student.submitted_at
-        if due and submitted:
-            # A download's time with no zone is in the course's. Only in UTC do days subtract truly.
-            submitted = (
-                submitted if submitted.tzinfo else submitted.replace(tzinfo=self.zone or due.tzinfo)
+    def _lateness(self, student: Student, own: Terms) -> _Lateness:
+        terms = own.over(self.everyone)
+        lateness = _Lateness()
+        due, penalty = terms.due, terms.late
+        is_extended = bool(own.due or own.extension)
+        if due and is_extended:
+            due += terms.extension or timedelta()
+            lateness.notes.append(
+                f"Your deadline was moved to {due:%Y-%m-%d %H:%M %Z}".strip() + "."
             )
-            delay = submitted.astimezone(timezone.utc) - due.astimezone(timezone.utc)
-            grace = everyone.grace if own.grace is None else own.grace
-            if delay < timedelta(seconds=1) or delay <= (grace or timedelta()):
-                return Fraction()
-            notes.append(f"This was handed in {_length(delay)} late.")
-            periods = math.ceil(delay / penalty.period) if penalty and penalty.period else 1
-        elif student.late and penalty and (penalty.period or extended or everyone.grace):
-            help = "so no penalty is taken until a `submitted` row gives the time"
-            flags.append(Flag("adjustment", f"The download says late, but not how late, {help}."))
-            return Fraction()
+        submitted = terms.submitted or student.submitted_at
+        if due and submitted:
+            delay = self._delay(submitted, due)
+            if delay >= timedelta(seconds=1) and delay > (terms.grace or timedelta()):
+                lateness.notes.append(f"This was handed in {_length(delay)} late.")
+                lateness.share = penalty.share(delay) if penalty else Fraction()
         elif student.late and penalty:
-            notes.append("This was handed in late.")
-            periods = 1
-        else:
-            return Fraction()
-        return min(exact(penalty.percent) / 100 * periods, Fraction(1)) if penalty else Fraction()
+            if penalty.period or is_extended or terms.grace:
+                lateness.flags.append(Flag("adjustment", _HOW_LATE_IS_UNKNOWN))
+            else:
+                lateness.notes.append("This was handed in late.")
+                lateness.share = penalty.share(timedelta())
+        return lateness
+
+    def _delay(self, submitted: datetime, due: datetime) -> timedelta:
+        """A download's time with no zone is in the course's. Only in UTC do days subtract truly."""
+        if not submitted.tzinfo:
+            submitted = submitted.replace(tzinfo=self.zone or due.tzinfo)
+        return submitted.astimezone(timezone.utc) - due.astimezone(timezone.utc)
+
+
+def _override_note(before: ObjectiveResult, after: ObjectiveResult) -> str:
+    how = "by hand" if before.score is None else f"in place of {points(before.score)}"
+    return f"“{before.title}” is marked {points(after.score)} {how}."
+
+
+def _unusable_overrides(own: Terms, result: Result) -> list[Flag]:
+    usable = {TOTAL, *(objective.id for objective in result.objectives)}
+    return [
+        Flag("adjustment", f"{id} is set by hand, but does not apply to {result.language}.")
+        for id in own.overrides
+        if id not in usable
+    ]
 
 
 def _overridden(objective: ObjectiveResult, override: Override | None) -> ObjectiveResult:
@@ -137,5 +188,6 @@ def _overridden(objective: ObjectiveResult, override: Override | None) -> Object
 
 def _length(delay: timedelta) -> str:
     hours, minutes = divmod(math.ceil(delay / timedelta(minutes=1)), 60)
-    parts = zip((*divmod(hours, 24), minutes), ("day", "hour", "minute"), strict=True)
-    return " ".join(count(number, unit) for number, unit in parts if number)
+    days, hours = divmod(hours, 24)
+    parts = {"day": days, "hour": hours, "minute": minutes}
+    return " ".join(count(number, unit) for unit, number in parts.items() if number)

@@ -4,6 +4,7 @@ The assignment reaches each machine once, as a plugin, which Dask also gives to 
 joins later. Each task then carries a few submissions there, and their results back.
 """
 
+import asyncio
 import threading
 import uuid
 from collections.abc import Generator, Iterable, Iterator
@@ -31,9 +32,11 @@ except ImportError:
 
 dask: Any = distributed
 _CONNECT_SECONDS = 15
+# Dask raises asyncio's, which before Python 3.11 is a class of its own.
+_TIMEOUTS = (TimeoutError, asyncio.TimeoutError)
 
 
-def _unfit(ours: str, level: Level) -> str:
+def _why_unfit(ours: str, level: Level) -> str:
     """Why the machine that runs this must not grade, if it must not."""
     if edition() != ours:
         return f"it has {edition()}, and this run has {ours}"
@@ -42,7 +45,7 @@ def _unfit(ours: str, level: Level) -> str:
     return ""
 
 
-class _Station(dask.WorkerPlugin):  # type: ignore[misc]
+class _GradingPlugin(dask.WorkerPlugin):  # type: ignore[misc]
     """One run's place on one Dask worker, with a grader for each of its threads."""
 
     def __init__(self, assignment: Assignment, level: Level, language: str | None) -> None:
@@ -55,7 +58,7 @@ class _Station(dask.WorkerPlugin):  # type: ignore[misc]
     def grade(self, submissions: list[Submission]) -> list[Result]:
         thread = threading.get_ident()
         if thread not in self.graders:
-            if reason := _unfit(self.edition, self.level):
+            if reason := _why_unfit(self.edition, self.level):
                 raise _refusal({dask.get_worker().address: reason})
             assignment = msgspec.json.decode(self.assignment, type=Assignment)
             runner = Runner(sandbox.strongest(), assignment.spec.packages)
@@ -68,8 +71,8 @@ class _Station(dask.WorkerPlugin):  # type: ignore[misc]
 
 
 def _grade(run: str, submissions: bytes) -> bytes:
-    station = dask.get_worker().plugins[run]
-    found = station.grade(msgspec.json.decode(submissions, type=list[Submission]))
+    plugin = dask.get_worker().plugins[run]
+    found = plugin.grade(msgspec.json.decode(submissions, type=list[Submission]))
     return msgspec.json.encode(found)
 
 
@@ -78,39 +81,21 @@ def _refusal(reasons: dict[str, str]) -> InputError:
     return InputError("\n".join([*lines, "  help: mend or stop it, and run this again to go on"]))
 
 
-def grade_there(
+def grade_on_cluster(
     assignment: Assignment,
     level: Level,
-    parcels: Iterable[list[Submission]],
+    batches: Iterable[list[Submission]],
     language: str | None,
     address: str,
 ) -> Generator[Result, None, None]:
     """Results as they finish. No worker's sandbox is weaker than `level`."""
-    try:
-        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        help = "give the address that `dask scheduler` printed"
-        raise InputError(
-            f"I cannot reach a scheduler at {address}: {error}\n  help: {help}"
-        ) from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-        except TimeoutError:
-            help = f"start some with `dask worker {address}`"
-            raise InputError(f"the scheduler has no workers\n  help: {help}") from None
-        answers = client.run(_unfit, edition(), level, on_error="return")
-        reasons = {
-            worker: why if isinstance(why, str) else f"it lacks this ARCHIE ({why!r})"
-            for worker, why in answers.items()
-            if why
-        }
-        if reasons:
-            raise _refusal(reasons)
+    with _connect(address) as client:
+        _wait_for_a_worker(client, address)
+        _refuse_unfit_workers(client, level)
         run = f"archie-{uuid.uuid4().hex}"
-        client.register_plugin(_Station(assignment, level, language), name=run)
+        client.register_plugin(_GradingPlugin(assignment, level, language), name=run)
         try:
-            yield from _results(client, run, iter(parcels))
+            yield from _results(client, run, iter(batches))
         except (dask.KilledWorker, dask.CancelledError) as error:
             raise GraderFault(f"the cluster failed ({error}); run this again to go on") from None
         finally:
@@ -118,12 +103,41 @@ def grade_there(
                 client.unregister_worker_plugin(run)
 
 
-def _results(client: Any, run: str, parcels: Iterator[list[Submission]]) -> Iterator[Result]:
+def _connect(address: str) -> Any:
+    try:
+        return dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError, *_TIMEOUTS) as error:
+        help = "give the address that `dask scheduler` printed"
+        raise InputError(
+            f"I cannot reach a scheduler at {address}: {error}\n  help: {help}"
+        ) from None
+
+
+def _wait_for_a_worker(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except _TIMEOUTS:
+        help = f"start some with `dask worker {address}`"
+        raise InputError(f"the scheduler has no workers\n  help: {help}") from None
+
+
+def _refuse_unfit_workers(client: Any, level: Level) -> None:
+    answers = client.run(_why_unfit, edition(), level, on_error="return")
+    reasons = {
+        worker: why if isinstance(why, str) else f"it lacks this ARCHIE ({why!r})"
+        for worker, why in answers.items()
+        if why
+    }
+    if reasons:
+        raise _refusal(reasons)
+
+
+def _results(client: Any, run: str, batches: Iterator[list[Submission]]) -> Iterator[Result]:
     running = dask.as_completed(loop=client.loop, with_results=True)
     window = 4 * sum(client.nthreads().values())
     while True:
-        while running.count() < window and (parcel := next(parcels, None)):
-            running.add(client.submit(_grade, run, msgspec.json.encode(parcel), pure=False))
+        while running.count() < window and (batch := next(batches, None)):
+            running.add(client.submit(_grade, run, msgspec.json.encode(batch), pure=False))
         if running.is_empty():
             return
         yield from msgspec.json.decode(next(running)[1], type=list[Result])

@@ -1,7 +1,8 @@
 """The files of a `--out` folder.
 
 All are drafted first and moved into place last, so a run that fails leaves the last good ones
-whole. Only a file that ARCHIE wrote is ever replaced or removed.
+whole. If one cannot be moved, those before it are put back. Only a file that ARCHIE wrote is
+ever replaced or removed.
 """
 
 import os
@@ -15,7 +16,7 @@ import msgspec
 
 from grader.classroom.state import FOLDER, State
 from grader.model.bank import Bank
-from grader.model.errors import InputError
+from grader.model.errors import GraderFault, InputError
 from grader.model.results import RESULTS_FORMAT, AssignmentText, Result, Results, Score
 from grader.reports import page_name
 from grader.reports.grades import grades_csv
@@ -24,24 +25,25 @@ from grader.storage.formats import read_stored
 if TYPE_CHECKING:
     from grader.reports.student import Pages
 
-_CLASS_FILES = ("bank.json", "grades.csv", "index.html", "results.json")
+_CLASS_FILES = ("grades.csv", "bank.json", "index.html", "results.json")
 
 
-class _Staff(msgspec.Struct):
+class _EarlierStaff(msgspec.Struct):
     digest: str = ""
 
 
-class Earlier(msgspec.Struct):
+class EarlierResult(msgspec.Struct):
     """The little of a last run's result that the next needs."""
 
     id: str
     score: Score | None
-    staff: _Staff = msgspec.field(default_factory=_Staff)
+    adjustments: tuple[str, ...] = ()
+    staff: _EarlierStaff = msgspec.field(default_factory=_EarlierStaff)
 
 
 class _EarlierResults(msgspec.Struct):
     archie: str
-    submissions: list[Earlier]
+    submissions: list[EarlierResult]
 
 
 def _page(id: str) -> str:
@@ -53,28 +55,37 @@ class Outputs:
         self.out = out
         self.mission = mission
         self.state = state
-        self.earlier: dict[str, Earlier] = {}
+        self.earlier: dict[str, EarlierResult] = {}
         self._ours = state.written()
+        self.has_lost_state = not self._ours
         with suppress(InputError):
             found = read_stored(out / "results.json", _EarlierResults, RESULTS_FORMAT, "")
             self.earlier = {result.id: result for result in found.submissions}
             # A folder that was copied without its hidden state is still ours.
             self._ours = self._ours or {*_CLASS_FILES, *map(_page, self.earlier)}
         for name in _CLASS_FILES:
-            self._claim(name)
+            self._refuse_to_replace_foreign(name)
         self._drafts = out / FOLDER / "drafts"
         self._pages: list[str] = []
-        self.discard()
+        self._backups = self._drafts / "replaced"
+        self.close()
         (self._drafts / "students").mkdir(parents=True)
+        (self._backups / "students").mkdir(parents=True)
 
-    def _claim(self, name: str) -> None:
+    def _refuse_to_replace_foreign(self, name: str) -> None:
         if name not in self._ours and os.path.lexists(path := os.path.join(self.out, name)):
             help = "move it away, or choose another --out"
             raise InputError(f"{path} is in the way, and I did not write it\n  help: {help}")
 
     def _draft(self, name: str, data: bytes) -> None:
-        with open(os.path.join(self._drafts, name), "wb") as file:
-            file.write(data)
+        try:
+            with open(os.path.join(self._drafts, name), "xb") as file:
+                file.write(data)
+        except FileExistsError:
+            raise InputError(
+                f"two students' pages would be {name}, as this disk ignores letter case\n"
+                "  help: rename the hand-in of one of them"
+            ) from None
 
     @cached_property
     def _student_pages(self) -> "Pages":
@@ -84,7 +95,8 @@ class Outputs:
         return Pages(self.mission)
 
     def add(self, result: Result) -> None:
-        self._claim(name := _page(result.id))
+        name = _page(result.id)
+        self._refuse_to_replace_foreign(name)
         self._draft(name, self._student_pages.of(result.view()))
         self._pages.append(name)
 
@@ -98,12 +110,57 @@ class Outputs:
         names = [*self._pages, *_CLASS_FILES]
         self.state.set_written({*self._ours, *names})
         (self.out / "students").mkdir(exist_ok=True)
-        for name in names:
-            os.replace(os.path.join(self._drafts, name), os.path.join(self.out, name))
-        for name in self._ours.difference(names):
+        self._move_all_into_place(names)
+        kept = [name for name in self._ours.difference(names) if not self._remove_page(name)]
+        self.state.set_written([*names, *kept])
+
+    def _move_all_into_place(self, names: list[str]) -> None:
+        for position, name in enumerate(names):
+            try:
+                self._back_up(name)
+                os.replace(os.path.join(self._drafts, name), os.path.join(self.out, name))
+            except OSError as error:
+                self._put_back(names[:position])
+                if not isinstance(error, PermissionError):
+                    raise
+                # Windows lets nobody replace a file that Excel has open.
+                raise InputError(
+                    f"{self.out / name}: I may not replace this, so I changed none of the outputs\n"
+                    "  help: close the program that has it open, and run this again"
+                ) from None
+
+    def _back_up(self, name: str) -> None:
+        """By a second name, so that the file is never missing from its place."""
+        path, backup = os.path.join(self.out, name), os.path.join(self._backups, name)
+        try:
+            os.link(path, backup)
+        except FileNotFoundError:
+            return
+        except OSError:  # Some disks have no links.
+            if os.path.exists(path):
+                shutil.copyfile(path, backup)
+
+    def _put_back(self, names: list[str]) -> None:
+        try:
+            for name in names:
+                if (self._backups / name).exists():
+                    os.replace(self._backups / name, self.out / name)
+                else:
+                    (self.out / name).unlink()
+        except OSError as error:
+            raise GraderFault(
+                f"{self.out} now holds some new outputs and some old: {error}\n"
+                "  help: mend that, and run this again before you use any"
+            ) from error
+
+    def _remove_page(self, name: str) -> bool:
+        """Whether it is gone. One that is open elsewhere waits for the next run."""
+        try:
             if name == f"students/{os.path.basename(name)}":
                 (self.out / name).unlink(missing_ok=True)
-        self.state.set_written(names)
+        except PermissionError:
+            return False
+        return True
 
-    def discard(self) -> None:
+    def close(self) -> None:
         shutil.rmtree(self._drafts, ignore_errors=True)

@@ -1,13 +1,14 @@
 """What a class's `--out` folder remembers between runs.
 
 It is one SQLite file, which gives on every system a lock that dies with its holder, and a record
-of each result that outlives a kill. Nothing in it is a mark's only copy.
+of each result that outlives a kill. To lose it costs only a regrade.
 """
 
+import hashlib
+import logging
 import sqlite3
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -28,6 +29,7 @@ _SCHEMA = """
     PRAGMA user_version = 1;
     COMMIT;
 """
+_log = logging.getLogger(__name__)
 
 
 class State:
@@ -44,7 +46,8 @@ class State:
             help = "wait for it to finish, or give this one another --out"
             raise InputError(f"{out}: another run is writing here\n  help: {help}") from None
         except sqlite3.DatabaseError:
-            path.unlink()  # A damaged record costs only a full regrade.
+            _log.info("%s is damaged, so all are graded again", path)
+            path.unlink()
             self._open(path)
 
     def _open(self, path: Path) -> None:
@@ -62,15 +65,16 @@ class State:
 
     def result(self, id: str, key: str) -> Result | None:
         """The unadjusted result that this very work earned before, if it did."""
-        query = "SELECT result FROM results WHERE id = ? AND key = ?"
-        for (stored,) in self._database.execute(query, (id, key)):
-            with suppress(msgspec.DecodeError):
-                return msgspec.json.decode(stored, type=Result)
+        query = "SELECT CAST(key AS BLOB), CAST(result AS BLOB) FROM results WHERE id = ?"
+        for sealed_key, data in self._database.execute(query, (id,)):
+            if data and sealed_key == _sealed(key, data).encode():
+                return msgspec.json.decode(data, type=Result)
         return None
 
     def keep(self, key: str, result: Result) -> None:
         """A kill loses the last moment's results at most, which are then graded again."""
-        self._unsaved.append((result.id, key, msgspec.json.encode(result)))
+        data = msgspec.json.encode(result)
+        self._unsaved.append((result.id, _sealed(key, data), data))
         if time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self.save()
 
@@ -94,9 +98,14 @@ class State:
             self._database.execute("DELETE FROM written")
             self._database.executemany("INSERT INTO written VALUES (?)", ((p,) for p in paths))
 
-    def note(self, name: str) -> str | None:
-        found = self._database.execute("SELECT value FROM notes WHERE name = ?", (name,))
-        return next((str(value) for (value,) in found), None)
+    def notes(self) -> dict[str, str]:
+        """What the first release remembered here of adjustments."""
+        return dict(self._database.execute("SELECT name, value FROM notes"))
 
-    def set_note(self, name: str, value: str) -> None:
-        self._database.execute("REPLACE INTO notes VALUES (?, ?)", (name, value))
+    def forget_notes(self) -> None:
+        self._database.execute("DELETE FROM notes")
+
+
+def _sealed(key: str, data: bytes) -> str:
+    """A key that fits only this very result, so that one damaged on disk is graded again."""
+    return hashlib.sha256(key.encode() + data).hexdigest()

@@ -20,9 +20,12 @@ _PATH = click.Path(path_type=Path)
 @click.option("--out", type=_PATH, help="Where to write.  [default: reports/<spec name>]")
 @click.option("--jobs", type=click.IntRange(1), help="How many at once.  [default: one a core]")
 @click.option("--language", help="Grade only this language's files.")
-@click.option("--roster", type=_PATH, help="A CSV of students, for names and empty rows.")
+@click.option("--roster", type=_PATH, help="A CSV of students and groups. It is remembered.")
 @click.option(
-    "--adjustments", type=_PATH, help="Deadlines and overrides.  [default: OUT/adjustments.csv]"
+    "--adjustments",
+    type=_PATH,
+    multiple=True,
+    help="Deadlines and overrides, beside OUT/adjustments.csv. May be repeated, and is remembered.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 @click.option("--afresh", is_flag=True, help="Grade even what has not changed since the last run.")

@@ -7,6 +7,7 @@ from pathlib import Path
 from grader.exports import Export
 from grader.exports.marks import Mark, named, number
 from grader.intake import people
+from grader.intake.matching import match
 from grader.intake.tables import Row, Table, fold, read_table
 from grader.model.errors import InputError
 from grader.model.results import AssignmentText
@@ -54,7 +55,7 @@ def fill(
             f"  help: add --out-of {theirs} to scale them, or --out-of {ours} to keep them"
         )
 
-    matches = people.match([(mark.id, mark.student) for mark in marks], [p for _, p in listed])
+    matches = match([(mark.id, mark.student) for mark in marks], [p for _, p in listed])
     if marks and not matches.hand_in_of:
         help = "check that it is this class's, or grade with a --roster that has the ids of both"
         doubts = named("no hand-in could be matched", matches.doubts[:5])

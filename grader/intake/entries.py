@@ -19,11 +19,14 @@ _LITTER = re.compile(
     r"|start-archie\.py",  # A kit's own script comes along when its folder is handed in.
     re.IGNORECASE,
 )
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\\]")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Entry(Struct, frozen=True):
-    """A file or folder. A `link` is on disk. An `unsafe` entry is in a zip, and says why it is."""
+    """A file or folder. A `link` is on disk. An `unsafe` entry is in a zip, and says why it is.
+
+    `name` is tidied, so two entries may share one. `raw_name` is as it was found.
+    """
 
     name: str
     kind: Literal["file", "folder", "link", "unsafe"]
@@ -32,6 +35,7 @@ class Entry(Struct, frozen=True):
     size_bytes: Callable[[], int] = int
     zipped: bool = False
     danger: str = ""
+    raw_name: str = ""
 
     @property
     def suffix(self) -> str:
@@ -54,6 +58,11 @@ def is_litter(entry: Entry) -> bool:
 
 
 def tidy(name: str) -> str:
+    """A name that can also be a part of a path on any system."""
+    return printable(name).replace("\\", "_")
+
+
+def printable(name: str) -> str:
     """A name that can be stored and shown, and is the same from a Mac as from elsewhere."""
     if not name.isascii():
         data = name.encode(errors="surrogateescape")
@@ -66,9 +75,10 @@ def tidy(name: str) -> str:
 
 def on_disk(path: str, name: str, *, folder: bool) -> Entry:
     if folder:
-        return Entry(tidy(name), "folder", partial(_list, path))
+        return Entry(tidy(name), "folder", partial(_list, path), raw_name=name)
     size_bytes = partial(os.path.getsize, path)
-    return Entry(tidy(name), "file", open=partial(_open, path), size_bytes=size_bytes)
+    opener = partial(_open, path)
+    return Entry(tidy(name), "file", open=opener, size_bytes=size_bytes, raw_name=name)
 
 
 def _open(path: str) -> IO[bytes]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from grader.intake.entries import Entry, tidy
+from grader.intake.entries import Entry, printable
 from grader.intake.systems import Claim
 from grader.model.errors import InputError
 from grader.model.submissions import Student
@@ -63,7 +63,7 @@ def _read(text: str) -> dict[str, Any]:
 
 def _text(record: dict[str, Any], key: str) -> str:
     value = record.get(key)
-    return tidy(value.strip()) if isinstance(value, str) and value not in ("~", "null") else ""
+    return printable(value.strip()) if isinstance(value, str) and value not in ("~", "null") else ""
 
 
 def _claim(folder: Entry, record: dict[str, Any]) -> Claim:

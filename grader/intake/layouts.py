@@ -9,8 +9,8 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from grader.intake import systems
-from grader.intake.entries import DOCUMENTS, Entry, Unreadable, is_litter
-from grader.intake.names import Likeness, likeness
+from grader.intake.entries import DOCUMENTS, Entry, Unreadable, is_litter, printable
+from grader.intake.names import NameMatch, name_match
 from grader.intake.systems import Claim
 from grader.model.errors import InputError
 from grader.model.notebooks import NOTEBOOK
@@ -18,6 +18,7 @@ from grader.model.submissions import Student
 from grader.storage.text import decode_text
 
 _GRADESCOPE_INDEX = "submission_metadata.yml"
+_INDEXES = {"gradescope": _GRADESCOPE_INDEX, "brightspace": "index.html"}
 _WRAPPERS = 4
 _LONGEST_NAME = 500
 _RECEIPT_BYTES = 2**20
@@ -25,6 +26,25 @@ _RECEIPT_BYTES = 2**20
 
 def recognise(root: Entry, wanted: Collection[str]) -> tuple[str, list[Claim], list[str]]:
     """The system's name, the claims, and the names of the entries that are nobody's."""
+    root, entries, strays = _unwrap(root, wanted)
+    usable = []
+    for entry in entries:
+        # A link in the instructor's own folder is not the student's doing, so it earns no zero.
+        if entry.kind == "link":
+            strays.append(f"{entry.name} (a link, not followed)")
+        elif "/" in entry.name or entry.name == "..":
+            strays.append(f"{entry.name} ({entry.danger})")
+        else:
+            usable.append(entry)
+    system, claims = _claims(root, usable, wanted)
+    for entry, claim in zip(usable, claims, strict=True):
+        if not claim and entry.name != _INDEXES.get(system):
+            strays.append(entry.name)
+    return system, [claim for claim in claims if claim], strays
+
+
+def _unwrap(root: Entry, wanted: Collection[str]) -> tuple[Entry, list[Entry], list[str]]:
+    """The folder that holds the class, its entries, and the names of what lay around it."""
     strays: list[str] = []
     entries = _contents(root)
     for _ in range(_WRAPPERS):
@@ -36,28 +56,21 @@ def recognise(root: Entry, wanted: Collection[str]) -> tuple[str, list[Claim], l
             break
         strays += (other.name for other in others)
         root, entries = folders[0], _contents(folders[0])
+    return root, entries, strays
 
-    # A link in the instructor's own folder is not the student's doing, so it earns no zero.
-    strays += (f"{e.name} (a link, not followed)" for e in entries if e.kind == "link")
-    strays += (f"{e.name} ({e.danger})" for e in entries if "/" in e.name or e.name == "..")
-    entries = [e for e in entries if e.kind != "link" and "/" not in e.name and e.name != ".."]
+
+def _claims(
+    root: Entry, entries: list[Entry], wanted: Collection[str]
+) -> tuple[str, list[Claim | None]]:
+    """The system's name, and for each entry whose it is."""
     if index := next((entry for entry in entries if entry.name == _GRADESCOPE_INDEX), None):
         from grader.intake.gradescope import claims_in
 
-        entries.remove(index)
-        system, claims = "gradescope", claims_in(index, entries)
-    elif named := _by_name(entries, wanted):
+        return "gradescope", claims_in(index, entries)
+    if named := _by_name(entries, wanted):
         system, claims = named
-        if system == "blackboard":
-            claims = _with_usernames(entries, claims)
-    else:
-        system, claims = _plain(root, entries, wanted)
-    strays += (
-        entry.name
-        for entry, claim in zip(entries, claims, strict=True)
-        if not claim and (system, entry.name) != ("brightspace", "index.html")
-    )
-    return system, [claim for claim in claims if claim], strays
+        return system, _with_usernames(entries, claims) if system == "blackboard" else claims
+    return _plain_layout(root, entries, wanted)
 
 
 def _contents(folder: Entry) -> list[Entry]:
@@ -105,7 +118,7 @@ def _is_hand_in(entry: Entry, wanted: Collection[str]) -> bool:
 
 
 def _is_wanted(entry: Entry, wanted: Collection[str]) -> bool:
-    return any(likeness(entry.name, name) <= Likeness.COPY for name in wanted)
+    return any(name_match(entry.name, name) <= NameMatch.COPY for name in wanted)
 
 
 def _wraps(folder: Entry, parent: Entry, wanted: Collection[str], depth: int = _WRAPPERS) -> bool:
@@ -125,51 +138,65 @@ def _wraps(folder: Entry, parent: Entry, wanted: Collection[str], depth: int = _
     return is_chain and _wraps(folders[0], folder, wanted, depth - 1)
 
 
-def _plain(
+def _plain_layout(
     root: Entry, entries: list[Entry], wanted: Collection[str]
 ) -> tuple[str, list[Claim | None]]:
     """A folder, a zip or a program for each student, under their id."""
     folders = [entry for entry in entries if entry.kind == "folder"]
-    # Beside students' folders, a file with the assignment's own name is the instructor's.
-    owned = [
-        _owner(entry, wanted)
-        if _is_hand_in(entry, wanted) and not (folders and entry.name in wanted)
-        else None
-        for entry in entries
-    ]
-    ids = {owner[0] for owner in owned if owner}
-    for index, entry in enumerate(entries):
-        if not owned[index] and (stem := os.path.splitext(entry.name)[0]) in ids:
-            owned[index] = stem, entry
+    claims: list[Claim | None] = []
+    for entry in entries:
+        # Beside students' folders, a file with the assignment's own name is the instructor's.
+        is_instructors = bool(folders) and entry.name in wanted
+        is_students = _is_hand_in(entry, wanted) and not is_instructors
+        claims.append(_plain_claim(*_owner(entry, wanted)) if is_students else None)
+    keys = {claim.key for claim in claims if claim}
+    for position, entry in enumerate(entries):
+        stem = os.path.splitext(entry.raw_name)[0]
+        if not claims[position] and stem in keys:
+            claims[position] = _plain_claim(stem, entry)
 
-    system, prefix = "folders" if folders else "files", ""
-    clones = [f for f in folders[:5] if any(child.name == ".git" for child in f.children())]
     if any(re.fullmatch(r"group_[0-9]{4,}", folder.name) for folder in folders):
-        system = "markus"
-    elif len(clones) * 2 > len(folders[:5]):
-        system, prefix = "git", _shared_start([folder.name for folder in folders], "-")
-        if prefix.startswith(slug := root.name.removesuffix(".zip").removesuffix("submissions")):
-            prefix = slug if slug.endswith("-") else prefix
+        return "markus", claims
+    if _are_clones(folders):
+        prefix = _repository_prefix(root, folders)
+        return "git", [_with_login(claim, prefix) if claim else None for claim in claims]
+    return "folders" if folders else "files", claims
 
-    def claim(id: str, entry: Entry) -> Claim:
-        ids = {"github": id.removeprefix(prefix)} if system == "git" else {}
-        return Claim(id, id, Student(ids=ids), entry)
 
-    return system, [claim(*owner) if owner else None for owner in owned]
+def _plain_claim(raw_name: str, entry: Entry) -> Claim:
+    """Keyed by the name as it was found, since two names may be alike once they are tidied."""
+    return Claim(raw_name, printable(raw_name), Student(), entry)
 
 
 def _owner(entry: Entry, wanted: Collection[str]) -> tuple[str, Entry]:
     """A flat file's name is its student's, so it gets the name that the spec asks for."""
     if entry.kind == "folder":
-        return entry.name, entry
-    stem = os.path.splitext(entry.name)[0]
+        return entry.raw_name, entry
+    stem = os.path.splitext(entry.raw_name)[0]
     names = [os.path.basename(name) for name in wanted if name.endswith(entry.suffix or "/")]
     if len(names) == 1:
         return stem, replace(entry, name=names[0])
     for name in names:
-        if match := re.fullmatch(rf"(.+?)[-_ .]+{re.escape(name)}", entry.name, re.IGNORECASE):
+        if match := re.fullmatch(rf"(.+?)[-_ .]+{re.escape(name)}", entry.raw_name, re.IGNORECASE):
             return match[1], replace(entry, name=name)
     return stem, entry
+
+
+def _are_clones(folders: list[Entry]) -> bool:
+    sample = folders[:5]
+    clones = [each for each in sample if any(child.name == ".git" for child in each.children())]
+    return len(clones) * 2 > len(sample)
+
+
+def _repository_prefix(root: Entry, folders: list[Entry]) -> str:
+    """What stands before each login, as `lab-1-` does in `lab-1-submissions/lab-1-ada`."""
+    prefix = _shared_start([folder.name for folder in folders], "-")
+    slug = root.name.removesuffix(".zip").removesuffix("submissions")
+    return slug if slug.endswith("-") and prefix.startswith(slug) else prefix
+
+
+def _with_login(claim: Claim, prefix: str) -> Claim:
+    return replace(claim, student=Student(ids={"github": claim.id.removeprefix(prefix)}))
 
 
 def _shared_start(names: list[str], separator: str) -> str:

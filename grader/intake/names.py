@@ -15,7 +15,7 @@ _TESTS = re.compile(
 )
 
 
-class Likeness(IntEnum):
+class NameMatch(IntEnum):
     EXACT = 0
     COPY = 1  # HW1.PY, hw1 (1).py, hw1-1.py, hw1.py.txt
     CONTAINS = 2  # ada_hw1.py, hw1 final.py
@@ -28,22 +28,22 @@ def without_copy_marks(path: str) -> str:
     return _COPY_MARKS.sub("", stem) + suffix
 
 
-def likeness(path: str, wanted: str) -> Likeness:
+def name_match(path: str, wanted: str) -> NameMatch:
     name, wanted = posixpath.basename(path), posixpath.basename(wanted)
     if name == wanted:
-        return Likeness.EXACT
+        return NameMatch.EXACT
     wanted_stem, suffix = posixpath.splitext(wanted.casefold())
     name = name.casefold().strip()
     stem = without_copy_marks(name).removesuffix(".txt") if name.endswith(".txt") else name
     if not stem.endswith(suffix):
-        return Likeness.NONE
+        return NameMatch.NONE
     stem = stem.removesuffix(suffix).removesuffix(suffix)
     words, wanted_words = _words(stem), _words(wanted_stem)
     if wanted_words in (words, _words(_COPY_MARKS.sub("", stem))):
-        return Likeness.COPY
+        return NameMatch.COPY
     if _TESTS.search(path):
-        return Likeness.NONE
-    return Likeness.CONTAINS if wanted_words in words else Likeness.SUFFIX
+        return NameMatch.NONE
+    return NameMatch.CONTAINS if wanted_words in words else NameMatch.SUFFIX
 
 
 def _words(stem: str) -> str:

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from grader import languages
 from grader.intake.files import listing
-from grader.intake.names import Likeness, likeness, without_copy_marks
+from grader.intake.names import NameMatch, name_match, without_copy_marks
 from grader.languages.base import Language
 from grader.model.errors import GraderFault, InputError
 from grader.model.notebooks import NOTEBOOK
@@ -23,7 +23,7 @@ from grader.storage.text import decode_text
 
 class _Candidate(Struct, frozen=True):
     path: str
-    likeness: Likeness
+    name_match: NameMatch
     text: str
     edited: bool
 
@@ -44,8 +44,8 @@ class _Search(Struct, frozen=True):
 
     @property
     def strength(self) -> tuple[int, ...]:
-        found = {c.path: max(c.likeness, Likeness.COPY) for c in self.edited}
-        counts = [list(found.values()).count(each) for each in Likeness]
+        found = {c.path: max(c.name_match, NameMatch.COPY) for c in self.edited}
+        counts = [list(found.values()).count(each) for each in NameMatch]
         return (*counts, sum(map(bool, self.best.values())))
 
 
@@ -110,17 +110,17 @@ def _search(spec: Spec, files: Files, starters: Mapping[str, Files], name: str) 
     for path, source in files.items():
         is_notebook = path.lower().endswith(NOTEBOOK) and language.has_notebooks
         seen = path[: -len(NOTEBOOK)] + language.suffix if is_notebook else path
-        like, wanted = min(((likeness(seen, w), w) for w in named), default=(Likeness.NONE, ""))
-        like = max(like, Likeness.COPY) if is_notebook else like
-        if like == Likeness.NONE:
+        like, wanted = min(((name_match(seen, w), w) for w in named), default=(NameMatch.NONE, ""))
+        like = max(like, NameMatch.COPY) if is_notebook else like
+        if like == NameMatch.NONE:
             continue
         text = _plain(source)
-        if like != Likeness.EXACT and _is_provided(spec, path, text, like):
+        if like != NameMatch.EXACT and _is_provided(spec, path, text, like):
             continue
         if blank is None:
             blank = {file: _plain(data) for file, data in starters.get(name, {}).items()}
         candidate = _Candidate(path, like, text, bool(text) and text not in blank.values())
-        (spare if like == Likeness.SUFFIX else named[wanted]).append(candidate)
+        (spare if like == NameMatch.SUFFIX else named[wanted]).append(candidate)
 
     best = {wanted: _best(candidates) for wanted, candidates in named.items()}
     taken = [candidate for tied in best.values() for candidate in tied]
@@ -138,10 +138,10 @@ def _search(spec: Spec, files: Files, starters: Mapping[str, Files], name: str) 
     return _Search(language, best, passed_over, tuple(untouched), spare)
 
 
-def _is_provided(spec: Spec, path: str, text: str, like: Likeness) -> bool:
+def _is_provided(spec: Spec, path: str, text: str, like: NameMatch) -> bool:
     return any(
-        likeness(path, name) <= min(Likeness.COPY, like - 1)
-        or (likeness(path, name) < Likeness.NONE and text == _plain(data))
+        name_match(path, name) <= min(NameMatch.COPY, like - 1)
+        or (name_match(path, name) < NameMatch.NONE and text == _plain(data))
         for name, data in spec.provided.items()
     )
 
@@ -155,7 +155,7 @@ def _is_helper(candidate: _Candidate, taken: list[_Candidate]) -> bool:
 def _distinct(candidates: list[_Candidate]) -> list[_Candidate]:
     """Copies of one text are no choice at all."""
     by_text: dict[str, _Candidate] = {}
-    for candidate in sorted(candidates, key=lambda c: (c.likeness, c.path.count("/"), c.path)):
+    for candidate in sorted(candidates, key=lambda c: (c.name_match, c.path.count("/"), c.path)):
         by_text.setdefault(candidate.text, candidate)
     return list(by_text.values())
 
@@ -168,10 +168,10 @@ def _best(candidates: list[_Candidate]) -> list[_Candidate]:
     def above(upper: _Candidate, lower: _Candidate) -> bool:
         return _home(upper.path) != _home(lower.path) and lower.path.startswith(_home(upper.path))
 
-    likeliest = [c for c in edited if c.likeness == edited[0].likeness]
+    likeliest = [c for c in edited if c.name_match == edited[0].name_match]
     tied = [c for c in likeliest if not any(above(other, c) for other in likeliest)]
     # Of `hw1 (1).py` and `old/hw1.py`, one has the name and the other has the place.
-    rivals = [c for c in edited if c.likeness == Likeness.COPY and c not in likeliest]
+    rivals = [c for c in edited if c.name_match == NameMatch.COPY and c not in likeliest]
     return tied + [rival for rival in rivals if any(above(rival, c) for c in tied)]
 
 

@@ -15,13 +15,15 @@ class Claim(Struct, frozen=True):
     """An entry at the top of a download, and whose it is.
 
     Claims with one `key` are one row, called `id`. `entry` has the student's own name for the
-    file. It is a folder whose contents are meant, or None for a receipt.
+    file. It is a folder whose contents are meant, or None for a receipt. `version` counts
+    attempts, where a system gives them no time.
     """
 
     key: str
     id: str
     student: Student
     entry: Entry | None
+    version: int = 0
 
 
 _CANVAS = re.compile(
@@ -30,6 +32,16 @@ _CANVAS = re.compile(
     r"_(?:(?P<file>[0-9]+)_(?P<rest>.+)|(?:text|link)\.html)"
 )
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<n>[0-9]+)_assignsubmission_[a-z0-9]+(?:_(?P<rest>.*))?")
+# Those who are in no group share a folder that has no number.
+_MOODLE_DEFAULT_GROUP = re.compile(r"(?P<name>[^_]+)_assignsubmission_[a-z0-9]+(?:_(?P<rest>.*))?")
+_EMAIL = r"(?P<email>[^@\s]+@[A-Za-z0-9.-]+)"
+_VERSION = r"(?P<version>[0-9]{1,6})"
+# Autolab puts the address before the last two parts of `<version>_<file>`, split at underscores.
+# On older servers that name began with the address already.
+_AUTOLAB = (
+    re.compile(rf"{_EMAIL}_(?:(?P=email)_)?{_VERSION}_(?P<rest>[^@]+)"),
+    re.compile(rf"{_VERSION}_{_EMAIL}_(?P<rest>[^@_]+_[^@_]+)"),
+)
 _BRIGHTSPACE = re.compile(
     r"(?P<user>[0-9]+)-[0-9]+ ?- (?P<name>.+?) ?- "
     r"(?P<date>[^\W\d]{3,9}\.? [0-9]{1,2}|[0-9]{1,2} [^\W\d]{3,9}\.?),? (?P<year>[0-9]{4}) "
@@ -44,7 +56,7 @@ _BLACKBOARD = re.compile(
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
-def _own(entry: Entry, name: str | None) -> Entry:
+def _renamed(entry: Entry, name: str | None) -> Entry:
     return replace(entry, name=name) if name and name.strip(".") else entry
 
 
@@ -61,15 +73,31 @@ def canvas(entry: Entry) -> Claim | None:
         ids["canvas_file"] = match["file"]
     late = "LATE_" in entry.name[: match.end("anonymous" if match["anonymous"] else "user")]
     student = Student(match["name"] or "", ids, late=late)
-    return Claim(key, id, student, _own(entry, match["rest"]) if match["rest"] else None)
+    return Claim(key, id, student, _renamed(entry, match["rest"]) if match["rest"] else None)
 
 
 def moodle(entry: Entry) -> Claim | None:
     if not (match := _MOODLE.fullmatch(entry.name)):
-        return None
+        return _moodle_default_group(entry)
     name, number = match["name"], match["n"]
     student = Student(name, {"moodle": number, "moodle_name": name})
-    return Claim(number, f"{name}_{number}", student, _own(entry, match["rest"]))
+    return Claim(number, f"{name}_{number}", student, _renamed(entry, match["rest"]))
+
+
+def _moodle_default_group(entry: Entry) -> Claim | None:
+    if not (match := _MOODLE_DEFAULT_GROUP.fullmatch(entry.name)):
+        return None
+    name = match["name"]
+    return Claim(name, name, Student(name, {"moodle_name": name}), _renamed(entry, match["rest"]))
+
+
+def autolab(entry: Entry) -> Claim | None:
+    match = next(filter(None, (pattern.fullmatch(entry.name) for pattern in _AUTOLAB)), None)
+    if not match or entry.kind == "folder":
+        return None
+    email = match["email"]
+    student = Student(ids={"email": email})
+    return Claim(email, email, student, _renamed(entry, match["rest"]), int(match["version"]))
 
 
 def brightspace(entry: Entry) -> Claim | None:
@@ -78,7 +106,9 @@ def brightspace(entry: Entry) -> Claim | None:
     day, month = sorted(match["date"].lower().split())
     hour = int(match["hour"])
     if match["half"]:
-        hour = hour % 12 + 12 * (match["half"].upper() == "P")
+        hour %= 12
+        if match["half"].upper() == "P":
+            hour += 12
     try:
         number = _MONTHS.index(month[:3]) + 1
         time = datetime(int(match["year"]), number, int(day), hour, int(match["minute"]))
@@ -89,7 +119,7 @@ def brightspace(entry: Entry) -> Claim | None:
     if both := re.fullmatch(r"(\S+) - (.+)|([a-z0-9._-]*[0-9._][a-z0-9]+|[a-z]+[0-9]) (.+)", name):
         ids["username"], name = both[1] or both[3], both[2] or both[4]
     student = Student(name, ids, time)
-    return Claim(match["user"], f"{name}_{match['user']}", student, _own(entry, match["rest"]))
+    return Claim(match["user"], f"{name}_{match['user']}", student, _renamed(entry, match["rest"]))
 
 
 def blackboard(entry: Entry) -> Claim | None:
@@ -100,7 +130,7 @@ def blackboard(entry: Entry) -> Claim | None:
         time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
     except ValueError:
         return None
-    own = _own(entry, match["rest"]) if match["rest"] else None
+    own = _renamed(entry, match["rest"]) if match["rest"] else None
     return Claim(match["owner"], match["owner"], Student(submitted_at=time), own)
 
 
@@ -108,5 +138,6 @@ BY_NAME: dict[str, Callable[[Entry], Claim | None]] = {
     "moodle": moodle,
     "blackboard": blackboard,
     "brightspace": brightspace,
+    "autolab": autolab,
     "canvas": canvas,
 }

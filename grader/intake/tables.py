@@ -8,6 +8,7 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -84,41 +85,69 @@ def fold(text: str) -> str:
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool], needs: str) -> Table:
     """`is_header` is asked of the first rows' folded cells. `needs` says what it looks for."""
+    text, encoding = _read_text(path)
+    found = _find_header(text, is_header)
+    if not found:
+        raise InputError(f"{path}: no row is a header\n  help: the header needs {needs}")
+    separator, number = found
+    lines = list(_rows(text, separator))
+    header, *below = lines[number - 1 :]
+    table = Table(path, header, [r for r in below if any(r.cells)], lines, separator, encoding)
+    _refuse_broken_rows(table)
+    return table
+
+
+def _read_text(path: Path) -> tuple[str, str]:
+    """The text, and the encoding that writes it back as it was."""
     try:
         with path.open("rb") as stream:
             data = stream.read(_LARGEST_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    if len(data) > _LARGEST_BYTES or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if len(data) > _LARGEST_BYTES:
+        limit = f"{_LARGEST_BYTES // 2**20} MB"
+        help = "keep only the rows and columns of this class"
+        raise InputError(
+            f"{path}: this is larger than {limit}, the most that I read\n  help: {help}"
+        )
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path}: this is not a CSV file\n  help: save the sheet as CSV")
     # These codecs leave a byte order mark in the text, so that it is written back.
     encoding = encoding_of(data).removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):
         encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
     try:
-        text = data.decode(encoding, _errors(encoding))
+        return data.decode(encoding, _errors(encoding)), encoding
     except UnicodeDecodeError:
         raise InputError(f"{path}: this is not text\n  help: save the sheet as CSV") from None
 
-    headers = []
+
+def _find_header(text: str, is_header: Callable[[list[str]], bool]) -> tuple[str, int] | None:
+    """The separator that gives the widest header, and that header's row number."""
+    headers: dict[str, Row] = {}
     for separator in _SEPARATORS:
-        for _, row in zip(range(_HEADER_WITHIN_ROWS), _rows(text, separator), strict=False):
+        for row in islice(_rows(text, separator), _HEADER_WITHIN_ROWS):
             if is_header([fold(cell) for cell in row.cells]):
-                headers.append((sum(map(bool, row.cells)), -row.number, separator))
+                headers[separator] = row
                 break
     if not headers:
-        raise InputError(f"{path}: no row is a header\n  help: the header needs {needs}")
-    _, position, separator = max(headers, key=lambda header: header[:2])
-    lines = list(_rows(text, separator))
-    header, *below = lines[-position - 1 :]
-    table = Table(path, header, [r for r in below if any(r.cells)], lines, separator, encoding)
+        return None
+
+    def widest_then_earliest(separator: str) -> tuple[int, int]:
+        header = headers[separator]
+        return len([cell for cell in header.cells if cell]), -header.number
+
+    best = max(headers, key=widest_then_earliest)
+    return best, headers[best].number
+
+
+def _refuse_broken_rows(table: Table) -> None:
     for row in table.rows:
         if any(cell.startswith('"') and cell.count('"') % 2 for cell in row.raw):
             raise table.error(row, "a quotation mark is never closed", "close it, or remove it")
-        if any(row.cells[len(header.raw) :]):
-            help = f"put quotation marks around a cell that holds {separator!r}"
+        if any(row.cells[len(table.header.raw) :]):
+            help = f"put quotation marks around a cell that holds {table.separator!r}"
             raise table.error(row, "there are more cells here than in the header", help)
-    return table
 
 
 def _errors(encoding: str) -> str:

@@ -19,9 +19,10 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, O
 _DAMAGED = "is damaged, or is not a zip"
 _IN_MEMORY_BYTES = 4 * 2**20
 _UTF8_NAMES, _ENCRYPTED = 0x800, 0x1
+_MADE_ON_UNIX = 3
 
 
-class _Metered(io.BufferedReader):
+class _LimitedReader(io.BufferedReader):
     """`zipfile` reads a zip's whole index at once, and then needs many times that in memory."""
 
     most_bytes = math.inf
@@ -64,13 +65,13 @@ def open_zip(entry: Entry, stack: ExitStack, index_bytes: float = math.inf) -> E
         shutil.copyfileobj(stream, copy)
         copy.seek(0)
         stream = copy
-    metered = _Metered(stream)  # type: ignore[arg-type]
-    metered.most_bytes = index_bytes
+    reader = _LimitedReader(stream)  # type: ignore[arg-type]
+    reader.most_bytes = index_bytes
     try:
-        archive = stack.enter_context(zipfile.ZipFile(metered))
+        archive = stack.enter_context(zipfile.ZipFile(reader))
     except (*_DAMAGE, OSError):
         raise Unreadable(_DAMAGED) from None
-    metered.most_bytes = math.inf
+    reader.most_bytes = math.inf
     items = [(path, info) for info in archive.infolist() if (path := _path(info)).strip("/")]
     return _folder(entry.name, archive, items, 0)
 
@@ -80,7 +81,10 @@ def _path(info: zipfile.ZipInfo) -> str:
     if not info.flag_bits & _UTF8_NAMES:  # Macs write UTF-8 without saying so.
         with suppress(UnicodeError):
             path = path.encode("cp437").decode()
-    path = re.sub(r"(?<![^/])\.(/+|$)", "", tidy(path.replace("\\", "/")))
+    # Some tools on Windows separate folders by backslashes. On Unix, `dept\s01/` is one folder.
+    if not (info.create_system == _MADE_ON_UNIX and path.rfind("/") > path.rfind("\\")):
+        path = path.replace("\\", "/")
+    path = re.sub(r"(?<![^/])\.(/+|$)", "", path)
     return re.sub("//+", "/", path)
 
 
@@ -90,22 +94,35 @@ def _folder(
     """`items` are all that lies below it. Their paths go on from the position `start`."""
 
     def children() -> list[Entry]:
-        files, unsafe = {}, {}
+        entries: dict[str, Entry] = {}
+        dangers: dict[str, str] = {}
         folders: dict[str, list[tuple[str, zipfile.ZipInfo]]] = {}
         for path, info in items:
             child, slash, _ = path[start:].partition("/")
             # It stays in the last folder that it was honestly in, so that only its owner pays.
             if child == ".." or (not start and _ABSOLUTE.match(path)):
-                unsafe[path[start:]] = "a path that leaves its folder"
+                dangers[path[start:]] = "a path that leaves its folder"
             elif slash:
                 folders.setdefault(child, []).append((path, info))
             elif child and stat.S_ISLNK(info.external_attr >> 16):
-                unsafe[child] = "a link"
+                dangers[child] = "a link"
             elif child:
-                opener, size = partial(_Member, archive, info), partial(int, info.file_size)
-                files[child] = Entry(child, "file", list, opener, size, zipped=True)  # type: ignore[arg-type]
-        files |= {n: _folder(n, archive, below, start + len(n) + 1) for n, below in folders.items()}
-        files |= {n: Entry(n, "unsafe", danger=danger) for n, danger in unsafe.items()}
-        return [files[child] for child in sorted(files)]
+                entries[child] = _file(child, archive, info)
+        for child, below in folders.items():
+            entries[child] = _folder(child, archive, below, start + len(child) + 1)
+        for child, danger in dangers.items():
+            entries[child] = Entry(tidy(child), "unsafe", danger=danger, raw_name=child)
+        return sorted(entries.values(), key=lambda entry: entry.name)
 
-    return Entry(name, "folder", children, zipped=True)
+    return Entry(tidy(name), "folder", children, zipped=True, raw_name=name)
+
+
+def _file(name: str, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry:
+    return Entry(
+        tidy(name),
+        "file",
+        open=partial(_Member, archive, info),  # type: ignore[arg-type]
+        size_bytes=lambda: info.file_size,
+        zipped=True,
+        raw_name=name,
+    )

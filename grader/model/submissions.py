@@ -10,13 +10,18 @@ from grader.model.spec import Files
 
 
 class Student(Struct, frozen=True, omit_defaults=True):
-    """Who handed in, as far as the download and the roster say."""
+    """Who handed in, as far as the download and the roster say.
+
+    A group has `members`. One of them who is adjusted alone leaves it for a row of their own,
+    whose `member_of` is the id of the group's row.
+    """
 
     name: str = ""
     ids: dict[str, str] = {}
     submitted_at: datetime | None = None
     late: bool = False
     members: tuple[Student, ...] = ()
+    member_of: str = ""
 
 
 class Submission(Struct, frozen=True):

@@ -18,10 +18,10 @@ def as_text(cell: str) -> str:
 
 
 def grades_csv(results: Results) -> bytes:
-    ids = [aim.id for aim in results.mission.objectives]
+    ids = [objective.id for objective in results.mission.objectives]
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*_COLUMNS, *(f"objective:{i}" if i in _COLUMNS else as_text(i) for i in ids)])
+    writer.writerow([*_COLUMNS, *map(_column_title, ids)])
     for result in results.submissions:
         scores = {objective.id: objective.score for objective in result.objectives}
         marks = (result.score, result.max_score, *map(scores.get, ids))
@@ -29,6 +29,10 @@ def grades_csv(results: Results) -> bytes:
         writer.writerow([as_text(result.id), as_text(name), *map(_number, marks)])
     # Excel reads accents only after a byte order mark, which some scripts trip over.
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def _column_title(objective_id: str) -> str:
+    return f"objective:{objective_id}" if objective_id in _COLUMNS else as_text(objective_id)
 
 
 def _number(score: Score | None) -> str:

@@ -1,5 +1,6 @@
 """Opening what an earlier run or release stored."""
 
+import os
 from pathlib import Path
 from typing import TypeVar
 
@@ -33,8 +34,9 @@ def read_stored(path: Path, kind: type[T], newest_format: int, way_out: str) -> 
         raise InputError(f"{path}: this file is damaged ({error}); {way_out}") from None
 
 
-def read_results(folder: Path) -> Results:
+def read_results(folder: str | os.PathLike[str]) -> Results:
     """Read the `results.json` in a folder, or that file itself."""
+    folder = Path(folder)
     path = folder if folder.is_file() else folder / "results.json"
     if folder.suffix.lower() in (".yaml", ".yml", ".zip", ".csv") and folder.is_file():
         help = "name the folder that `archie grade` wrote, such as reports/lab"
