@@ -1,6 +1,7 @@
 """Saved results in the forms that other systems take."""
 
 import importlib
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
@@ -45,6 +46,7 @@ def export(
         raise InputError(f"there is no format {to!r}\n  help: choose one of {known}")
     if (gradebook, column, out_of) != (None, None, None):
         raise InputError(f"{to} is not a gradebook, so it has no --gradebook, --column or --out-of")
-    module, _, function = FORMATS[to].partition(".")
-    made: Export = getattr(importlib.import_module(f"{__name__}.{module}"), function)(results)
-    return made
+    module_name, _, function_name = FORMATS[to].partition(".")
+    module = importlib.import_module(f"{__name__}.{module_name}")
+    write: Callable[[Results], Export] = getattr(module, function_name)
+    return write(results)

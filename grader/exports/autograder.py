@@ -89,6 +89,8 @@ def _tell_staff(result: Result) -> None:
     """Gradescope shows what is printed to staff alone."""
     for flag in result.staff.flags:
         print(ascii(flag.message))
+        for line in flag.traceback.splitlines():
+            print(ascii(line))
 
 
 if __name__ == "__main__":

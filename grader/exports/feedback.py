@@ -2,7 +2,7 @@
 
 import re
 
-from grader.exports import Export
+from grader.exports import Export, moodle
 from grader.exports.packing import zip_of
 from grader.model.results import Result, Results
 from grader.reports import page_name
@@ -11,13 +11,19 @@ from grader.reports.student import student_page
 
 def reports_zip(results: Results) -> Export:
     name_of = {"canvas": _canvas, "moodle": _moodle}.get(results.system, _plain)
+    notes = []
+    if moodle.is_by_teams(results):
+        name_of = _plain
+        notes.append(
+            "These hand-ins look like teams', whose numbers Moodle would take for participants', "
+            "so the reports are not named for its bulk upload."
+        )
     names = [(name_of(result), result) for result in results.submissions]
     pages = (
         (name, student_page(results.mission, result.view()).encode())
         for name, result in names
         if name
     )
-    notes = []
     if left_out := [result.id for name, result in names if not name]:
         reason = f"{results.system.title()} has no hand-in to attach a report to"
         notes.append(f"Left out, since {reason}: {', '.join(left_out)}")
@@ -33,6 +39,9 @@ def _canvas(result: Result) -> str:
     ids = result.staff.student.ids
     if "canvas_file" not in ids:
         return ""
+    members_ids = {member.ids.get("canvas") for member in result.staff.student.members} - {None}
+    if members_ids and ids.get("canvas") not in members_ids:
+        return ""  # Whoever handed in for the group has a mark and a report of their own.
     if "canvas_anonymous" in ids:
         return f"anon_{ids['canvas_anonymous']}_{ids['canvas_file']}_report.html"
     name = re.sub(r"[\W\d_]", "", result.id)

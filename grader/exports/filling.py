@@ -4,13 +4,14 @@ import re
 from fractions import Fraction
 from pathlib import Path
 
-from grader.exports import Export
-from grader.exports.marks import Mark, named, number
+from grader.exports import Export, moodle
+from grader.exports.marks import Mark, mark_text, note_listing
 from grader.intake import people
-from grader.intake.matching import match
+from grader.intake.matching import Matches, match
 from grader.intake.tables import Row, Table, fold, read_table
 from grader.model.errors import InputError
 from grader.model.results import AssignmentText
+from grader.model.submissions import Student
 
 _NUMBER = r"[0-9]+(?:[.,][0-9]+)?"
 # How each system dresses a column's title, and where it puts the maximum.
@@ -29,6 +30,8 @@ _HEADERS = {
     "csv": ("a column such as ID, Username or Name", people.ID_TITLES | people.NAME_TITLES),
 }
 _NO_MARK = frozenset({"", "-", "needs grading", "in progress", "n/a"})
+_EXCUSED = frozenset({"ex", "excused", "exempt"})
+_MARKUS_TOTALS = frozenset({"total", "totalmark"})
 
 
 def fill(
@@ -46,10 +49,10 @@ def fill(
         table.rows.remove(maxima)
     listed = people.read_people(table, id_columns)
     rows = [row for row, _ in listed]
-    at = _column(table, system, rows, maxima, column, mission)
-    worth = _worth(table, system, rows, maxima, at)
-    if worth is not None and number(worth) != number(maximum) and not scaled:
-        theirs, ours = number(worth), number(maximum)
+    at = _mark_column(table, system, rows, maxima, column, mission)
+    worth = _column_maximum(table, system, rows, maxima, at)
+    if worth is not None and mark_text(worth) != mark_text(maximum) and not scaled:
+        theirs, ours = mark_text(worth), mark_text(maximum)
         raise InputError(
             f"{path}: {table.header[at]!r} is out of {theirs}, but these marks are out of {ours}\n"
             f"  help: add --out-of {theirs} to scale them, or --out-of {ours} to keep them"
@@ -58,37 +61,58 @@ def fill(
     matches = match([(mark.id, mark.student) for mark in marks], [p for _, p in listed])
     if marks and not matches.hand_in_of:
         help = "check that it is this class's, or grade with a --roster that has the ids of both"
-        doubts = named("no hand-in could be matched", matches.doubts[:5])
+        doubts = note_listing("no hand-in could be matched", matches.doubts[:5])
         raise InputError(f"{path}: {doubts}\n  help: {help}")
-    comma = _has_decimal_commas(table)
+    notes = [f"Filled the column {table.header[at]!r}."]
+    if system == "moodle" and "moodle" in id_columns:
+        notes.append(moodle.REGRADE_NOTE)
+    notes += _notes_on_matching(matches, marks)
+    cells = [(rows[person], marks[hand_in]) for person, hand_in in matches.hand_in_of.items()]
+    notes += _write_marks(table, at, cells)
+    notes += _notes_on_untouched(matches, listed)
+    return Export(table.encode(), tuple(notes))
+
+
+def _write_marks(table: Table, column: int, cells: list[tuple[Row, Mark]]) -> list[str]:
+    """Gives notes on the cells that held something already."""
+    decimal_sign = "," if _has_decimal_commas(table) else "."
     replaced, kept = [], []
-    for position, hand_in in matches.hand_in_of.items():
-        row, mark = rows[position], marks[hand_in]
-        old = row[at]
+    for row, mark in cells:
+        old = row[column]
         if not mark.text or old == mark.text:
             continue
-        if old.casefold() in ("ex", "excused", "exempt"):
+        if old.casefold() in _EXCUSED:
             kept.append(mark.id)
         elif _value(old) is None or _value(old) != _value(mark.text):
             if old.casefold() not in _NO_MARK:
                 replaced.append(f"{mark.id}: {old} is now {mark.text}")
-            table.put(row, at, mark.text.replace(".", ",") if comma else mark.text)
+            table.put(row, column, mark.text.replace(".", decimal_sign))
+    lists = {"Excused in the gradebook, and left so": kept, "Marks replaced": replaced}
+    return [note_listing(heading, names) for heading, names in lists.items() if names]
+
+
+def _notes_on_matching(matches: Matches, marks: list[Mark]) -> list[str]:
+    notes = []
+    if matches.by_name:
+        notes.append(f"{len(matches.by_name)} matched by a full name that no other row has.")
+    if matches.doubts:
+        notes.append(note_listing("Not matched, so their marks were NOT written", matches.doubts))
+    if matches.unlisted_groups:
+        heading = (
+            "The name does not fit the id, so these may be groups, of which I marked one member; "
+            "grade with a --roster that has a Group column"
+        )
+        notes.append(note_listing(heading, [marks[each].id for each in matches.unlisted_groups]))
+    return notes
+
+
+def _notes_on_untouched(matches: Matches, listed: list[tuple[Row, Student]]) -> list[str]:
     untouched = [
         f"row {row.number}: {people.describe(person)}"
         for position, (row, person) in enumerate(listed)
         if position not in matches.hand_in_of
     ]
-    lists = {
-        "Not matched, so their marks were NOT written": matches.doubts,
-        "Excused in the gradebook, and left so": kept,
-        "Marks replaced": replaced,
-        "No hand-in, so left as they were": untouched,
-    }
-    notes = [f"Filled the column {table.header[at]!r}."]
-    if matches.by_name:
-        notes.append(f"{len(matches.by_name)} matched by a full name that no other row has.")
-    notes += (named(heading, names) for heading, names in lists.items() if names)
-    return Export(table.encode(), tuple(notes))
+    return [note_listing("No hand-in, so left as they were", untouched)] if untouched else []
 
 
 def _read(path: Path, system: str, column: str | None) -> tuple[Table, dict[str, int]]:
@@ -102,15 +126,29 @@ def _read(path: Path, system: str, column: str | None) -> tuple[Table, dict[str,
         return len(titles) > 1 and (asked or not set(titles).isdisjoint(known))
 
     table = read_table(path, is_header, f"{needs}, as in the gradebook that {system} gives")
+    return table, _id_columns(table, system)
+
+
+def _id_columns(table: Table, system: str) -> dict[str, int]:
+    """Where the system keeps the ids that its header's titles alone do not tell."""
     if system == "markus":
-        return table, {"id": 0}
+        # An assignment's summary has a row for each student, so a group's name repeats.
+        is_summary = table.column("group name") == 0 and table.column("user name") is not None
+        return {"group": 0} if is_summary else {"id": 0}
     if system == "canvas" and (at := table.column("id")) is not None:
-        return table, {"canvas": at}
-    if system == "moodle" and all(re.fullmatch(r"\D+\d+", row[0]) for row in table.rows):
-        labels = {row[0].rstrip("0123456789") for row in table.rows}
-        if len(labels) == 1 and fold(table.header[0]) not in people.ID_TITLES:
-            return table, {"moodle": 0}
-    return table, {}
+        return {"canvas": at}
+    if system == "moodle" and (at := table.column("identifier")) is not None:
+        return {"moodle": at}
+    if system == "moodle" and _has_participants_first(table):
+        return {"moodle": 0}
+    return {}
+
+
+def _has_participants_first(table: Table) -> bool:
+    """As a worksheet in any language has: one word, and then each person's number."""
+    is_numbered = all(re.fullmatch(r"\D+\d+", row[0]) for row in table.rows)
+    labels = {row[0].rstrip("0123456789") for row in table.rows}
+    return is_numbered and len(labels) == 1 and fold(table.header[0]) not in people.ID_TITLES
 
 
 def _maxima_row(table: Table, system: str) -> Row | None:
@@ -119,7 +157,7 @@ def _maxima_row(table: Table, system: str) -> Row | None:
     return next((row for row in table.rows[:3] if fold(row[0]) == "pointspossible"), None)
 
 
-def _column(
+def _mark_column(
     table: Table,
     system: str,
     rows: list[Row],
@@ -128,21 +166,19 @@ def _column(
     mission: AssignmentText,
 ) -> int:
     headers = table.header.cells
-    titles = {
-        at: match["title"] for at, header in enumerate(headers) if (match := _title(system, header))
-    }
-    if system == "markus" and maxima:
-        titles = {at: h for at, h in enumerate(headers) if at and _value(maxima[at]) is not None}
-        titles = {at: title for at, title in titles.items() if fold(title) != "total"}
-    worksheet = system == "moodle" and table.column("identifier") is not None
-    wanted = [asked] if asked else ["Grade"] if worksheet else [mission.title, mission.name]
+    titles = _mark_titles(table, system, maxima)
+    if asked:
+        wanted = [asked]
+    elif system == "moodle" and table.column("identifier") is not None:
+        wanted = ["Grade"]
+    else:
+        wanted = [mission.title, mission.name]
+    not_for_marks = people.ID_TITLES | people.NAME_TITLES
+    if system == "markus":
+        not_for_marks |= _MARKUS_TOTALS
     for name in wanted:
-        exactly = [at for at, header in enumerate(headers) if name in (header, titles.get(at))]
-        loosely = [
-            at for at, h in enumerate(headers) if fold(name) in (fold(h), fold(titles.get(at, h)))
-        ]
-        found = exactly or (loosely if fold(name) else [])
-        if len(found) == 1 and fold(headers[found[0]]) not in people.ID_TITLES | people.NAME_TITLES:
+        found = _columns_called(name, headers, titles)
+        if len(found) == 1 and fold(headers[found[0]]) not in not_for_marks:
             return found[0]
     # The only column there is can be meant too, as long as nothing in it would be lost.
     if len(titles) == 1 and not asked:
@@ -156,11 +192,34 @@ def _column(
     )
 
 
+def _mark_titles(table: Table, system: str, maxima: Row | None) -> dict[int, str]:
+    """The columns that the system keeps marks in, each with its title undressed."""
+    headers = dict(enumerate(table.header.cells))
+    if system == "markus" and maxima:
+        return {
+            at: header
+            for at, header in headers.items()
+            if at > 0 and _value(maxima[at]) is not None and fold(header) not in _MARKUS_TOTALS
+        }
+    return {
+        at: found["title"] for at, header in headers.items() if (found := _title(system, header))
+    }
+
+
+def _columns_called(name: str, headers: list[str], titles: dict[int, str]) -> list[int]:
+    """Exactly, or else in any case, spacing and punctuation."""
+    names = {at: (header, titles.get(at, header)) for at, header in enumerate(headers)}
+    exactly = [at for at, own in names.items() if name in own]
+    if exactly or not fold(name):
+        return exactly
+    return [at for at, own in names.items() if fold(name) in map(fold, own)]
+
+
 def _title(system: str, header: str) -> re.Match[str] | None:
     return re.fullmatch(_TITLES[system], header, re.IGNORECASE) if system in _TITLES else None
 
 
-def _worth(
+def _column_maximum(
     table: Table, system: str, rows: list[Row], maxima: Row | None, at: int
 ) -> Fraction | None:
     """What the gradebook says that the column is out of, if it says."""

@@ -8,7 +8,7 @@ from grader import languages
 from grader.exports import Export
 from grader.exports.ci import checks, remarks_on
 from grader.model.results import Diagnosis, Excerpt, Failure, Results, View
-from grader.reports.outline import STATES, outline
+from grader.reports.outline import STATES, Entry, outline
 from grader.reports.terminal import note_text
 from grader.reports.text import count, inert, points, safe
 
@@ -21,10 +21,11 @@ _SUMMARY_BYTES = 900_000
 def annotations(results: Results) -> Export:
     """In a class, each student's files are taken to be in a folder named by their id."""
     lines: list[str] = []
+    is_class = len(results.submissions) > 1
     for result in results.submissions:
-        folder = f"{result.id}/" * (len(results.submissions) > 1)
+        folder, prefix = (f"{result.id}/", f"{result.id}: ") if is_class else ("", "")
         sources = {folder + name: text for name, text in result.staff.sources.items()}
-        lines += annotations_of(result.view(), sources, f"{result.id}: " * bool(folder))
+        lines += annotations_of(result.view(), sources, prefix)
     return Export("".join(lines).encode())
 
 
@@ -101,11 +102,7 @@ def summary(results: Results | Diagnosis) -> Export:
 def _student(view: View) -> Iterator[str]:
     found = checks(view)
     yield f"**{points(view.score)} of {points(view.max_score)}.** {outline(view).voice}"
-    rows = [
-        (" ".join(STATES[e.state]), e.result.title + " (bonus)" * e.result.bonus, e.mark)
-        for e in (check.entry for check in found)
-    ]
-    yield _table(("Result", "Objective", "Mark"), rows)
+    yield _table(("Result", "Objective", "Mark"), [_row(check.entry) for check in found])
     yield from map(_fenced, remarks_on(view))
     told = set()
     for check in found:
@@ -113,6 +110,11 @@ def _student(view: View) -> Iterator[str]:
             if check.text not in told:
                 yield f"### {_inline(check.entry.result.title)}\n\n{_fenced(check.text)}"
             told.add(check.text)
+
+
+def _row(entry: Entry) -> tuple[str, str, str]:
+    title = f"{entry.result.title} (bonus)" if entry.result.bonus else entry.result.title
+    return " ".join(STATES[entry.state]), title, entry.mark
 
 
 def _class(views: tuple[View, ...]) -> str:

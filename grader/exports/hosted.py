@@ -5,11 +5,12 @@ All of it is made from the student's view, so that what is hidden cannot get in.
 
 import json
 from collections import Counter
+from fractions import Fraction
 from typing import Any
 
 from grader.exports import Export
 from grader.model.errors import InputError
-from grader.model.results import Results, View, exact
+from grader.model.results import ObjectiveResult, Results, Score, View, exact
 from grader.reports.outline import Entry, Outline, outline
 from grader.reports.terminal import failure_text, note_text
 from grader.reports.text import safe
@@ -17,6 +18,7 @@ from grader.reports.text import safe
 _TEXT_BYTES = 400_000
 """Shared by all the objectives. PrairieLearn refuses a file over 1 MB."""
 _BLANK = "The mark is blank, so the result has no score."
+_ALL_BY_HAND = "Every objective is marked by hand, so the result has no score."
 
 
 def gradescope(results: Results) -> Export:
@@ -33,7 +35,7 @@ def gradescope(results: Results) -> Export:
         test: dict[str, Any] = {"name": name, "output": text}
         if objective.score is not None:
             test["score"] = objective.score
-            test["max_score"] = 0 if objective.bonus else objective.max_score
+            test["max_score"] = _points_possible(objective)
             test["status"] = "passed" if objective.met else "failed"
         result["tests"].append(test)
     return _json([result])
@@ -42,25 +44,42 @@ def gradescope(results: Results) -> Export:
 def markus_tester(results: Results) -> Export:
     view = _only(results)
     plan = outline(view)
-    # MarkUs adds up the tests, so these two have nothing to earn and nothing to lose.
-    heading = {"name": "ARCHIE", "output": _summary(view, plan), "time": None}
-    heading |= {"marks_earned": 0, "marks_total": 0}  # type: ignore[dict-item]
+    # MarkUs sets a mark from any run that has a test, even an error out of 0.
     if _is_blank(view):
-        return _json([heading | {"status": "error"}], _BLANK)
-    tests: list[dict[str, Any]] = []
-    for name, entry, text in _tests(plan):
-        objective = entry.result
-        if objective.score is not None:
-            status = "pass" if objective.met else "partial" if objective.score else "fail"
-            total = 0 if objective.bonus else objective.max_score
-            test = {"name": name, "output": text, "status": status, "time": None}
-            tests.append(test | {"marks_earned": objective.score, "marks_total": total})
+        return _json([], _BLANK, *_our_faults(view))
+    tests = [
+        {
+            "name": name,
+            "output": text,
+            "status": _markus_status(entry.result),
+            "time": None,
+            "marks_earned": entry.result.score,
+            "marks_total": _points_possible(entry.result),
+        }
+        for name, entry, text in _tests(plan)
+        if entry.result.score is not None
+    ]
     if not tests:
-        return _json([heading | {"status": "pass"}])
-    tests[0]["output"] = f"{heading['output']}\n\n{tests[0]['output']}".strip()
-    return _json(
-        tests, *["MarkUs adds up objectives, without adjustments."] * bool(view.adjustments)
-    )
+        return _json([], _ALL_BY_HAND)
+    tests[0]["output"] = f"{_summary(view, plan)}\n\n{tests[0]['output']}".strip()
+    if view.adjustments:
+        return _json(tests, "MarkUs adds up objectives, without adjustments.")
+    return _json(tests)
+
+
+def _markus_status(objective: ObjectiveResult) -> str:
+    if objective.met:
+        return "pass"
+    return "partial" if objective.score else "fail"
+
+
+def _points_possible(objective: ObjectiveResult) -> Score:
+    return 0 if objective.bonus else objective.max_score
+
+
+def _our_faults(view: View) -> list[str]:
+    failures = (failure for objective in view.objectives for failure in objective.failures)
+    return list(dict.fromkeys(each.message for each in failures if each.meaning.mark == "blank"))
 
 
 def prairielearn(results: Results) -> Export:
@@ -72,14 +91,18 @@ def prairielearn(results: Results) -> Export:
         {
             "name": name,
             "points": entry.result.score,
-            "max_points": 0 if entry.result.bonus else entry.result.max_score,
+            "max_points": _points_possible(entry.result),
             "output": text,
         }
         for name, entry, text in _tests(plan)
         if entry.result.score is not None
     ]
-    earned = sum(exact(test["points"]) for test in tests)
-    earned = earned if view.score is None else exact(view.score)
+    if not tests:
+        return _json([{"gradable": False, "format_errors": [_ALL_BY_HAND]}], _ALL_BY_HAND)
+    if view.score is None:
+        earned = sum((exact(test["points"]) for test in tests), Fraction())
+    else:
+        earned = exact(view.score)
     possible = sum(exact(test["max_points"]) for test in tests)
     score = min(float(earned / possible), 1.0) if possible else float(view.all_met)
     summary = _summary(view, plan)
@@ -117,11 +140,15 @@ def _tests(plan: Outline) -> list[tuple[str, Entry, str]]:
     tests = []
     for entry in plan.entries:
         objective = entry.result
-        name = objective.title + f" ({objective.id})" * (titles[objective.title] > 1)
+        name = objective.title
+        if titles[name] > 1:
+            name += f" ({objective.id})"
+        if objective.bonus:
+            name += " (bonus)"
         blocks = [*map(failure_text, entry.first), " ".join(entry.remarks), safe(objective.comment)]
         blocks += [f"Also: {failure_text(failure)}" for failure in entry.more]
         text = _clipped("\n\n".join(filter(None, blocks)), _TEXT_BYTES // len(plan.entries))
-        tests.append((safe(name) + " (bonus)" * objective.bonus, entry, text))
+        tests.append((safe(name), entry, text))
     return tests
 
 

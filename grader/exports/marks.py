@@ -16,11 +16,11 @@ class Mark(Struct, frozen=True):
     text: str
 
 
-def number(value: Fraction) -> str:
+def mark_text(value: Fraction) -> str:
     """To five decimals, which is as many as any gradebook keeps, and never with an exponent."""
     return f"{float(value):.5f}".rstrip("0").rstrip(".")
 
 
-def named(heading: str, names: Sequence[str]) -> str:
+def note_listing(heading: str, names: Sequence[str]) -> str:
     """A note that leaves nobody out."""
     return "\n  ".join([f"{heading}:", *names])

@@ -1,5 +1,6 @@
 """Opening a student's kit. These names and types are its stored format."""
 
+import hashlib
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
@@ -40,7 +41,14 @@ def kit_spec(path: Path) -> Spec:
 
 
 def kit_bank(path: Path) -> Bank:
-    return read_stored(path.parent / BANK, Bank, BANK_FORMAT, _AGAIN)
+    """A bank with one digit changed would still open, and would fail right programs."""
+    bank_path = path.parent / BANK
+    bank = read_stored(bank_path, Bank, BANK_FORMAT, _AGAIN)
+    manifest = read_stored(path.parent / MANIFEST, Manifest, KIT_FORMAT, _AGAIN)
+    # An editor that merely opened and saved it may have added a line end.
+    if hashlib.sha256(bank_path.read_bytes().rstrip()).hexdigest() != manifest.files.get(BANK):
+        raise InputError(f"{bank_path}: this has been changed since the kit was made; {_AGAIN}")
+    return bank
 
 
 def _refuse_changes(path: Path, original: Path) -> None:

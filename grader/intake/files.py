@@ -51,9 +51,9 @@ def take(
     """The submission that these files, and the contents of these folders, make."""
     student = student or Student()
     with ExitStack() as stack:
-        reader = _Reader(stack, list(notes))
+        reader = _HandInReader(stack, list(notes))
         try:
-            reader.explore(opened(entries))
+            reader.find_files(opened(entries))
             files = reader.read()
         except _Refused as refusal:
             return Submission(id, {}, student, tuple(notes), str(refusal))
@@ -63,7 +63,11 @@ def take(
 
 
 def opened(entries: Iterable[Entry]) -> list[Entry]:
-    return [each for e in entries for each in (e.children() if e.kind == "folder" else [e])]
+    """The entries, with each folder's contents in its place."""
+    found = []
+    for entry in entries:
+        found += entry.children() if entry.kind == "folder" else [entry]
+    return found
 
 
 def is_program(path: str) -> bool:
@@ -76,21 +80,23 @@ def listing(names: Iterable[str], most: int = 5) -> str:
     names = list(names)
     if len(names) > most + 1:
         names[most:] = [f"{len(names) - most} more"]
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
-class _Reader:
+class _HandInReader:
     def __init__(self, stack: ExitStack, notes: list[str]) -> None:
         self.stack = stack
         self.notes = notes
         self.found: dict[str, Entry] = {}
-        self.twins: list[tuple[str, Entry]] = []
+        self.namesakes: list[tuple[str, Entry]] = []
         self.unopened: list[str] = []
         self.documents: list[str] = []
         self.folders_left = OPENED_FOLDERS
         self.zips_left = OPENED_ZIPS
 
-    def explore(self, entries: list[Entry]) -> None:
+    def find_files(self, entries: list[Entry]) -> None:
         """Breadth first, so that a limit only ever cuts off what lies deepest."""
         waiting = deque((entry.name, entry) for entry in _without_environment(entries))
         links, skipped = [], []
@@ -116,7 +122,7 @@ class _Reader:
             elif entry.suffix in DOCUMENTS:
                 self.documents.append(path)
             elif self.found.setdefault(path, entry) is not entry:
-                self.twins.append((path, entry))
+                self.namesakes.append((path, entry))
         if links:
             self.notes.append(f"I do not follow links, so I left out {listing(links)}.")
         if skipped:
@@ -141,35 +147,14 @@ class _Reader:
             return []
 
     def read(self) -> Files:
-        found = self.found
-        if sum(entry.size_bytes() for entry in found.values() if entry.zipped) > UNPACKED_BYTES:
-            limit = f"more than {UNPACKED_BYTES // MB} MB"
-            self.unopened.append(f"I did not open your zip, as it unpacks to {limit}.")
-            found = {path: entry for path, entry in found.items() if not entry.zipped}
-        if self.unopened and not any(map(is_program, found)):
+        self._leave_out_large_zips()
+        if self.unopened and not any(map(is_program, self.found)):
             raise _Refused(self.unopened[0])
         self.notes += self.unopened[:5]
-        if self.documents and not found:
+        if self.documents and not self.found:
             self.notes.append(f"I cannot run {listing(self.documents)}.")
-
-        paths = list(found)
-        if len(paths) > TAKEN_FILES or sum(e.size_bytes() for e in found.values()) > TAKEN_BYTES:
-            paths.sort(key=lambda path: not is_program(path))
-        files: Files = {}
-        left_out = []
-        room_bytes = TAKEN_BYTES
-        for path in paths:
-            if len(files) == TAKEN_FILES or found[path].size_bytes() > room_bytes:
-                left_out.append(path)
-                continue
-            files[path] = _contents(path, found[path])
-            room_bytes -= len(files[path])
-        # Two attempts within a minute, say, or a folder and a flat file of the same student.
-        for path, twin in self.twins:
-            if path in files and is_program(path):
-                same_size = twin.size_bytes() == len(files[path])
-                if not same_size or _contents(path, twin) != files[path]:
-                    raise _Refused(f"Two different files are called {path}, and I will not guess.")
+        files, left_out = self._read_what_fits()
+        self._refuse_different_namesakes(files)
         if left_out and is_program(left_out[0]) and not any(map(is_program, files)):
             raise _Refused(
                 f"I did not read {left_out[0]}: it is larger than {TAKEN_BYTES // MB} MB."
@@ -178,6 +163,38 @@ class _Reader:
             limit = f"{TAKEN_FILES} files and {TAKEN_BYTES // MB} MB"
             self.notes.append(f"I take {limit} at most, so I left out {listing(left_out)}.")
         return dict(sorted(files.items()))
+
+    def _leave_out_large_zips(self) -> None:
+        unpacked_bytes = sum(entry.size_bytes() for entry in self.found.values() if entry.zipped)
+        if unpacked_bytes > UNPACKED_BYTES:
+            limit = f"more than {UNPACKED_BYTES // MB} MB"
+            self.unopened.append(f"I did not open your zip, as it unpacks to {limit}.")
+            self.found = {path: entry for path, entry in self.found.items() if not entry.zipped}
+
+    def _read_what_fits(self) -> tuple[Files, list[str]]:
+        """The files, and the paths of those left out. Where not all fit, programs go first."""
+        paths = list(self.found)
+        size_bytes = sum(entry.size_bytes() for entry in self.found.values())
+        if len(paths) > TAKEN_FILES or size_bytes > TAKEN_BYTES:
+            paths.sort(key=lambda path: not is_program(path))
+        files: Files = {}
+        left_out = []
+        room_bytes = TAKEN_BYTES
+        for path in paths:
+            if len(files) == TAKEN_FILES or self.found[path].size_bytes() > room_bytes:
+                left_out.append(path)
+                continue
+            files[path] = _contents(path, self.found[path])
+            room_bytes -= len(files[path])
+        return files, left_out
+
+    def _refuse_different_namesakes(self, files: Files) -> None:
+        """Two attempts within a minute, say, or a folder and a flat file of the same student."""
+        for path, namesake in self.namesakes:
+            if path in files and is_program(path):
+                same_size = namesake.size_bytes() == len(files[path])
+                if not same_size or _contents(path, namesake) != files[path]:
+                    raise _Refused(f"Two different files are called {path}, and I will not guess.")
 
 
 def _without_environment(entries: list[Entry]) -> list[Entry]:

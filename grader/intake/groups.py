@@ -25,9 +25,7 @@ def is_moodle_team_name(label: str) -> bool:
 def are_moodle_teams(students: Sequence[Student]) -> bool:
     """Whether the numbers of this download are groups'. It holds only teams, or only people."""
     folders = [student for student in students if "moodle_name" in student.ids]
-    if any(
-        student.members or student.member_of or "moodle" not in student.ids for student in folders
-    ):
+    if any(student.members or "moodle" not in student.ids for student in folders):
         return True
     labels = [student.ids["moodle_name"] for student in folders if not _is_on_roster(student)]
     like_teams = [label for label in labels if is_moodle_team_name(label) or _is_one_word(label)]

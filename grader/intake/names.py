@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import sys
 from enum import IntEnum
 
 # What browsers, file managers and Canvas add to a name that is already taken.
@@ -13,6 +14,9 @@ _TESTS = re.compile(
     r"(^|/)(tests?/|tests?[-_ .][^/]*$|[^/]*[-_ ]tests?\.[^/]*$|(conftest|setup|__init__)\.[^/]*$)",
     re.IGNORECASE,
 )
+_NOT_ON_WINDOWS = re.compile(
+    r'[<>:"|?*]|[. ](/|$)|(^|/)(con|prn|aux|nul|com[1-9]|lpt[1-9]) *([./]|$)', re.IGNORECASE
+)
 
 
 class NameMatch(IntEnum):
@@ -21,6 +25,11 @@ class NameMatch(IntEnum):
     CONTAINS = 2  # ada_hw1.py, hw1 final.py
     SUFFIX = 3
     NONE = 4
+
+
+def can_exist_here(path: str) -> bool:
+    """Whether this machine's disks can hold a file of that name."""
+    return sys.platform != "win32" or not _NOT_ON_WINDOWS.search(path)
 
 
 def without_copy_marks(path: str) -> str:

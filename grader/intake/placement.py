@@ -6,13 +6,14 @@ file beats its namesakes in the folders below it. Whatever is still tied is name
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from msgspec import Struct
 
 from grader import languages
 from grader.intake.files import listing
-from grader.intake.names import NameMatch, name_match, without_copy_marks
+from grader.intake.names import NameMatch, can_exist_here, name_match, without_copy_marks
 from grader.languages.base import Language
 from grader.model.errors import GraderFault, InputError
 from grader.model.notebooks import NOTEBOOK
@@ -43,10 +44,15 @@ class _Search(Struct, frozen=True):
         return [tied[0] for tied in self.best.values() if tied and tied[0].edited]
 
     @property
-    def strength(self) -> tuple[int, ...]:
+    def edited_counts(self) -> tuple[int, ...]:
+        """How many edited files there are with each match of name. A copy's is as good as exact."""
         found = {c.path: max(c.name_match, NameMatch.COPY) for c in self.edited}
-        counts = [list(found.values()).count(each) for each in NameMatch]
-        return (*counts, sum(map(bool, self.best.values())))
+        return tuple(list(found.values()).count(each) for each in NameMatch)
+
+    @property
+    def strength(self) -> tuple[int, ...]:
+        """Edited files decide, and untouched starters break a tie."""
+        return (*self.edited_counts, len([tied for tied in self.best.values() if tied]))
 
 
 def place(
@@ -62,65 +68,86 @@ def place(
     searches = [_search(spec, submission.files, starters, name) for name in names]
     search, *others = sorted(searches, key=lambda search: search.strength, reverse=True)
     rivals = [other for other in others if other.edited]
-    if rivals and rivals[0].strength[:-1] == search.strength[:-1]:
-        found = listing(c.path for each in (search, *rivals) for c in each.edited)
-        reason = (
-            f"I found work in more than one language ({found}), and I will not guess which "
-            "to grade. Keep only one, or choose with --language."
-        )
-        absent = dict.fromkeys(search.best, reason)
+    if rivals and rivals[0].edited_counts == search.edited_counts:
+        absent = dict.fromkeys(search.best, _why_no_language([search, *rivals]))
         return Solution(search.language.name, dict(spec.provided), absent, True, submission.notes)
 
     chosen = {wanted: tied[0].path for wanted, tied in search.best.items() if len(tied) == 1}
-    notes = list(submission.notes)
-    for wanted, path in chosen.items():
-        if posixpath.basename(path) != posixpath.basename(wanted):
-            notes.append(f"I was looking for {wanted}, and took {path} to be it.")
-        elif path != wanted:
-            notes.append(f"I found {wanted} at {path}.")
-    set_aside = [c.path for c in search.passed_over + [c for r in rivals for c in r.edited]]
-    if set_aside:
-        notes.append(f"I did not grade {listing(set_aside)}.")
+    files = _lay_out(spec, submission.files, chosen, search)
+    notes = [*submission.notes, *_notes_on_choice(chosen, search, rivals)]
+    if impossible := [name for name in files if not can_exist_here(name)]:
+        notes.append(f"Windows allows no such name, so I left out {listing(impossible)}.")
+        files = {name: data for name, data in files.items() if can_exist_here(name)}
     absent = {
         wanted: submission.refusal or _why_absent(wanted, tied, submission.files, searches)
         for wanted, tied in search.best.items()
         if wanted not in chosen
     }
-    unused = any(candidate.path not in chosen.values() for candidate in search.spare)
+    has_unused = any(candidate.path not in chosen.values() for candidate in search.spare)
+    is_ambiguous = any(search.best[wanted] or has_unused for wanted in absent)
     return Solution(
-        search.language.name,
-        _lay_out(spec, submission.files, chosen, search),
-        absent,
-        any(search.best[wanted] or unused for wanted in absent),
-        tuple(notes),
-        search.untouched,
+        search.language.name, files, absent, is_ambiguous, tuple(notes), search.untouched
     )
 
 
-def _plain(source: bytes) -> str:
+def _why_no_language(searches: list[_Search]) -> str:
+    found = listing(candidate.path for search in searches for candidate in search.edited)
+    return (
+        f"I found work in more than one language ({found}), and I will not guess which "
+        "to grade. Keep only one, or choose with --language."
+    )
+
+
+def _notes_on_choice(chosen: dict[str, str], search: _Search, rivals: list[_Search]) -> list[str]:
+    notes = []
+    for wanted, path in chosen.items():
+        if posixpath.basename(path) != posixpath.basename(wanted):
+            notes.append(f"I was looking for {wanted}, and took {path} to be it.")
+        elif path != wanted:
+            notes.append(f"I found {wanted} at {path}.")
+    set_aside = search.passed_over + [candidate for rival in rivals for candidate in rival.edited]
+    if set_aside:
+        notes.append(f"I did not grade {listing(each.path for each in set_aside)}.")
+    return notes
+
+
+def _normalised(source: bytes) -> str:
     """What is left of a text whichever editor saved it."""
     return "\n".join(line.rstrip() for line in decode_text(source).strip().split("\n"))
 
 
-def _search(spec: Spec, files: Files, starters: Mapping[str, Files], name: str) -> _Search:
-    language = languages.get(name)
-    named: dict[str, list[_Candidate]] = {s + language.suffix: [] for s in spec.stems(name)}
-    spare: list[_Candidate] = []
-    blank: dict[str, str] | None = None
+_starter_text = lru_cache(maxsize=64)(_normalised)
+
+
+def _candidates(
+    spec: Spec, files: Files, language: Language, wanted_names: list[str], starters: dict[str, str]
+) -> Iterator[tuple[str, _Candidate]]:
+    """Each file that might be a wanted one, with the name that it is most like."""
     for path, source in files.items():
         is_notebook = path.lower().endswith(NOTEBOOK) and language.has_notebooks
-        seen = path[: -len(NOTEBOOK)] + language.suffix if is_notebook else path
-        like, wanted = min(((name_match(seen, w), w) for w in named), default=(NameMatch.NONE, ""))
-        like = max(like, NameMatch.COPY) if is_notebook else like
-        if like == NameMatch.NONE:
+        as_program = path[: -len(NOTEBOOK)] + language.suffix if is_notebook else path
+        matches = [(name_match(as_program, wanted), wanted) for wanted in wanted_names]
+        match, wanted = min(matches, default=(NameMatch.NONE, ""))
+        if match == NameMatch.NONE:
             continue
-        text = _plain(source)
-        if like != NameMatch.EXACT and _is_provided(spec, path, text, like):
-            continue
-        if blank is None:
-            blank = {file: _plain(data) for file, data in starters.get(name, {}).items()}
-        candidate = _Candidate(path, like, text, bool(text) and text not in blank.values())
-        (spare if like == NameMatch.SUFFIX else named[wanted]).append(candidate)
+        if is_notebook:
+            match = max(match, NameMatch.COPY)
+        text = _normalised(source)
+        if match == NameMatch.EXACT or not _is_provided(spec, path, text, match):
+            is_edited = bool(text) and text not in starters.values()
+            yield wanted, _Candidate(path, match, text, is_edited)
+
+
+def _search(spec: Spec, files: Files, starters: Mapping[str, Files], name: str) -> _Search:
+    language = languages.get(name)
+    starter_texts = {file: _starter_text(data) for file, data in starters.get(name, {}).items()}
+    named: dict[str, list[_Candidate]] = {s + language.suffix: [] for s in spec.stems(name)}
+    spare: list[_Candidate] = []
+    for wanted, candidate in _candidates(spec, files, language, list(named), starter_texts):
+        if candidate.name_match == NameMatch.SUFFIX:
+            spare.append(candidate)
+        else:
+            named[wanted].append(candidate)
 
     best = {wanted: _best(candidates) for wanted, candidates in named.items()}
     taken = [candidate for tied in best.values() for candidate in tied]
@@ -134,14 +161,14 @@ def _search(spec: Spec, files: Files, starters: Mapping[str, Files], name: str) 
         for candidate in candidates
         if candidate.edited and len(best[wanted]) == 1 and candidate.text != best[wanted][0].text
     ]
-    untouched = [w for w, tied in best.items() if tied and tied[0].text == (blank or {}).get(w)]
+    untouched = [w for w, tied in best.items() if tied and tied[0].text == starter_texts.get(w)]
     return _Search(language, best, passed_over, tuple(untouched), spare)
 
 
-def _is_provided(spec: Spec, path: str, text: str, like: NameMatch) -> bool:
+def _is_provided(spec: Spec, path: str, text: str, match: NameMatch) -> bool:
     return any(
-        name_match(path, name) <= min(NameMatch.COPY, like - 1)
-        or (name_match(path, name) < NameMatch.NONE and text == _plain(data))
+        name_match(path, name) <= min(NameMatch.COPY, match - 1)
+        or (name_match(path, name) < NameMatch.NONE and text == _normalised(data))
         for name, data in spec.provided.items()
     )
 
@@ -166,7 +193,9 @@ def _best(candidates: list[_Candidate]) -> list[_Candidate]:
         return _distinct(candidates)[:1]
 
     def above(upper: _Candidate, lower: _Candidate) -> bool:
-        return _home(upper.path) != _home(lower.path) and lower.path.startswith(_home(upper.path))
+        return _folder_of(upper.path) != _folder_of(lower.path) and lower.path.startswith(
+            _folder_of(upper.path)
+        )
 
     likeliest = [c for c in edited if c.name_match == edited[0].name_match]
     tied = [c for c in likeliest if not any(above(other, c) for other in likeliest)]
@@ -198,12 +227,7 @@ def _lay_out(spec: Spec, files: Files, chosen: dict[str, str], search: _Search) 
     language = search.language
     laid = {wanted: language.clean(files[path]) for wanted, path in chosen.items()}
     laid |= {name: data for name, data in spec.provided.items() if name not in chosen}
-    beside: Files = {}
-    for wanted, path in chosen.items():
-        home = path.removesuffix(wanted) if f"/{path}".endswith(f"/{wanted}") else _home(path)
-        for other, data in sorted(files.items()):
-            if other.startswith(home) and other not in chosen.values():
-                beside.setdefault(other.removeprefix(home), data)
+    beside = _files_beside(files, chosen)
     # Canvas renames a helper that is handed in twice, but the program still asks for the old name.
     renamed = [(without_copy_marks(name), data) for name, data in beside.items()]
     mentions = b"\n".join(laid[wanted] for wanted in chosen).decode(errors="replace")
@@ -221,7 +245,19 @@ def _lay_out(spec: Spec, files: Files, chosen: dict[str, str], search: _Search) 
     return laid
 
 
-def _home(path: str) -> str:
+def _files_beside(files: Files, chosen: dict[str, str]) -> Files:
+    """The other files in each chosen one's folder or below it, by their paths from there."""
+    beside: Files = {}
+    for wanted, path in chosen.items():
+        has_wanted_path = f"/{path}".endswith(f"/{wanted}")
+        folder = path.removesuffix(wanted) if has_wanted_path else _folder_of(path)
+        for other, data in sorted(files.items()):
+            if other.startswith(folder) and other not in chosen.values():
+                beside.setdefault(other.removeprefix(folder), data)
+    return beside
+
+
+def _folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 

@@ -131,10 +131,11 @@ def _joined(hand_in: HandIn, owners: list[Student], *, is_group: bool) -> HandIn
     student = hand_in.student
     if not owners:
         return hand_in
-    if is_group:
-        # The number on a team's folder is its group's, and no participant's.
-        student = replace(student, ids={k: v for k, v in student.ids.items() if k != "moodle"})
-    if len(owners) == 1 and not student.members:
+    # The number on a Moodle team's folder must not become the id of its only member.
+    is_moodle_team = is_group and "moodle_name" in student.ids
+    if is_moodle_team:
+        student = replace(student, ids={"moodle_name": student.ids["moodle_name"]})
+    if len(owners) == 1 and not student.members and not is_moodle_team:
         (owner,) = owners
         student = replace(student, name=owner.name or student.name, ids=owner.ids | student.ids)
         return replace(hand_in, student=student)

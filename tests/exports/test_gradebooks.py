@@ -187,7 +187,7 @@ def test_reports_are_named_for_their_system():
         ["student_11_911_report.html", "anon_a1B2c_912_report.html"],
         ("Left out, since Canvas has no hand-in to attach a report to: kit",),
     )
-    assert names("moodle", marked("x", 1, moodle="11", moodle_name="../Team_2"))[0] == [
-        "Team 2_11_assignsubmission_file_/report.html"
+    assert names("moodle", marked("x", 1, moodle="11", moodle_name="../Ada_B Quill"))[0] == [
+        "Ada B Quill_11_assignsubmission_file_/report.html"
     ]
     assert names("folders", marked("ada", 1))[0] == ["ada.html"]

@@ -1,14 +1,17 @@
 """Results for the services that run a grader themselves."""
 
+import io
 import json
+import zipfile
 
 import pytest
 from made_results import WRONG, objective, result, results
 from msgspec.structs import replace
 
-from grader.exports import export
+from grader.exports import FORMATS, GRADEBOOKS, export
 from grader.model.errors import InputError
-from grader.model.results import Failure, Note, Staff
+from grader.model.results import Failure, Flag, Note, Staff
+from grader.model.submissions import Student
 
 HOSTS = ("gradescope", "markus-tester", "prairielearn")
 MIXED = result(
@@ -65,7 +68,8 @@ def test_prairielearn():
 def test_our_fault_is_no_score_anywhere():
     faulted = result(objective(0, Failure("grader_fault", "No room."), score=None))
     assert exported(faulted, "gradescope")[0].keys() == {"output", "output_format"}
-    assert columns(exported(faulted, "markus-tester"), "status", "marks_total") == [("error", 0)]
+    for_markus = export(results(faulted), "markus-tester")
+    assert for_markus.data == b"" and "No room." in for_markus.notes
     (made,) = exported(faulted, "prairielearn")
     assert made["gradable"] is False and "score" not in made
 
@@ -82,3 +86,25 @@ def test_what_is_marked_by_hand_is_left_to_the_service():
 def test_a_class_is_not_one_submission(host):
     with pytest.raises(InputError, match="these results have 2"):
         export(results(MIXED, MIXED), host)
+
+
+def test_with_every_objective_marked_by_hand_no_service_gets_a_score():
+    waiting = result(*(objective(place, met=False, score=None) for place in range(3)))
+    assert exported(waiting, "markus-tester") == []
+    assert exported(waiting, "prairielearn")[0]["gradable"] is False
+    assert "score" not in exported(waiting, "gradescope")[0]
+
+
+@pytest.mark.parametrize("to", [*GRADEBOOKS, *FORMATS])
+def test_no_export_holds_a_flag_or_its_traceback(to):
+    flag = Flag("grader_fault", "SECRET went wrong.", traceback="File SECRET.py, line 1")
+    staff = Staff(Student(ids={"username": "ada"}), flags=(flag,))
+    fault = objective(0, Failure("grader_fault", "No room."), score=None)
+    for submission in (result(fault, staff=staff), result(objective(0, WRONG), staff=staff)):
+        made = export(results(submission), to)
+        data = (
+            zipfile.ZipFile(io.BytesIO(made.data)).read("ada.html")
+            if to == "reports"
+            else made.data
+        )
+        assert b"SECRET" not in data and "SECRET" not in str(made.notes)

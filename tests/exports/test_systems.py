@@ -1,6 +1,7 @@
 """From each system's download to its filled gradebook, through the real commands."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -85,9 +86,17 @@ def test_the_manuals_commands_for_a_hosted_grader_work(tmp_path, host):
     manual = (ROOT / "docs/hosted-graders.md").read_text(encoding="utf-8")
     (script,) = re.findall(rf"(?s)```sh\n([^`]*--to {host}[^`]*)```", manual)
     script = script.replace("/grade", str(tmp_path)).replace("/srv/specs", str(tmp_path / "tests"))
-    start = f'archie() {{ {shlex.quote(sys.executable)} -m grader "$@"; }}\n'
+    command = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m grader "$@"\n'
+    for name, text in {"bin/archie": command, "script": script}.items():
+        (write(tmp_path, {name: text}) / name).chmod(0o755)
+    # Those systems execute the script itself, with no shell to fall back on.
+    environment = os.environ | {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(
-        ["bash", "-c", start + script], cwd=tmp_path / "student", capture_output=True, check=True
+        [tmp_path / "script"],
+        cwd=tmp_path / "student",
+        env=environment,
+        capture_output=True,
+        check=True,
     )
     if host == "prairielearn":
         assert json.loads((tmp_path / "results/results.json").read_bytes())["score"] == 4 / 5.5
