@@ -94,3 +94,11 @@ def test_a_weaker_sandbox_and_another_version_are_refused(tmp_path, cluster):
     ).stderr
     assert "its sandbox is weaker" in said and "it has ARCHIE 0.0.1" in said
     assert not (tmp_path / "reports/lab/results.json").exists()
+
+
+def test_a_scheduler_with_no_worker_says_how_to_start_one(tmp_path, cluster, monkeypatch):
+    address, _ = cluster
+    monkeypatch.setattr("grader.classroom.cluster._CONNECT_SECONDS", 2)
+    write(tmp_path, {"lab.yaml": SPEC, "factor.txt": "2", "class/s00/lab.py": PROGRAMS["s00"]})
+    with pytest.raises(grader.InputError, match=r"no workers\n.*dask worker"):
+        grader.grade(tmp_path / "lab.yaml", tmp_path / "class", tmp_path / "out", scheduler=address)

@@ -33,5 +33,5 @@ def test_the_library_formats_outcomes_and_variables():
 
 def test_each_stored_format_has_its_sample():
     samples = re.findall(r"^\|.*\| 1, .*`(\S+)` \|$", PAGE, re.MULTILINE)
-    assert len(samples) == 6
+    assert len(samples) == 7
     assert all((ROOT / "tests/samples" / name).exists() for name in samples)

@@ -194,3 +194,26 @@ def test_files_are_read_only_when_their_turn_comes(tmp_path):
     next(submissions)
     (tmp_path / "class/b/lab.py").write_bytes(WRONG)
     assert next(submissions).files == {"lab.py": WRONG}
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["{email}_{version}_lab.py", "{email}_{email}_{version}_lab.py", "{version}_{email}_my_lab.py"],
+)
+def test_autolabs_highest_version_counts(tmp_path, pattern):
+    attempts = [("a_2_q@x.edu", 9, WRONG), ("a_2_q@x.edu", 10, RIGHT), ("bo@x.edu", 1, WRONG)]
+    files = {pattern.format(email=email, version=n): data for email, n, data in attempts}
+    download = opened(tmp_path, files)
+    ada, bo = download
+    assert (download.system, ada.id, bo.id) == ("autolab", "a_2_q@x.edu", "bo@x.edu")
+    assert ada.student.ids == {"email": "a_2_q@x.edu"} and list(ada.files.values()) == [RIGHT]
+    assert ada.notes == ("Of your 2 attempts I graded the latest, version 10.",)
+
+
+@pytest.mark.parametrize("name", ["class", "class.zip"])
+def test_names_that_are_alike_once_tidied_stay_two_students(tmp_path, name):
+    ids = ["a\tb", "a_b", "dept\\s01", "dept_s01"]
+    download = opened(tmp_path, {f"{id}/lab.py": id.encode() for id in ids}, name)
+    programs = {submission.id: submission.files["lab.py"].decode() for submission in download}
+    assert sorted(programs.values()) == ids
+    assert (programs["dept\\s01"], programs["dept_s01"]) == ("dept\\s01", "dept_s01")

@@ -1,6 +1,7 @@
 """Which of a student's files is the one that the spec asks for."""
 
 import random
+from types import SimpleNamespace
 
 import pytest
 from made_downloads import RIGHT, WRONG
@@ -150,3 +151,20 @@ def test_the_order_of_files_decides_nothing():
         )
         assert (one.language, one.absent.keys()) == (other.language, other.absent.keys())
         assert one.files.get("lab.py") == other.files.get("lab.py")
+
+
+def test_a_name_that_windows_refuses_is_left_out_there_with_a_note(monkeypatch):
+    files = {
+        "lab.py": RIGHT,
+        "why?.txt": b"",
+        "aux/a.txt": b"",
+        "end./a": b"",
+        "auxiliary.txt": b"",
+    }
+    assert placed(files).files.keys() == files.keys()
+    monkeypatch.setattr("grader.intake.names.sys", SimpleNamespace(platform="win32"))
+    solution = placed(files)
+    assert solution.files.keys() == {"lab.py", "auxiliary.txt"}
+    assert solution.notes == (
+        "Windows allows no such name, so I left out aux/a.txt, end./a and why?.txt.",
+    )

@@ -134,3 +134,21 @@ def test_tables_agree_with_the_csv_module_and_change_one_cell(tmp_path):
         rows[2][1] = "1,5"
         table.put(table.rows[1], 1, "1,5")
         assert list(csv.reader(io.StringIO(table.encode().decode()), delimiter=separator)) == rows
+
+
+def test_an_id_with_a_backslash_finds_its_row(tmp_path):
+    download = enrolled(tmp_path, ["dept\\s01/lab.py"], "id,name\ndept\\s01,A\ndept_s01,B\n")
+    assert {s.student.name: len(s.files) for s in download} == {"A": 1, "B": 0}
+
+
+def test_groups_whose_names_differ_only_in_punctuation_stay_apart(tmp_path):
+    roster = "Name,Group\nAda,Team 1.1\nBo,team1.1\nCy,Team 11\n"
+    download = enrolled(tmp_path, ["Team 1.1/lab.py"], roster)
+    assert {s.student.name: len(s.files) for s in download} == {"Ada, Bo": 1, "Cy": 0}
+
+
+def test_a_roster_past_the_size_limit_says_so(tmp_path):
+    with (tmp_path / "large.csv").open("wb") as stream:
+        stream.truncate(51 * 2**20)
+    with pytest.raises(InputError, match="larger than 50 MB"):
+        read_table(tmp_path / "large.csv", bool, "")
