@@ -477,7 +477,7 @@ def test_a_missing_compiler_is_our_fault_and_no_zero(tmp_path):
     assert "rustup" in failure(result, "total")["message"]
 
 
-def test_two_first_runs_share_one_runtime_and_its_loss_is_our_fault(tmp_path):
+def test_two_first_runs_share_one_runtime_and_a_damaged_one_is_built_again(tmp_path):
     write(tmp_path, {"lab.yaml": PLAIN, "lab.rs": RIGHT})
     env = {"ARCHIE_CACHE": str(tmp_path / "cache")}
 
@@ -488,5 +488,6 @@ def test_two_first_runs_share_one_runtime_and_its_loss_is_our_fault(tmp_path):
         list(pool.map(diagnose, range(2)))
     [runtime] = (tmp_path / "cache/rust").iterdir()
     for library in runtime.glob("*archie_runtime*"):
-        library.unlink()
-    archie("diagnose", "lab.yaml", "lab.rs", cwd=tmp_path, env=env, status=3)
+        library.write_bytes(library.read_bytes()[:1000])
+    diagnose(0)
+    assert list((tmp_path / "cache/rust").iterdir()) == [runtime]

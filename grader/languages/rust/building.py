@@ -4,18 +4,29 @@ The driver goes after the file's last line, and the call to it on the line of `m
 every line keeps its number. If that does not compile, the file is compiled as it was written.
 """
 
-import json
-import re
-from typing import Any
+from __future__ import annotations
 
-from grader.languages.base import Built, Finished, Tools
-from grader.languages.rust import syntax, toolchain
+import re
+from typing import TYPE_CHECKING
+
+from grader.languages.base import Built, Tools
+from grader.languages.rust import syntax
+from grader.languages.rust.compiler import (
+    EDITIONS,
+    Compilation,
+    CompileError,
+    Compiler,
+    CompilerStopped,
+)
+from grader.languages.rust.declarations import Declarations
 from grader.languages.rust.driver import MODULE, Driver
 from grader.model.interface import Interface
-from grader.model.observations import DoesNotLoad, Frame, OutOfMemory, TimedOut
+from grader.model.observations import DoesNotLoad, Frame
 from grader.model.spec import Files
 
-EDITIONS = ("2021", "2024")
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 _ENTER = f"crate::{MODULE}::enter();".encode()
 _STRICTNESS = re.compile(rb"#!?\[\s*(deny|forbid)\b")
 # Every way in which one call can leave something for the next names one of these.
@@ -23,148 +34,139 @@ _STATE = re.compile(
     rb"(?<!')\bstatic\b"
     rb"|\b(thread|env|fs|process|set_hook|unsafe|leak|forget|RefCell|Drop|include)\b"
 )
+_NO_MAIN = "E0601"
 _SHOWN_ERRORS = 3
-
-
-class _Stopped(Exception):
-    """What the compiler did to break a limit."""
 
 
 def build(files: Files, file: str, interface: Interface, tools: Tools) -> Built | DoesNotLoad:
     try:
-        return _Build(files, file, interface, tools).run()
-    except _Stopped as stopped:
+        return _RustBuild(files, file, interface, tools).run()
+    except CompilerStopped as stopped:
         return DoesNotLoad("", f"the compiler {stopped}, so I stopped it")
     except RecursionError:
         return DoesNotLoad("", "its types are nested too deeply for me to follow")
 
 
-class _Build:
+class _RustBuild:
     def __init__(self, files: Files, file: str, interface: Interface, tools: Tools) -> None:
-        self.files, self.file, self.tools = files, file, tools
+        self.files = files
+        self.file = file
+        self.compiler = Compiler(files, file, tools)
         self.edition = EDITIONS[0]
-        self.toolchain = toolchain.find()
-        source = files[file]
-        # The host's libraries would go on using their own allocator.
-        self.hosted = bool(self.toolchain.host) and b"global_allocator" not in source
-        root = syntax.parse(source)
-        # A warning costs no mark, whatever the file asks for.
-        for found in _STRICTNESS.finditer(source):
-            node = root.descendant_for_byte_range(*found.span(1))
-            if node and node.type == "identifier":
-                source = (
-                    source[: found.start(1)] + b"warn".ljust(len(found[1])) + source[found.end(1) :]
-                )
-        self.driver = Driver(syntax.Declarations(root, files), interface, source)
-        mains = [
-            node.child_by_field_name("body")
-            for node, _ in syntax.items(root)
-            if node.type == "function_item" and syntax.name_of(node) == "main"
-        ]
+        root = syntax.parse(files[file])
+        self.written = _with_warnings_allowed(files[file], root) + b"\n"
+        self.driver = Driver(Declarations(root, file, files), interface, self.written)
+        mains = _main_bodies(root)
         self.has_main = bool(mains)
-        self.written = self.entered = source + b"\n"
-        for body in filter(None, reversed(mains)):
-            inner = [each for each in body.children if each.type == "inner_attribute_item"]
-            start = inner[-1].end_byte if inner else body.start_byte + 1
-            self.entered = self.entered[:start] + _ENTER + self.entered[start:]
-        if not mains:
-            self.entered += b"fn main() { " + _ENTER + b" }\n"
+        self.entered = _with_driver_entered(self.written, mains)
 
     def run(self) -> Built | DoesNotLoad:
-        kept = self.driver.parts()
-        done = self._with_driver(kept)
-        if not done.made and (failure := self._own_failure()):
-            return failure
-        if not done.made and self.edition != EDITIONS[0]:
-            done = self._with_driver(kept)
-        while not done.made and (blamed := self._blamed(done, kept)):
-            kept = [part for part in kept if part not in blamed]
-            done = self._with_driver(kept)
+        done = self._compile_with(self.driver.lines())
         if not done.made:
-            # No line was named, as when linking fails. Each part is then tried by itself.
-            untried, kept = [self.driver.conversions, *([part] for part in kept)], []
-            for parts in untried:
-                more = [*dict.fromkeys([*kept, *parts])]
-                if (tried := self._with_driver(more)).made:
-                    done, kept = tried, more
+            if failure := self._choose_edition():
+                return failure
+            done = self._compile_what_fits(done)
         if not done.made:
-            self._check_toolchain()
-            return DoesNotLoad(
-                "", "it needs the standard library, and an ordinary `fn main` or none"
-            )
-        command = self.toolchain.host if self.hosted else f"./{toolchain.PROGRAM}"
+            self.compiler.check_toolchain()
+            why = "it needs the standard library, and an ordinary `fn main` or none"
+            return DoesNotLoad("", why)
         sources = (source for name, source in self.files.items() if name.endswith(".rs"))
-        return Built(self.files | done.made, (command,), not any(map(_STATE.search, sources)))
+        keeps_state = any(map(_STATE.search, sources))
+        return Built(self.files | done.made, self.compiler.worker_command(), not keeps_state)
 
-    def _compile(self, source: bytes) -> Finished:
-        command = self.toolchain.command(self.file, self.edition, hosted=self.hosted)
-        done = self.tools.run(command, self.files | {self.file: source}, [toolchain.PROGRAM])
-        match done.stopped:
-            case None if self.hosted and done.status == toolchain.NOT_LINKED:
-                self.hosted = False
-                return self._compile(source)
-            case None:
-                return Finished(done.status, "", done.errors, {} if done.status else done.made)
-            case TimedOut(seconds):
-                raise _Stopped(f"was still working after {seconds:g} second{'s' * (seconds != 1)}")
-            case OutOfMemory():
-                raise _Stopped("ran out of memory")
-        raise _Stopped("wrote more than is allowed here")
+    def _compile_with(self, lines: list[str]) -> Compilation:
+        driver = self.driver.write(lines, has_main=self.has_main)
+        return self.compiler.compile(self.entered + driver.encode(), self.edition)
 
-    def _with_driver(self, kept: list[str]) -> Finished:
-        return self._compile(
-            self.entered + self.driver.write(kept, has_main=self.has_main).encode()
-        )
+    def _compile_what_fits(self, done: Compilation) -> Compilation:
+        """The file compiles by itself, so leave out the lines of the driver that rustc names."""
+        kept = self.driver.lines()
+        if self.edition != EDITIONS[0]:
+            done = self._compile_with(kept)
+        while not done.made and (blamed := self._blamed(done, kept)):
+            for line, error in blamed.items():
+                self.driver.note_error(line, error.message)
+            kept = [line for line in kept if line not in blamed]
+            done = self._compile_with(kept)
+        return done if done.made else self._compile_line_by_line(kept) or done
 
-    def _blamed(self, done: Finished, kept: list[str]) -> set[str]:
-        first = self.entered.count(b"\n") + 2
-        spans = (span for error in _errors(done) for span in error["spans"])
-        lines = {span["line_start"] for span in spans if span["file_name"] == self.file}
-        return {part for line, part in enumerate(kept, first) if line in lines}
+    def _compile_line_by_line(self, lines: list[str]) -> Compilation | None:
+        """For when rustc names no line, as when linking fails."""
+        best = None
+        kept: list[str] = []
+        for group in (self.driver.conversions, *([line] for line in lines)):
+            more = list(dict.fromkeys([*kept, *group]))
+            done = self._compile_with(more)
+            if done.made:
+                best, kept = done, more
+        return best
 
-    def _own_failure(self) -> DoesNotLoad | None:
-        """Why the file does not compile by itself. Failing that, `edition` is one that suits it."""
+    def _blamed(self, done: Compilation, kept: list[str]) -> dict[str, CompileError]:
+        by_number = dict(enumerate(kept, self.entered.count(b"\n") + 2))
+        blamed: dict[str, CompileError] = {}
+        for error in done.errors:
+            for span in error.spans:
+                if span["file_name"] == self.file and span["line_start"] in by_number:
+                    blamed.setdefault(by_number[span["line_start"]], error)
+        return blamed
+
+    def _choose_edition(self) -> DoesNotLoad | None:
+        """Settle on an edition in which the file compiles by itself, or say why there is none."""
         attempts = []
-        for self.edition in EDITIONS:
-            attempts.append(self._compile(self.written))
-            if [error["code"] for error in _errors(attempts[-1]) if error["code"]] == ["E0601"]:
-                attempts[-1] = self._compile(self.written + b"fn main() {}")
+        for edition in EDITIONS:
+            attempts.append(self._compile_alone(edition))
             if attempts[-1].made:
+                self.edition = edition
                 return None
-        asks_for_newer = any(EDITIONS[1] in error["message"] for error in _errors(attempts[0]))
-        done = attempts[asks_for_newer]
-        errors = [error for error in _errors(done) if error["spans"] and error["code"] != "E0601"]
+        older, newer = attempts
+        asks_for_newer = any(EDITIONS[1] in error.message for error in older.errors)
+        return self._failure(newer if asks_for_newer else older)
+
+    def _compile_alone(self, edition: str) -> Compilation:
+        done = self.compiler.compile(self.written, edition)
+        if [error.code for error in done.errors if error.code] == [_NO_MAIN]:
+            return self.compiler.compile(self.written + b"fn main() {}", edition)
+        return done
+
+    def _failure(self, done: Compilation) -> DoesNotLoad:
+        errors = [error for error in done.errors if error.spans and error.code != _NO_MAIN]
         if not errors:
-            self._check_toolchain()
-            said = (error["message"] for error in _errors(done))
-            return DoesNotLoad("", next(said, f"the compiler crashed, with status {done.status}"))
-        message = "".join(error["rendered"] for error in errors[:_SHOWN_ERRORS]).strip()
+            # An error with no place in the file may be none of the student's doing.
+            self.compiler.check_toolchain()
+            crashed = f"the compiler crashed, with status {done.finished.status}"
+            return DoesNotLoad("", done.errors[0].message if done.errors else crashed)
+        message = "".join(error.rendered for error in errors[:_SHOWN_ERRORS]).strip()
         if unshown := len(errors[_SHOWN_ERRORS:]):
             message += f"\n\n… and {unshown} more."
-        span = min(
-            errors[0]["spans"], key=lambda span: (not span["is_primary"], span["byte_start"])
-        )
+        span = min(errors[0].spans, key=lambda span: (not span["is_primary"], span["byte_start"]))
         while span["file_name"] not in self.files and span["expansion"]:
             span = span["expansion"]["span"]
         trace = (Frame(span["file_name"], span["line_start"]),)
         return DoesNotLoad("", message, trace, span["column_start"])
 
-    def _check_toolchain(self) -> None:
-        """An error with no place in the file may be none of the student's doing."""
-        self.edition = EDITIONS[0]
-        done = self._compile(b'fn main() { archie_runtime::enter(&[], true, "") }')
-        if not done.made:
-            said = "".join(error["rendered"] for error in _errors(done)) or done.errors
-            raise toolchain.broken(said)
+
+def _with_warnings_allowed(source: bytes, root: Node) -> bytes:
+    """A warning costs no mark, whatever the file asks for. Every byte keeps its place."""
+    edited = bytearray(source)
+    for found in _STRICTNESS.finditer(source):
+        start, end = found.span(1)
+        node = root.descendant_for_byte_range(start, end)
+        if node and node.type == "identifier":
+            edited[start:end] = b"warn".ljust(end - start)
+    return bytes(edited)
 
 
-def _errors(done: Finished) -> list[dict[str, Any]]:
-    errors = []
-    for line in done.errors.split("\n"):
-        try:
-            found = json.loads(line)
-            if found["level"] == "error":
-                errors.append(found | {"code": (found["code"] or {}).get("code")})
-        except (ValueError, KeyError, TypeError):
-            continue  # The linker and a crashing compiler write plain text.
-    return errors
+def _main_bodies(root: Node) -> list[Node]:
+    functions = (node for node, _ in syntax.items(root) if node.type == "function_item")
+    mains = (node for node in functions if syntax.name_of(node) == "main")
+    return [body for node in mains if (body := node.child_by_field_name("body"))]
+
+
+def _with_driver_entered(source: bytes, mains: list[Node]) -> bytes:
+    if not mains:
+        return source + b"fn main() { " + _ENTER + b" }\n"
+    for body in reversed(mains):
+        attributes = [part for part in body.children if part.type == "inner_attribute_item"]
+        start = attributes[-1].end_byte if attributes else body.start_byte + 1
+        source = source[:start] + _ENTER + source[start:]
+    return source

@@ -1,27 +1,28 @@
-"""Values and steps as Rust source, in the types that the student chose, so that they compile."""
+"""Steps as Rust source, in the types that the student chose, so that they compile in `main`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Mapping
+from itertools import cycle
 
-from grader.languages.rust import driver, syntax
-from grader.languages.rust.fitting import POINTERS, Arm, Fit, Fitter
+from grader.languages.rust import entries, syntax
+from grader.languages.rust.declarations import Declarations
+from grader.languages.rust.fitting import INTEGER_TYPES, Fit, Fitter
+from grader.languages.rust.literals import LiteralWriter, built, is_slice
 from grader.languages.rust.starter import identifier
-from grader.languages.rust.syntax import Form
+from grader.languages.rust.syntax import UNKNOWN, WrittenType
 from grader.languages.writing import fold_repeats, shell_command
-from grader.model import cases, values
+from grader.model import cases
 from grader.model.cases import Call, Constant, Expression, Method, Step, Steps, Variable
 from grader.model.conformance import bind, scopes, signature_of, type_of
 from grader.model.interface import Interface, Type
-from grader.model.values import Value, as_number, children
+from grader.model.values import Value
 
-_UNKNOWN = Form("?")
-_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\0"}
-_FLOATS = {"nan": "NAN", "inf": "INFINITY", "-inf": "NEG_INFINITY"}
-_BUILTINS = {
-    "len": "{}.len()",
-    "str": "{}.to_string()",
-    "list": "Vec::from_iter({})",
-    "sorted": "(|mut items: Vec<_>| {{ items.sort(); items }})(Vec::from_iter({}))",
-}
+_REFERENCES = ("&", "&mut")
+_COPIED = frozenset({*INTEGER_TYPES, "f32", "f64", "bool", "char", "&", "?"})
+_CLONED = ("Vec", "VecDeque", "String", "HashMap", "HashSet", "BTreeMap", "BTreeSet")
+_SORTED = "(|mut items: Vec<_>| {{ items.sort(); items }})({})"
+_SORTED_FLOATS = "(|mut items: Vec<{0}>| {{ items.sort_by({0}::total_cmp); items }})({1})"
 
 
 class RustNotation:
@@ -31,285 +32,323 @@ class RustNotation:
     names_errors = False
 
     def __init__(self, interface: Interface, file: str, source: bytes) -> None:
-        self.interface = interface
-        self.file = file
-        own = syntax.Declarations(syntax.parse(source), {})
-        # What the student has not written, or not so that it fits, is shown as the starter has it.
-        self._fitters = [Fitter(each, interface) for each in (own, driver.wanted_of(interface))]
-        self._fits: dict[str, Fit] = {}
-        for fitter in reversed(self._fitters):
-            for entry, signature in driver.signatures(interface):
-                function = fitter.declared.functions.get(driver.rust_key(entry, fitter))
-                if function and (fit := driver.fit_of(fitter, entry, signature, function)):
-                    self._fits[entry] = fit
-            for name in interface.records:
-                fitter.fits(fitter.resolve(Form(name, (), name)), Type(name))
-        self._layouts = self._fitters[1].layouts | self._fitters[0].layouts
-        self._types: Mapping[str, Type] = {}
-        self._forms: dict[str, Form] = {}
-        self._result, self._is_fallible = _UNKNOWN, False
+        self._file = file
+        self._program = _ProgramTypes(interface, source)
+        self._result = UNKNOWN
+        self._is_fallible = False
 
     def value(self, value: Value) -> str:
-        written = self._value(value, _owned(self._result), typed=False)
+        written = self._program.results.write(value, _owned(self._result))
         return f"Ok({written})" if self._is_fallible else written
 
-    def _value(self, value: Value, form: Form, *, typed: bool = True) -> str:
-        """Unless `typed`, it is as `{:?}` prints it, without `vec!`, `&` or `String::from`."""
-
-        def each(items: Iterable[Value], forms: Sequence[Form]) -> list[str]:
-            forms = forms or [_UNKNOWN]
-            return [self._value(v, forms[n % len(forms)], typed=typed) for n, v in enumerate(items)]
-
-        name, parts = form.name, form.arguments
-        if isinstance(value, values.Opaque):
-            return value.description
-        if arm := self._arm(value, form):
-            given = each([value] if arm[1].wraps else children(value), [*arm[1].fields.values()])
-            return _built(*arm, given)
-        if name == "Option" and value is not None:
-            return f"Some({each([value], parts)[0]})"
-        if name in POINTERS and parts:
-            inner = each([value], parts)[0]
-            return _pointer(form, inner) if typed else inner
-        match value:
-            case None:
-                return "()" if name == "()" else "None"
-            case bool():
-                return str(value).lower()
-            case str(words) | values.Symbol(words) | values.Char(words):
-                if name == "char" and len(words) == 1:
-                    return _quoted(words, "'")
-                return (
-                    f"String::from({_quoted(words)})"
-                    if typed and name == "String"
-                    else _quoted(words)
-                )
-            case values.List() | values.Tuple() | values.Set() | values.Dict():
-                kind = type(value).__name__.lower()
-                return _collection(kind, each(children(value), parts), form, typed)
-            case values.Record(record, items):
-                return f"{record}({', '.join(each(items, ()))})"
-        number = as_number(value)
-        if number is None or isinstance(value, values.Huge):
-            return "<a huge number>" if number else "<unreadable>"
-        if isinstance(number, int) and not (typed and name in ("f32", "f64")):
-            return str(number)
-        digits = f"{number}.0" if isinstance(number, int) else repr(number)
-        if isinstance(value, values.Ratio):
-            return f"{value.numerator}.0 / {value.denominator}.0"
-        return (
-            f"{'f32' if name == 'f32' else 'f64'}::{_FLOATS[digits]}"
-            if digits in _FLOATS
-            else digits
-        )
-
-    def _arm(self, value: Value, form: Form) -> tuple[Form, Arm] | None:
-        kinds = [type(value).__name__.lower().replace("tuple", "list").replace("nonetype", "None")]
-        if isinstance(value, values.Record):
-            kinds = [value.name]
-            if form == _UNKNOWN:
-                form = self._form_of_record(value.name)
-        elif isinstance(value, str | values.Symbol | values.Char):
-            kinds = [f"={getattr(value, 'text', value)}", "str"]
-        elif as_number(value) is not None:
-            kinds.append("float")
-        arms = self._layouts.get(form, {})
-        arm = next((arms[kind] for kind in kinds if kind in arms), None)
-        return (
-            (form, arm) if arm and (arm.wraps or len(arm.fields) == len(children(value))) else None
-        )
-
-    def _form_of_record(self, name: str) -> Form:
-        holders = (f for f, arms in self._layouts.items() if name in arms and not arms[name].wraps)
-        return next(reversed([*holders]), _UNKNOWN)
-
     def steps(self, steps: Steps) -> list[str]:
-        self._forms, self._changed = {}, set[str]()
+        writer = _StepWriter(self._program, self._file)
         # A variable's type is that of the first parameter that it fills, so there are two passes.
-        for _ in range(2):
-            self._unread = [e.name for e in cases.expressions(steps) if isinstance(e, Variable)]
-            lines: list[str] = []
-            for step, types in scopes(steps, self.interface):
-                self._types = types
-                lines.append(self._step(step, is_last=len(lines) == len(steps) - 1))
-        last = steps[-1].expression
-        fit = self._fit(last)
-        self._result, self._is_fallible = self._form(last), bool(fit and fit.fallible)
-        return fold_repeats(lines, lambda n, body: f"for _ in 0..{n} {{ {' '.join(body)} }}")
+        writer.write(steps)
+        lines = writer.write(steps)
+        fit = writer.fit(steps[-1].expression)
+        self._result = writer.type_of(steps[-1].expression)
+        self._is_fallible = bool(fit and fit.error)
+        return fold_repeats(
+            lines, lambda times, body: f"for _ in 0..{times} {{ {' '.join(body)} }}"
+        )
+
+
+class _ProgramTypes:
+    """What the student has not written, or not so that it fits, is shown as the starter has it."""
+
+    def __init__(self, interface: Interface, source: bytes) -> None:
+        self.interface = interface
+        root = syntax.parse(source)
+        self.own = Fitter(Declarations(root, "", {}), interface)
+        usual = Fitter(entries.starter_declarations(interface), interface)
+        self.fits = _fits(usual) | _fits(self.own)
+        self.layouts = usual.layouts | self.own.layouts
+        uses = (
+            syntax.text(node) for node, _ in syntax.items(root) if node.type == "use_declaration"
+        )
+        imported = frozenset(re.findall(r"\b(\w+)\s*[,;}]", " ".join(uses)))
+        self.arguments = LiteralWriter(self.layouts, imported, typed=True)
+        self.results = LiteralWriter(self.layouts, imported, typed=False)
+
+    def has_trait(self, written: WrittenType, trait: str) -> bool:
+        """Whether all of the program's own types within a type have it."""
+        own = self.own.own(written)
+        if own and trait not in own.traits:
+            return False
+        return all(self.has_trait(argument, trait) for argument in written.arguments)
+
+
+def _fits(fitter: Fitter) -> dict[str, Fit]:
+    fits = {}
+    for entry, signature in entries.signatures(fitter.interface):
+        function = fitter.declared.functions.get(entries.declared_name(entry, fitter))
+        if function and (fit := entries.fit_of(fitter, entry, signature, function)):
+            fits[entry] = fit
+    for name in fitter.interface.records:
+        fitter.fits(fitter.resolve_name(name), Type(name))
+    return fits
+
+
+class _StepWriter:
+    """It learns the types of a case's variables, and which of them change, as it writes."""
+
+    def __init__(self, program: _ProgramTypes, file: str) -> None:
+        self._program = program
+        self._interface = program.interface
+        self._literals = program.arguments
+        self._file = file
+        self._declared: Mapping[str, Type] = {}
+        self._variable_types: dict[str, WrittenType] = {}
+        self._changed: set[str] = set()
+        self._uses_to_come: Counter[str] = Counter()
+
+    def write(self, steps: Steps) -> list[str]:
+        parts = cases.expressions(steps)
+        self._uses_to_come = Counter(part.name for part in parts if isinstance(part, Variable))
+        lines: list[str] = []
+        for step, declared in scopes(steps, self._interface):
+            self._declared = declared
+            lines.append(self._step(step, is_last=len(lines) == len(steps) - 1))
+        return lines
+
+    def fit(self, expression: Expression) -> Fit | None:
+        if isinstance(expression, Method | cases.Attribute):
+            return self._program.fits.get(f"{self._owner_of(expression)}.{expression.name}")
+        return self._program.fits.get(expression.name) if isinstance(expression, Call) else None
+
+    def _owner_of(self, member: Method | cases.Attribute) -> str:
+        declared = type_of(member.target, self._declared, self._interface)
+        return self._interface.options(declared)[0].name
+
+    def type_of(self, expression: Expression) -> WrittenType:
+        if fit := self.fit(expression):
+            return fit.result
+        match expression:
+            case Variable(name):
+                return self._variable_types.get(name, UNKNOWN)
+            case cases.Index(target):
+                holder = self._holder_type(target)
+                if holder.name != "()" and holder.arguments:
+                    return holder.arguments[-1]
+            case cases.Attribute(target, name):
+                arms = self._program.layouts.get(self._holder_type(target), {}).values()
+                return next((arm.fields[name] for arm in arms if name in arm.fields), UNKNOWN)
+        return UNKNOWN
+
+    def _holder_type(self, expression: Expression) -> WrittenType:
+        """The type of an expression whose parts are wanted, once `_holder` has unwrapped it."""
+        written = _owned(self.type_of(expression))
+        is_optional = written.name == "Option" and written.arguments
+        return _owned(written.arguments[0]) if is_optional else written
+
+    def _holder(self, expression: Expression, *, changes: bool = False) -> str:
+        source = self._source(expression)
+        if changes:
+            self._mark_changed(expression)
+        if _owned(self.type_of(expression)).name != "Option":
+            return source
+        if isinstance(expression, Call | Method):
+            return f"{source}.unwrap()"
+        return f"{source}.{'as_mut' if changes else 'as_ref'}().unwrap()"
 
     def _step(self, step: Step, *, is_last: bool) -> str:
-        match step.expression:
-            case cases.RunProgram():
-                run = shell_command(f"./{self.file.removesuffix('.rs')}", step.stdin)
-                return f"rustc --edition 2021 {self.file} && {run}"
-            case Method(target, "__setattr__" | "__setitem__" as setter, (key, value)):
-                self._change(target)
-                place: Expression = cases.Index(target, key)
-                if setter == "__setattr__" and isinstance(key, Constant):
-                    place = cases.Attribute(target, str(key.value))
-                given = self._argument(value, self._form(place))
-                if _owned(self._form(target)).name.endswith("Map"):
-                    form = _owned(self._form(target)).arguments[0]
-                    return f"{self._source(target)}.insert({self._argument(key, form)}, {given});"
-                return f"{self._source(place)} = {given};"
         expression, name = step.expression, step.binds
-        if is_last or not name:
-            return self._source(expression, bare=True) + ";" * (not is_last)
-        if not isinstance(expression, Constant | cases.Collection):
-            self._forms[name] = self._form(expression)
-        source = self._argument(expression, self._forms.get(name, _UNKNOWN))
-        return f"let {'mut ' * (name in self._changed)}{identifier(name)} = {source};"
-
-    def _fit(self, expression: Expression) -> Fit | None:
-        if isinstance(expression, Method | cases.Attribute):
-            owner = type_of(expression.target, self._types, self.interface)
-            return self._fits.get(f"{self.interface.options(owner)[0].name}.{expression.name}")
-        return self._fits.get(expression.name) if isinstance(expression, Call) else None
-
-    def _form(self, expression: Expression) -> Form:
         match expression:
-            case _ if fit := self._fit(expression):
-                return fit.result
-            case Variable(name):
-                return self._forms.get(name, _UNKNOWN)
-            case cases.Index(target) if (holder := _owned(self._form(target))).name != "()":
-                return (_UNKNOWN, *holder.arguments)[-1]
-            case cases.Attribute(target, name):
-                arms = self._layouts.get(_owned(self._form(target)), {}).values()
-                return next((arm.fields[name] for arm in arms if name in arm.fields), _UNKNOWN)
-        return _UNKNOWN
+            case cases.RunProgram():
+                run = shell_command(f"./{self._file.removesuffix('.rs')}", step.stdin)
+                return f"rustc --edition 2021 {self._file} && {run}"
+            case Method(target, "__setattr__", (Constant(field), value)):
+                return self._assignment(cases.Attribute(target, str(field)), value)
+            case Method(target, "__setitem__", (key, value)):
+                return self._assignment(cases.Index(target, key), value)
+        if is_last:
+            return self._statement(expression, is_last=True)
+        if not name:
+            return f"{self._statement(expression, is_last=False)};"
+        if not isinstance(expression, Constant | cases.Collection):
+            self._variable_types[name] = self.type_of(expression)
+        source = self._argument(expression, self._variable_types.get(name, UNKNOWN))
+        keyword = "let mut" if name in self._changed else "let"
+        return f"{keyword} {identifier(name)} = {source};"
 
-    def _change(self, expression: Expression) -> None:
+    def _statement(self, expression: Expression, *, is_last: bool) -> str:
+        if isinstance(expression, Call | Method):
+            return self._call(expression)
+        source = self._source(expression)
+        # A bare place would be moved out of, which only a variable's last use allows.
+        is_part = isinstance(expression, cases.Index | cases.Attribute) and not self.fit(expression)
+        is_place = is_part or (isinstance(expression, Variable) and not is_last)
+        return f"&{source}" if is_place and self.type_of(expression).name not in _COPIED else source
+
+    def _assignment(self, place: cases.Attribute | cases.Index, value: Expression) -> str:
+        self._mark_changed(place)
+        given = self._argument(value, self.type_of(place))
+        holder = self._holder_type(place.target)
+        if isinstance(place, cases.Index) and holder.name.endswith("Map"):
+            key = self._argument(place.index, holder.arguments[0])
+            return f"{self._holder(place.target, changes=True)}.insert({key}, {given});"
+        return f"{self._source(place)} = {given};"
+
+    def _mark_changed(self, expression: Expression) -> None:
         while isinstance(expression, cases.Attribute | cases.Index):
             expression = expression.target
         if isinstance(expression, Variable):
             self._changed.add(expression.name)
 
-    def _argument(self, expression: Expression, form: Form) -> str:
+    def _argument(self, expression: Expression, wanted: WrittenType) -> str:
         if isinstance(expression, Constant):
-            return self._value(expression.value, form)
-        is_lent, own = form.name in ("&", "&mut"), self._form(expression)
-        if isinstance(expression, Variable) and own == _UNKNOWN:
-            own = self._forms[expression.name] = _owned(form) if is_lent else form
-        if form.name == "&mut":
-            self._change(expression)
+            return self._literals.write(expression.value, wanted)
+        actual = self.type_of(expression)
+        if isinstance(expression, Variable) and actual == UNKNOWN:
+            actual = self._variable_types[expression.name] = _owned(wanted)
+        if wanted.name == "&mut":
+            self._mark_changed(expression)
         if isinstance(expression, cases.Collection):
-            forms = _owned(form).arguments or (_UNKNOWN,)
-            items = [
-                self._argument(x, forms[n % len(forms)]) for n, x in enumerate(expression.items)
-            ]
-            source = _collection(expression.kind, items, _owned(form), True)
+            source = self._collection(expression, _owned(wanted))
         else:
             source = self._source(expression)
-        if is_lent and own.name not in ("&", "&mut"):
-            return f"{'&mut ' if form.name == '&mut' else '&'}{source}"
-        is_needed_later = isinstance(expression, Variable) and expression.name in self._unread
-        source += ".clone()" * (
-            is_needed_later and own.name in ("Vec", "String", "HashMap", "HashSet")
-        )
+        if wanted.name in _REFERENCES and actual.name not in _REFERENCES:
+            return f"&mut {source}" if wanted.name == "&mut" else f"&{source}"
+        if self._needs_clone(expression, actual):
+            source += ".clone()"
+        if wanted.name == "String" and actual.name == "&":
+            source += ".to_string()"
+        if wanted.name == "Option" and actual.name not in ("Option", "?"):
+            return f"Some({source})"
+        return source
+
+    def _needs_clone(self, expression: Expression, written: WrittenType) -> bool:
+        if isinstance(expression, Variable):
+            is_still_needed = self._uses_to_come[expression.name] > 0
+        else:
+            is_still_needed = isinstance(expression, cases.Index)
+        own = self._program.own.own(written)
+        is_moved = "Copy" not in own.traits if own else written.name in _CLONED
+        # An object must stay itself, and one that a call has consumed is reported as such.
+        is_data = written.name not in self._interface.classes
         return (
-            f"Some({source})"
-            if form.name == "Option" and own.name not in ("Option", "?")
-            else source
+            is_still_needed and is_moved and is_data and self._program.has_trait(written, "Clone")
         )
 
-    def _source(self, expression: Expression, *, bare: bool = False) -> str:
+    def _collection(self, collection: cases.Collection, written: WrittenType) -> str:
+        types = cycle(written.arguments or (UNKNOWN,))
+        items = list(map(self._argument, collection.items, types))
+        return self._literals.collection(collection.kind, items, written)
+
+    def _source(self, expression: Expression) -> str:
         match expression:
             case Variable(name):
-                self._unread.remove(name) if name in self._unread else None
+                self._uses_to_come[name] -= 1
                 return identifier(name)
             case Call() | Method():
-                fit = self._fit(expression)
-                return self._call(expression, fit) + ".unwrap()" * bool(
-                    fit and fit.fallible and not bare
-                )
+                return self._call(expression) + self._unwrapping(self.fit(expression))
             case cases.Attribute(target, name):
-                return f"{self._source(target)}.{identifier(name)}" + "()" * bool(
-                    self._fit(expression)
-                )
+                field = f"{self._holder(target)}.{identifier(name)}"
+                return f"{field}()" if self.fit(expression) else field
             case cases.Index(target, index):
-                holder, source = _owned(self._form(target)), self._source(target)
-                if holder.name.endswith("Map"):
-                    key = self._argument(index, _UNKNOWN)
-                    return f"{source}[{'&' * (not key.startswith(chr(34)))}{key}]"
-                key = self._argument(index, _UNKNOWN)
-                if holder.name == "()":
-                    return f"{source}.{key}"
-                return f"{source}[{f'{source}.len() - {key[1:]}' if key.startswith('-') else key}]"
+                return self._index(target, index)
             case cases.Builtin(name, target):
-                is_kept = name in ("list", "sorted") and not isinstance(target, Call | Method)
-                return _BUILTINS[name].format(self._source(target) + ".clone()" * is_kept)
-        return self._argument(expression, _UNKNOWN)
+                return self._builtin(name, target)
+        return self._argument(expression, UNKNOWN)
 
-    def _call(self, call: Call | Method, fit: Fit | None) -> str:
-        signature = signature_of(call, self._types, self.interface)
+    def _unwrapping(self, fit: Fit | None) -> str:
+        if not fit or not fit.error:
+            return ""
+        return ".unwrap()" if self._program.has_trait(fit.error, "Debug") else ".ok().unwrap()"
+
+    def _index(self, target: Expression, index: Expression) -> str:
+        holder, source = self._holder_type(target), self._holder(target)
+        if holder.name.endswith("Map") and holder.arguments:
+            key_type = holder.arguments[0]
+            if _is_text(key_type):
+                key_type = WrittenType.named("str")
+            return f"{source}[{self._argument(index, WrittenType('&', (key_type,)))}]"
+        key = self._argument(index, UNKNOWN)
+        is_from_end = key.startswith("-")
+        if holder.name == "()":
+            return f"{source}.{len(holder.arguments) + int(key) if is_from_end else key}"
+        if _is_text(holder) and is_from_end:
+            return f"{source}.chars().nth_back({-int(key) - 1}).unwrap()"
+        if _is_text(holder):
+            return f"{source}.chars().nth({key}).unwrap()"
+        return f"{source}[{source}.len() - {key[1:]}]" if is_from_end else f"{source}[{key}]"
+
+    def _builtin(self, name: str, target: Expression) -> str:
+        holder, source = self._holder_type(target), self._holder(target)
+        if name == "str":
+            return f"{source}.to_string()"
+        if name == "len" and _is_text(holder):
+            return f"{source}.chars().count()"
+        if name == "len":
+            return f"{source}.count()" if holder.name == "impl" else f"{source}.len()"
+        if _is_text(holder):
+            source += ".chars()"
+        elif not isinstance(target, Call | Method):
+            source += ".clone()"
+        if holder.name.endswith("Map"):
+            source += ".into_keys()"
+        items = f"Vec::from_iter({source})"
+        if name == "list":
+            return items
+        if holder.arguments and holder.arguments[0].name in ("f32", "f64"):
+            return _SORTED_FLOATS.format(holder.arguments[0].name, items)
+        return _SORTED.format(items)
+
+    def _call(self, call: Call | Method) -> str:
+        signature = signature_of(call, self._declared, self._interface)
         given = list(bind(call, signature).values() if signature else call.arguments)
-        forms = list(fit.parameters if fit else ())
-        if isinstance(call, Call) and call.name in self.interface.records:
-            form = self._form_of_record(call.name)
-            if arm := self._layouts.get(form, {}).get(call.name):
-                return _built(form, arm, [*map(self._argument, given, arm.fields.values())])
         if isinstance(call, Method):
-            if forms and forms.pop(0).name == "&mut":
-                self._change(call.target)
-            callee = f"{self._source(call.target)}.{identifier(call.name)}"
+            return self._method_call(call, given)
+        if call.name in self._interface.records:
+            written = self._literals.type_of_record(call.name)
+            if arm := self._program.layouts.get(written, {}).get(call.name):
+                return built(written, arm, list(map(self._argument, given, arm.fields.values())))
+        fit = self.fit(call)
+        if call.name in self._interface.classes:
+            callee = f"{self._class_path(call.name)}::new"
         else:
-            callee = identifier(call.name)
-            if call.name in self.interface.classes:
-                own = self._fitters[0]
-                callee = own.spell(own.instance(call.name)).replace("<", "::<", 1) + "::new"
-        forms += [_UNKNOWN] * len(given)
-        return f"{callee}({', '.join(map(self._argument, given, forms))})"
+            callee = fit.function.path if fit else identifier(call.name)
+        return f"{callee}({self._arguments(given, fit.parameters if fit else ())})"
+
+    def _method_call(self, call: Method, given: list[Expression]) -> str:
+        fit = self.fit(call)
+        types = fit.parameters if fit else (UNKNOWN,)
+        if fit and (trait := self._trait_to_name(fit)):
+            return f"{trait}::{fit.function.path}({self._arguments([call.target, *given], types)})"
+        receiver = self._holder(call.target, changes=types[0].name == "&mut")
+        return f"{receiver}.{identifier(call.name)}({self._arguments(given, types[1:])})"
+
+    def _trait_to_name(self, fit: Fit) -> str:
+        """The trait of a method that `a.method()` would miss, or might take from another."""
+        trait = fit.function.trait
+        if not trait:
+            return ""
+        if trait.name in ("PartialEq", "PartialOrd", "Ord"):
+            own = self._program.own.own(_owned(fit.parameters[0]))
+            return trait.name if own and "Iterator" in own.traits else ""
+        is_in_scope = "::" not in trait.path or trait.name in ("Clone", "Iterator", "ToString")
+        return "" if is_in_scope else trait.path.removeprefix("::")
+
+    def _class_path(self, name: str) -> str:
+        own = self._program.own
+        return own.spell(own.instance(name)).replace("<", "::<", 1)
+
+    def _arguments(self, given: list[Expression], types: tuple[WrittenType, ...]) -> str:
+        return ", ".join(map(self._argument, given, [*types, *[UNKNOWN] * len(given)]))
 
 
-def _owned(form: Form) -> Form:
-    """The type of a variable that can be lent as `form`."""
-    if form.name not in ("&", "&mut"):
-        return form
-    inner = form.arguments[0]
-    if inner.name == "[]" and not inner.path:
-        return Form("Vec", inner.arguments)
-    return form if inner.name == "str" else inner
+def _owned(written: WrittenType) -> WrittenType:
+    """The type of a variable that can be lent as this one."""
+    if written.name not in _REFERENCES:
+        return written
+    inner = written.arguments[0]
+    if is_slice(inner):
+        return WrittenType("Vec", inner.arguments)
+    return written if inner.name == "str" else inner
 
 
-def _quoted(words: str, quote: str = '"') -> str:
-    escapes = _ESCAPES | {quote: f"\\{quote}"}
-    letters = (escapes.get(c) or (c if c.isprintable() else f"\\u{{{ord(c):x}}}") for c in words)
-    return f"{quote}{''.join(letters)}{quote}"
-
-
-def _pointer(form: Form, inner: str) -> str:
-    unsized = form.arguments[0].name == "str" or form.arguments[0] == Form(
-        "[]", form.arguments[0].arguments
-    )
-    if form.name == "&":
-        return "&" * (form.arguments[0].name != "str") + inner
-    return (
-        f"&mut {inner}"
-        if form.name == "&mut"
-        else f"{form.path}::{'from' if unsized else 'new'}({inner})"
-    )
-
-
-def _collection(kind: str, items: list[str], form: Form, typed: bool) -> str:
-    if kind == "dict":
-        pairs = zip(items[::2], items[1::2], strict=True)
-        items = [f"({key}, {item})" if typed else f"{key}: {item}" for key, item in pairs]
-    inside = ", ".join(items)
-    if form.name == "()" or (kind == "tuple" and not form.arguments):
-        return f"({inside}{',' * (len(items) == 1)})"
-    if not typed or form.name == "[]":
-        return f"{{{inside}}}" if kind in ("set", "dict") else f"[{inside}]"
-    usual = {"set": "HashSet", "dict": "HashMap"}.get(kind, "Vec")
-    holder = form.path if form.arguments and form.path else usual
-    return f"vec![{inside}]" if holder.endswith("Vec") else f"{holder}::from([{inside}])"
-
-
-def _built(form: Form, arm: Arm, given: list[str]) -> str:
-    path = form.path + f"::{arm.variant}" * bool(arm.variant)
-    if not given:
-        return path
-    if "0" in arm.fields:
-        return f"{path}({', '.join(given)})"
-    fields = (f"{name}: {source}" for name, source in zip(arm.fields, given, strict=False))
-    return f"{path} {{ {', '.join(fields)} }}"
+def _is_text(written: WrittenType) -> bool:
+    if written.name in _REFERENCES:
+        return _is_text(written.arguments[0])
+    return written.name in ("String", "str")

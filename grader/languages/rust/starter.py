@@ -3,8 +3,8 @@
 import re
 from textwrap import indent
 
-from grader.model.interface import FIXED_WIDTH, NOTHING, Interface, Signature, Type
-from grader.model.values import Symbol, name_key
+from grader.model.interface import FIXED_WIDTH, NOTHING, Class, Interface, Signature, Type
+from grader.model.values import Symbol, Value, name_key
 
 _PLAIN = {"int": "i64", "Nat": "u64", "float": "f64", "bool": "bool", "None": "()", "Any": "i64"}
 _PLAIN |= {name: name for name in FIXED_WIDTH}
@@ -14,7 +14,7 @@ unsized use virtual where"""
 
 
 def identifier(name: str) -> str:
-    return "r#" * (name in _KEYWORDS.split()) + name
+    return f"r#{name}" if name in _KEYWORDS.split() else name
 
 
 def _camel(words: str) -> str:
@@ -25,16 +25,30 @@ def choices(declared: Type, interface: Interface) -> list[Type]:
     """A type's alternatives. Each text of a `Literal` is one, and its other values are types."""
     found = []
     for option in interface.options(declared):
-        found += [option] * (option.name != "Literal")
-        for value in option.values:
-            if isinstance(value, str | Symbol):
-                found.append(Type("Literal", values=(getattr(value, "text", value),)))
-            else:
-                found.append(NOTHING if value is None else Type(type(value).__name__))
+        if option.name != "Literal":
+            found.append(option)
+        found += map(_literal_type, option.values)
     return list(dict.fromkeys(found))
 
 
-class Writer:
+def _literal_type(value: Value) -> Type:
+    if isinstance(value, Symbol):
+        value = value.text
+    if isinstance(value, str):
+        return Type("Literal", values=(value,))
+    return NOTHING if value is None else Type(type(value).__name__)
+
+
+def _variant_name(option: Type) -> str:
+    return _camel(str(option.values[0] if option.values else option))
+
+
+def _can_name_variants(options: list[Type]) -> bool:
+    names = [_variant_name(option) for option in options]
+    return all(map(str.isidentifier, names)) and len(set(map(name_key, names))) == len(names)
+
+
+class StarterWriter:
     def __init__(self, interface: Interface) -> None:
         self.interface = interface
         self.enums: dict[str, str] = {}
@@ -52,50 +66,60 @@ class Writer:
         return f"Option<{written}>" if NOTHING in options else written
 
     def _several(self, declared: Type, options: list[Type], borrowed: bool, within: str) -> str:
-        words = [str(option.values[0]) for option in options if option.values]
-        names = [_camel(str(option.values[0] if option.values else option)) for option in options]
-        # A union keeps its name when it is joined with None, or is written out again.
-        name = next(
-            (
-                alias
-                for alias, meaning in self.interface.aliases.items()
-                if {*choices(meaning, self.interface)} - {NOTHING} == {*options}
-            ),
-            "",
-        )
-        are_names = all(map(str.isidentifier, names)) and len({*map(name_key, names)}) == len(names)
-        if len(words) == len(options) and not (name and are_names):
+        name = self._alias_of(options)
+        are_all_texts = all(option.values for option in options)
+        if are_all_texts and not (name and _can_name_variants(options)):
             return "&str" if borrowed else "String"
-        name = name or "Or".join(names)
+        name = name or "Or".join(map(_variant_name, options))
         if name not in self.enums:
-            self.enums[name] = ""
-            variants = [
-                variant if option.values else f"{variant}({self.type(option)})"
-                for variant, option in zip(names, options, strict=True)
-                if are_names or not option.values
-            ] + ["Text(String)"] * bool(words and not are_names)
-            derived = "#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]\n"
-            heading = derived * (len(words) == len(options)) + f"enum {name}"
-            self.enums[name] = _block(heading, [f"{variant}," for variant in variants])
-        if len(words) == len(options):
+            self.enums[name] = ""  # A variant may hold the enum itself.
+            self.enums[name] = self._enum(name, options)
+        if are_all_texts:
             return name
-        return f"Box<{name}>" if self._holds(declared, within, set()) else "&" * borrowed + name
+        if self._holds(declared, within, set()):
+            return f"Box<{name}>"
+        return f"&{name}" if borrowed else name
+
+    def _alias_of(self, options: list[Type]) -> str:
+        """A union keeps its name when it is joined with None, or is written out again."""
+        for alias, meaning in self.interface.aliases.items():
+            if set(choices(meaning, self.interface)) - {NOTHING} == set(options):
+                return alias
+        return ""
+
+    def _enum(self, name: str, options: list[Type]) -> str:
+        can_name_texts = _can_name_variants(options)
+        variants = []
+        for option in options:
+            if not option.values:
+                variants.append(f"{_variant_name(option)}({self.type(option)}),")
+            elif can_name_texts:
+                variants.append(f"{_variant_name(option)},")
+        if not can_name_texts and any(option.values for option in options):
+            variants.append("Text(String),")
+        heading = f"enum {name}"
+        if all(option.values for option in options):
+            heading = f"#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]\n{heading}"
+        return _block(heading, variants)
 
     def _single(self, declared: Type, borrowed: bool, within: str) -> str:
-        name, lend = declared.name, "&" * borrowed
-        parts = [self.type(part, within=within * (name == "tuple")) for part in declared.arguments]
+        name = declared.name
+        borrow = "&" if borrowed else ""
+        # Only a tuple holds its parts in place. The other collections are boxes already.
+        holder = within if name == "tuple" else ""
+        parts = [self.type(part, within=holder) for part in declared.arguments]
         match name:
             case "str" | "Symbol":
                 return "&str" if borrowed else "String"
             case "list" | "tuple...":
                 return f"&[{parts[0]}]" if borrowed else f"Vec<{parts[0]}>"
             case "set" | "dict":
-                return f"{lend}{'HashSet' if name == 'set' else 'HashMap'}<{', '.join(parts)}>"
+                return f"{borrow}{'HashSet' if name == 'set' else 'HashMap'}<{', '.join(parts)}>"
             case "tuple":
-                return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
+                return tuple_of(parts)
         if self._holds(declared, within, set()):
             return f"Box<{name}>"
-        return _PLAIN.get(name, lend + name)
+        return _PLAIN.get(name, borrow + name)
 
     def _holds(self, declared: Type, record: str, seen: set[str]) -> bool:
         for option in self.interface.options(declared):
@@ -109,39 +133,52 @@ class Writer:
 
     def function(self, signature: Signature, name: str, receiver: str = "") -> str:
         # What returns nothing is there to change its arguments.
-        changes = signature.returns == NOTHING
-        parameters = [receiver] * bool(receiver)
+        changes_arguments = signature.returns == NOTHING and not receiver
+        parameters = [receiver] if receiver else []
         for parameter in signature.parameters:
             written = self.type(parameter.type, borrowed=True)
-            if changes and not receiver and written.startswith("&") and written != "&str":
+            if changes_arguments and written.startswith("&") and written != "&str":
                 written = f"&mut {self.type(parameter.type)}"
             parameters.append(f"{identifier(parameter.name)}: {written}")
         returns = self.type(signature.returns)
-        returns = f"Result<{returns}, String>" if signature.raises else returns
+        if signature.raises:
+            returns = f"Result<{returns}, String>"
         heading = f"fn {identifier(name)}({', '.join(parameters)})"
-        return _block(heading + f" -> {returns}" * (returns != "()"), [*_doc(signature), "todo!()"])
+        if returns != "()":
+            heading += f" -> {returns}"
+        return _block(heading, [*_doc(signature), "todo!()"])
 
     def blocks(self) -> list[str]:
-        interface, blocks = self.interface, []
-        for name, record in interface.records.items():
-            fields = [
-                f"{identifier(field.name)}: {self.type(field.type, within=name)},"
-                for field in record.parameters
-            ]
-            blocks.append(_block(f"struct {name}", [*_doc(record), *fields]))
+        interface = self.interface
+        blocks = [self._record(name, record) for name, record in interface.records.items()]
         for name, declared in interface.classes.items():
-            fields = [f"{identifier(n)}: {self.type(t)}," for n, t in declared.attributes.items()]
-            blocks.append(_block(f"struct {name}", fields or ["// Your fields go here."]))
-            methods = [self.function(declared.constructor, "new")]
-            methods += [
-                self.function(method, key, "&mut self" if method.returns == NOTHING else "&self")
-                for key, method in declared.methods.items()
-                if key != "__str__"
-                for key in [key.strip("_") if key == "__len__" else key]
-            ]
-            blocks.append(_block(f"impl {name}", ["\n\n".join(methods)]))
+            blocks += self._class(name, declared)
         blocks += [self.function(function, name) for name, function in interface.functions.items()]
         return [*self.enums.values(), *blocks]
+
+    def _record(self, name: str, record: Signature) -> str:
+        fields = [
+            f"{identifier(field.name)}: {self.type(field.type, within=name)},"
+            for field in record.parameters
+        ]
+        return _block(f"struct {name}", [*_doc(record), *fields])
+
+    def _class(self, name: str, declared: Class) -> list[str]:
+        attributes = declared.attributes.items()
+        fields = [f"{identifier(field)}: {self.type(kind)}," for field, kind in attributes]
+        methods = [self.function(declared.constructor, "new")]
+        for key, method in declared.methods.items():
+            receiver = "&mut self" if method.returns == NOTHING else "&self"
+            if key != "__str__":
+                methods.append(self.function(method, "len" if key == "__len__" else key, receiver))
+        return [
+            _block(f"struct {name}", fields or ["// Your fields go here."]),
+            _block(f"impl {name}", ["\n\n".join(methods)]),
+        ]
+
+
+def tuple_of(parts: list[str]) -> str:
+    return f"({parts[0]},)" if len(parts) == 1 else f"({', '.join(parts)})"
 
 
 def _block(heading: str, lines: list[str]) -> str:
@@ -155,6 +192,7 @@ def _doc(signature: Signature) -> list[str]:
 
 
 def write(interface: Interface) -> str:
-    body = "\n\n".join([*Writer(interface).blocks(), "fn main() {}"])
-    used = [f"use std::collections::{n};\n" for n in ("HashMap", "HashSet") if f"{n}<" in body]
-    return "".join(["#![allow(unused)]\n\n", *used, "\n" * bool(used), body, "\n"])
+    body = "\n\n".join([*StarterWriter(interface).blocks(), "fn main() {}"])
+    names = [name for name in ("HashMap", "HashSet") if f"{name}<" in body]
+    imports = "\n".join(f"use std::collections::{name};" for name in names)
+    return "\n\n".join(filter(None, ["#![allow(unused)]", imports, body])) + "\n"

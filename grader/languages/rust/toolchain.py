@@ -16,25 +16,39 @@ from grader.model.errors import GraderFault
 from grader.sandbox.base import Runtime
 from grader.storage.cache import cache_folder
 
-PROGRAM = "archie-program" + ".exe" * (os.name == "nt")
+PROGRAM = "archie-program.exe" if os.name == "nt" else "archie-program"
 OLDEST = (1, 82)
+NOT_LINKED = 77
 _SOURCE = Path(__file__).resolve().parent / "runtime"
 _INSTALL = "install Rust with rustup (https://rustup.rs), or set ARCHIE_RUSTC to your rustc"
-_LIBRARY_PATH = {"darwin": "DYLD_LIBRARY_PATH", "win32": "PATH"}.get(
-    sys.platform, "LD_LIBRARY_PATH"
-)
-# Programs reuse the runtime's copies of generic functions, so it too must check for overflow.
-_OURS = "--edition=2021 -Cprefer-dynamic -Copt-level=1 -Coverflow-checks=on -L. --out-dir=."
-_PARTS = {
-    "lib.rs": "--crate-type=dylib --crate-name=archie_runtime",
-    "host.rs": "--extern=archie_runtime -Clink-arg=-Wl,--no-as-needed -Clink-arg=-lm",
+_GET_A_LINKER = {
+    "win32": 'install Visual Studio\'s Build Tools, with "Desktop development with C++"',
+    "darwin": "run `xcode-select --install`",
+    "linux": "install gcc; on Debian or Ubuntu, run `apt-get install gcc`",
 }
-NOT_LINKED = 77
-_QUICKLY = f"""host=$1; shift; "$@" || exit
+_LIBRARY_PATH = {"darwin": "DYLD_LIBRARY_PATH", "win32": "PATH"}
+# How rustc finds MSVC's linker and libraries, and Xcode's.
+_LINKER_VARIABLES = {
+    "win32": """ProgramData ProgramFiles ProgramFiles(x86) ProgramW6432 LIB LIBPATH INCLUDE
+        VCINSTALLDIR VSINSTALLDIR VCToolsInstallDir VSCMD_ARG_TGT_ARCH WindowsSdkDir""",
+    "darwin": "DEVELOPER_DIR SDKROOT",
+}
+# Programs reuse the runtime's copies of generic functions, so it too must check for overflow.
+_RUNTIME_OPTIONS = "--edition=2021 -Cprefer-dynamic -Copt-level=1 -Coverflow-checks=on -L."
+_RUNTIME_CRATES = {"lib.rs": "--crate-type=dylib --crate-name=archie_runtime"}
+if sys.platform == "linux":
+    _RUNTIME_CRATES["host.rs"] = (
+        "--extern=archie_runtime -Clink-arg=-Wl,--no-as-needed -Clink-arg=-lm"
+    )
+_CHECKSUM = "checksum"
+_ROOM_TO_BUILD_BYTES = 16 << 20
+_DISK_FULL_WORDS = ("No space left on device", "quota exceeded", "not enough space on the disk")
+_COMPILE_FOR_HOST = f"""host=$1; shift; "$@" || exit
 ld -shared -Bsymbolic --eh-frame-hdr -z noexecstack {PROGRAM}.o -o {PROGRAM} && "$host" try ||
 exit {NOT_LINKED}"""
-_OPTIONS = """--crate-name=program --crate-type=bin --error-format=json -Awarnings -Cprefer-dynamic
--Ccodegen-units=1 -Coverflow-checks=on -Cdebuginfo=line-tables-only --extern=archie_runtime"""
+_PROGRAM_OPTIONS = """--crate-name=program --crate-type=bin --error-format=json -Awarnings
+-Cprefer-dynamic -Ccodegen-units=1 -Coverflow-checks=on -Cdebuginfo=line-tables-only
+--extern=archie_runtime"""
 
 
 class Toolchain(Struct, frozen=True):
@@ -51,25 +65,36 @@ class Toolchain(Struct, frozen=True):
 
     def command(self, file: str, edition: str, *, hosted: bool) -> list[str]:
         chosen = f"--edition={edition}", f"--sysroot={self.sysroot}", "-L", self.folder
-        rustc = [self.rustc, *_OPTIONS.split(), *chosen]
+        rustc = [self.rustc, *_PROGRAM_OPTIONS.split(), *chosen]
         if hosted:
             rustc += [f"--emit=obj={PROGRAM}.o", "--", file]
-            return ["/bin/sh", "-c", _QUICKLY, "sh", self.host, *rustc]
+            return ["/bin/sh", "-c", _COMPILE_FOR_HOST, "sh", self.host, *rustc]
         return [*rustc, "-o", PROGRAM, "--", file]
 
     def runtime(self) -> Runtime:
-        folders = [self.folder, self.libraries, *[os.environ.get("PATH", "")] * (os.name == "nt")]
+        folders = [self.folder, self.libraries]
+        if sys.platform == "win32":
+            folders.append(os.environ.get("PATH", ""))
+        library_path = _LIBRARY_PATH.get(sys.platform, "LD_LIBRARY_PATH"), os.pathsep.join(folders)
+        names = _LINKER_VARIABLES.get(sys.platform, "").split()
+        for_linker = ((name, os.environ[name]) for name in names if name in os.environ)
         return Runtime(
             readable=(self.rustc, os.path.join(self.sysroot, "lib"), self.libraries, self.folder),
-            environment=((_LIBRARY_PATH, os.pathsep.join(folders)),),
+            environment=(library_path, *for_linker),
         )
 
 
-def broken(said: str) -> GraderFault:
-    return GraderFault(
-        f"rustc cannot build anything here: {said.strip()[:600]}\n"
-        "  help: it needs a linker; on Debian or Ubuntu, run `apt-get install gcc`"
-    )
+def cannot_build(said: str) -> GraderFault:
+    """Our fault, with the way out that suits what rustc `said`."""
+    if _tells_of_full_disk(said):
+        advice = "the disk for temporary files is full; free some, or point TMPDIR to another disk"
+    else:
+        advice = f"it needs a linker: {_GET_A_LINKER.get(sys.platform, 'install a C compiler')}"
+    return GraderFault(f"rustc cannot build anything here: {said.strip()[:600]}\n  help: {advice}")
+
+
+def _tells_of_full_disk(said: str) -> bool:
+    return any(words in said for words in _DISK_FULL_WORDS)
 
 
 def find() -> Toolchain:
@@ -78,6 +103,22 @@ def find() -> Toolchain:
 
 @cache
 def _find(chosen: str, cache: Path) -> Toolchain:
+    found = _locate(chosen)
+    sysroot, libraries = _ask(found, "--print=sysroot", "--print=target-libdir")[:2]
+    # What is on PATH may be rustup's proxy, which is slow, and needs a home folder.
+    rustc = os.path.realpath(shutil.which("rustc", path=os.path.join(sysroot, "bin")) or found)
+    folder = cache / "rust" / _runtime_key(_checked_version(rustc))
+    if not _is_whole(folder):
+        _install_runtime(rustc, folder)
+    if not all(os.access(path, os.X_OK) for path in folder.iterdir()):
+        advice = "set ARCHIE_CACHE to a folder on a disk that is not mounted `noexec`"
+        raise GraderFault(f"Rust's runtime in {folder} may not be run\n  help: {advice}")
+    host = folder / "host"
+    has_host = host.exists() and shutil.which("ld", path="/usr/bin:/bin")
+    return Toolchain(rustc, sysroot, libraries, str(folder), str(host) if has_host else "")
+
+
+def _locate(chosen: str) -> str:
     cargo = os.environ.get("CARGO_HOME") or os.path.expanduser("~/.cargo")
     usual = [os.path.join(cargo, "bin"), "/usr/local/cargo/bin", "/opt/homebrew/bin"]
     path = os.pathsep.join([os.environ.get("PATH", ""), *usual])
@@ -85,25 +126,16 @@ def _find(chosen: str, cache: Path) -> Toolchain:
     if not found:
         what = f"ARCHIE_RUSTC is {chosen!r}, which is no program" if chosen else "there is no rustc"
         raise GraderFault(f"{what}, so I cannot grade Rust\n  help: {_INSTALL}")
-    found = os.path.abspath(found)
-    sysroot, libraries = _ask(found, "--print=sysroot", "--print=target-libdir")[:2]
-    # What is on PATH may be rustup's proxy, which is slow, and needs a home folder.
-    rustc = os.path.realpath(shutil.which("rustc", path=os.path.join(sysroot, "bin")) or found)
+    return os.path.abspath(found)
+
+
+def _checked_version(rustc: str) -> list[str]:
     version = _ask(rustc, "-vV")
-    release = version[0].split()[1].split(".")
-    if (int(release[0]), int(release[1])) < OLDEST:
+    major, minor = version[0].split()[1].split(".")[:2]
+    if (int(major), int(minor)) < OLDEST:
         needed = ".".join(map(str, OLDEST))
         raise GraderFault(f"{version[0]} is older than {needed}\n  help: {_INSTALL}")
-    sources = [source.read_bytes() for source in sorted(_SOURCE.glob("*.rs"))]
-    key = hashlib.sha256(repr([version, _OURS, _PARTS, sources]).encode()).hexdigest()
-    folder = cache / "rust" / key[:16]
-    if not folder.is_dir():
-        _build_runtime(rustc, folder)
-    if not all(os.access(path, os.X_OK) for path in folder.iterdir()):
-        help = "set ARCHIE_CACHE to a folder on a disk that is not mounted `noexec`"
-        raise GraderFault(f"Rust's runtime in {folder} may not be run\n  help: {help}")
-    has_host = (folder / "host").exists() and shutil.which("ld", path="/usr/bin:/bin")
-    return Toolchain(rustc, sysroot, libraries, str(folder), str(folder / "host") * bool(has_host))
+    return version
 
 
 def _ask(rustc: str, *options: str) -> list[str]:
@@ -120,25 +152,75 @@ def _ask(rustc: str, *options: str) -> list[str]:
     return lines
 
 
-def _build_runtime(rustc: str, folder: Path) -> None:
+def _runtime_key(version: list[str]) -> str:
+    sources = [source.read_bytes() for source in sorted(_SOURCE.glob("*.rs"))]
+    inputs = [version, _RUNTIME_OPTIONS, _RUNTIME_CRATES, sources]
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
+
+
+def _checksum(folder: Path) -> bytes:
+    digest = hashlib.sha256()
+    for path in sorted(folder.iterdir()):
+        if path.name != _CHECKSUM:
+            # A backup or a sync can lose a file's permissions, and keep its bytes.
+            digest.update(f"{path.name} {path.stat().st_mode & 0o111}".encode())
+            digest.update(path.read_bytes())
+    return digest.hexdigest().encode()
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
+    except OSError:
+        return False
+
+
+def _install_runtime(rustc: str, folder: Path) -> None:
     """It appears whole or not at all. Of several first runs at once, the first to finish wins."""
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, "draft")
             draft.mkdir()
-            for file in list(_PARTS)[: 2 if sys.platform == "linux" else 1]:
-                command = [rustc, *_OURS.split(), *_PARTS[file].split(), str(_SOURCE / file)]
-                done = subprocess.run(command, cwd=draft, capture_output=True)
-                if done.returncode:
-                    raise broken(done.stderr.decode(errors="replace"))
-            for path in (draft, *draft.iterdir()):
-                path.chmod(0o755)  # A worker may run as another user.
+            _compile_runtime(rustc, draft, folder.parent)
+            _seal(draft)
+            if os.path.lexists(folder) and not _is_whole(folder):
+                with suppress(FileNotFoundError):
+                    folder.rename(Path(scratch, "damaged"))
             with suppress(OSError):
                 draft.rename(folder)
         folder.stat()
     except OSError as error:
+        if _tells_of_full_disk(str(error)):
+            raise _cache_is_full(folder.parent) from None
         raise GraderFault(
             f"cannot build Rust's runtime in {folder.parent}: {error}\n"
             "  help: set ARCHIE_CACHE to a folder that you can write to"
         ) from None
+
+
+def _compile_runtime(rustc: str, draft: Path, cache: Path) -> None:
+    for file, options in _RUNTIME_CRATES.items():
+        command = [rustc, *_RUNTIME_OPTIONS.split(), *options.split(), str(_SOURCE / file)]
+        done = subprocess.run(command, cwd=draft, capture_output=True)
+        if not done.returncode:
+            continue
+        said = done.stderr.decode(errors="replace")
+        # A linker that maps its output dies of a full disk without a word.
+        if _tells_of_full_disk(said) or shutil.disk_usage(draft).free < _ROOM_TO_BUILD_BYTES:
+            raise _cache_is_full(cache)
+        raise cannot_build(said)
+
+
+def _seal(draft: Path) -> None:
+    for path in (draft, *draft.iterdir()):
+        path.chmod(0o755)  # A worker may run as another user.
+    (draft / _CHECKSUM).write_bytes(_checksum(draft))
+    (draft / _CHECKSUM).chmod(0o755)
+
+
+def _cache_is_full(cache: Path) -> GraderFault:
+    return GraderFault(
+        f"the disk is full, so I cannot build Rust's runtime in {cache}\n"
+        "  help: free some room, or set ARCHIE_CACHE to a folder on another disk"
+    )

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from tree_sitter import Node
 
 from grader.languages.analysis import TESTS, Definition, Spot, Unreadable, Use
-from grader.languages.rust.syntax import form_of, inside, name_of, parse, text
+from grader.languages.rust.syntax import inside, name_of, parse, text, written_type
 
 FORMS: dict[str, tuple[str, ...]] = {
     "for_expression": ("for", "loop"),
@@ -120,7 +120,7 @@ class Walk:
             own_kind: Any = "test" if any(map(_FOR_TESTS.match, notes)) else kind
             name, inner = name_of(node), node.child_by_field_name("body")
             if node.type in ("impl_item", "trait_item"):
-                owner = name or form_of(node.child_by_field_name("type")).name
+                owner = name or written_type(node.child_by_field_name("type")).name
                 is_traits = node.child_by_field_name("trait") and own_kind != "test"
                 self.declare(inner, ChainMap(), f"{owner}.", "inner" if is_traits else own_kind)
                 for method in (name_of(part) for part in inside(node, "body")):

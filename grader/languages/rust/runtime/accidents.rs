@@ -1,11 +1,13 @@
 //! Steps that end without a value: panics, `Err`, and our own refusals.
 
+use crate::json;
 use crate::value::{text, Value};
 use std::any::Any;
 use std::backtrace::Backtrace;
 use std::fmt::{Debug, Display};
-use std::panic::{resume_unwind, set_hook};
+use std::panic::{catch_unwind, resume_unwind, set_hook, AssertUnwindSafe};
 use std::sync::Mutex;
+use std::thread::{self, ThreadId};
 
 /// Linux's numbers for the errors with which a sandbox refuses things.
 const REFUSALS: [(u8, &str); 11] = [
@@ -22,20 +24,16 @@ const REFUSALS: [(u8, &str); 11] = [
     (101, "network"),
 ];
 
-/// The first panic since the last step. Any later one tends to be its echo.
+const MAX_MESSAGE_LETTERS: usize = 2000;
+
+/// The panic that is most likely to be why the step ended.
 pub(crate) static PANIC: Mutex<Option<Panic>> = Mutex::new(None);
 
 struct Stop(String);
 
-pub fn json(reply: Vec<Value>) -> String {
-    let mut json = String::new();
-    Value::Array(reply).write(&mut json, 0);
-    json
-}
-
 /// End the step with this reply.
 pub fn stop(reply: Vec<Value>) -> ! {
-    stop_with(json(reply))
+    stop_with(json::write_array(reply))
 }
 
 pub fn stop_with(reply: String) -> ! {
@@ -45,56 +43,82 @@ pub fn stop_with(reply: String) -> ! {
 pub fn raised(kind: &str, message: &str, line: Option<(&str, u32)>, cause: &str) -> Vec<Value> {
     let frame = line.map(|(file, line)| Value::Array(vec![text(file), Value::Int(line.into())]));
     let trace = Value::Array(frame.into_iter().collect());
-    for (code, action) in REFUSALS.iter().filter(|_| cfg!(target_os = "linux")) {
-        if message.contains(&format!("Os {{ code: {code},"))
-            || message.contains(&format!("(os error {code})"))
-        {
-            return vec![text("blocked"), text(action), text(""), trace];
-        }
+    if let Some(action) = refused_action(message) {
+        return vec![text("blocked"), text(action), text(""), trace];
     }
-    let message = Value::Text(message.chars().take(2000).collect());
-    vec![text("raised"), text(kind), message, trace, Value::Array(vec![]), text(cause)]
+    let ancestors = Value::Array(vec![]);
+    vec![text("raised"), text(kind), clipped(message), trace, ancestors, text(cause)]
 }
 
-/// `pause` is called before any slow work, which is not to be charged to the call.
-pub fn reply_for(payload: Box<dyn Any + Send>, pause: &dyn Fn()) -> String {
+fn clipped(message: &str) -> Value {
+    Value::Text(message.chars().take(MAX_MESSAGE_LETTERS).collect())
+}
+
+fn refused_action(message: &str) -> Option<&'static str> {
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
+    let is_named = |code: u8| {
+        message.contains(&format!("Os {{ code: {code},"))
+            || message.contains(&format!("(os error {code})"))
+    };
+    REFUSALS.iter().find(|(code, _)| is_named(*code)).map(|(_, action)| *action)
+}
+
+/// `stop_clock` is called before any slow work, which is not to be charged to the call.
+pub fn reply_for(payload: Box<dyn Any + Send>, stop_clock: &dyn Fn()) -> String {
     match (payload.downcast::<Stop>(), PANIC.lock().unwrap().take()) {
         (Ok(stop), _) => stop.0,
-        (_, Some(panic)) => panic.reply(pause),
-        _ => json(raised("panic", "", None, "")),
+        (_, Some(panic)) => panic.reply(stop_clock),
+        // The program has a panic hook of its own.
+        (Err(payload), None) => json::write_array(raised("panic", message_of(&*payload), None, "")),
     }
+}
+
+fn message_of(payload: &(dyn Any + Send)) -> &str {
+    let owned = payload.downcast_ref::<String>().map(String::as_str);
+    owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("")
 }
 
 /// An overflow in `sum` or `pow` is placed in the library. Only then is a trace worth its cost.
 pub struct Panic {
     message: String,
     place: Result<(String, u32), Backtrace>,
+    thread: ThreadId,
 }
 
 impl Panic {
-    pub fn reply(&self, pause: &dyn Fn()) -> String {
+    pub fn reply(&self, stop_clock: &dyn Fn()) -> String {
         let trace;
         let line = match &self.place {
             Ok((file, line)) => Some((file.as_str(), *line)),
             Err(frames) => {
-                pause();
+                stop_clock();
                 trace = frames.to_string();
                 trace.lines().find_map(own_line)
             }
         };
-        let start = self.message.split(": ").next();
-        let is_unwritten = matches!(start, Some("not yet implemented" | "not implemented"));
-        json(raised("panic", &self.message, line, if is_unwritten { "unwritten" } else { "" }))
+        let cause = match self.message.split(": ").next() {
+            Some("not yet implemented" | "not implemented") => "unwritten",
+            _ => "",
+        };
+        json::write_array(raised("panic", &self.message, line, cause))
     }
 }
 
-pub fn watch_panics(tell: fn(Panic)) {
+/// Keep `PANIC` up to date, and `tell` of each that it holds.
+pub fn watch_panics(tell: fn(&Panic)) {
     set_hook(Box::new(move |panic| {
-        let owned = panic.payload().downcast_ref::<String>().map(String::as_str);
-        let message = owned.or(panic.payload().downcast_ref::<&str>().copied()).unwrap_or("");
+        let mut kept = PANIC.lock().unwrap();
+        let thread = thread::current().id();
+        // A thread that panics again has caught its first. Another's panic tends to be an echo.
+        if kept.as_ref().is_some_and(|first| first.thread != thread) {
+            return;
+        }
         let place = panic.location().filter(|place| is_own(place.file()));
         let place = place.map(|place| (place.file().into(), place.line()));
-        tell(Panic { message: message.into(), place: place.ok_or_else(Backtrace::force_capture) })
+        let place = place.ok_or_else(Backtrace::force_capture);
+        tell(kept.insert(Panic { message: message_of(panic.payload()).into(), place, thread }))
     }));
 }
 
@@ -108,33 +132,50 @@ fn own_line(line: &str) -> Option<(&str, u32)> {
     Some((pieces.next().filter(|file| is_own(file))?, pieces.next()?.parse().ok()?))
 }
 
-pub fn fail(message: String) -> ! {
-    stop(raised("Err", &message, None, ""))
+/// End the step with an `Err`. The student is shown the first of its texts, and `match=` sees all.
+pub fn fail(display: Option<String>, debug: Option<String>, variant: &str) -> ! {
+    let variant = (!variant.is_empty()).then(|| variant.to_string());
+    let mut messages = [display, debug, variant].into_iter().flatten();
+    let mut reply = raised("Err", &messages.next().unwrap_or_default(), None, "");
+    if reply[0].text() == "raised" {
+        let outside = text("");
+        reply.extend([outside, Value::Array(messages.map(|other| clipped(&other)).collect())]);
+    }
+    stop(reply)
 }
 
-/// `(&&&Error(e)).archie_message()` finds the first of these traits that the type of `e` allows.
+/// A method called on `&&Error(e)` is `Silent`'s only if the type of `e` allows no other.
 pub struct Error<E>(pub E);
 
 pub trait Displayed {
-    fn archie_message(&self) -> String;
+    fn archie_display(&self) -> Option<String>;
 }
+
 pub trait Debugged {
-    fn archie_message(&self) -> String;
+    fn archie_debug(&self) -> Option<String>;
 }
+
 pub trait Silent {
-    fn archie_message(&self) -> String {
-        String::new()
+    fn archie_display(&self) -> Option<String> {
+        None
+    }
+
+    fn archie_debug(&self) -> Option<String> {
+        None
     }
 }
 
-impl<E: Display> Displayed for &&Error<E> {
-    fn archie_message(&self) -> String {
-        self.0.to_string()
+impl<E: Display> Displayed for &Error<E> {
+    fn archie_display(&self) -> Option<String> {
+        Some(self.0.to_string())
     }
 }
+
 impl<E: Debug> Debugged for &Error<E> {
-    fn archie_message(&self) -> String {
-        format!("{:?}", self.0)
+    fn archie_debug(&self) -> Option<String> {
+        // A Debug that is still `todo!()` must not cost the mark of a right Display.
+        catch_unwind(AssertUnwindSafe(|| format!("{:?}", self.0))).ok()
     }
 }
+
 impl<E> Silent for Error<E> {}

@@ -3,7 +3,7 @@
 //! What is lent to the program, or made by it, is kept while anything could refer to it. So every
 //! reference here can claim to be `'static`, and so fit any lifetime in a signature.
 
-use crate::accidents::stop;
+use crate::accidents::{stop, stop_with};
 use crate::value::{node, opaque, text, Value};
 use std::alloc::{alloc, handle_alloc_error, Layout};
 use std::any::type_name;
@@ -16,11 +16,11 @@ use std::{hash::Hash, mem::ManuallyDrop, rc::Rc, sync::Arc};
 const MAX_DEPTH: usize = 5000;
 
 thread_local! {
-    pub(crate) static KEPT: RefCell<Vec<Box<dyn Give>>> = RefCell::default();
+    static KEPT: RefCell<Vec<Box<dyn Give>>> = RefCell::default();
     /// What the current call has borrowed mutably, by the value that it was made from.
     pub(crate) static LENT: RefCell<Vec<(*const Value, *const dyn Give)>> = RefCell::default();
     /// The objects that calls have consumed, each with the reply to any later use.
-    pub(crate) static MOVED: RefCell<Vec<(Value, &'static str)>> = RefCell::default();
+    static MOVED: RefCell<Vec<(Value, &'static str)>> = RefCell::default();
     static DEPTH: Cell<usize> = Cell::new(0);
     /// How many objects the current case has been given.
     pub(crate) static OBJECTS: Cell<usize> = Cell::new(0);
@@ -91,16 +91,31 @@ unsafe fn lend(value: &Value, thing: *const dyn Give, mutably: bool) -> *mut () 
     place.cast()
 }
 
+/// Let go of all that calls have made or been lent.
+pub(crate) fn release(may_drop: bool) {
+    OBJECTS.set(0);
+    let (kept, moved) = (KEPT.take(), MOVED.take());
+    // What a call has consumed must not be dropped a second time.
+    if !may_drop || !moved.is_empty() {
+        std::mem::forget(kept);
+    }
+}
+
 pub fn refuse<T>(value: &Value) -> T {
     cannot_hold(value, type_name::<T>())
 }
 
 fn cannot_hold(value: &Value, holder: &str) -> ! {
-    let is_path = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let mut pieces: Vec<_> = holder.split("::").collect();
+    stop(vec![text("cannothold"), value.clone(), text(&without_paths(holder))])
+}
+
+/// `alloc::vec::Vec<program::Pet>` becomes `Vec<Pet>`.
+fn without_paths(type_name: &str) -> String {
+    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let mut pieces: Vec<_> = type_name.split("::").collect();
     let last = pieces.pop().unwrap();
-    let start: String = pieces.iter().map(|piece| piece.trim_end_matches(is_path)).collect();
-    stop(vec![text("cannothold"), value.clone(), text(&(start + last))])
+    let start: String = pieces.iter().map(|piece| piece.trim_end_matches(is_in_name)).collect();
+    start + last
 }
 
 /// With no name, it is a tuple.
@@ -122,10 +137,13 @@ pub fn object(class: &'static str, place: *const ()) -> Value {
 }
 
 pub fn place(value: &Value, class: &str) -> *mut () {
-    let moved = MOVED.with_borrow(|moved| moved.iter().find(|m| m.0 == *value).map(|m| m.1));
-    match (value, moved) {
-        (_, Some(reply)) => crate::accidents::stop_with(reply.into()),
-        (Value::Object(found, place), _) if *found == class => *place,
+    MOVED.with_borrow(|moved| {
+        if let Some((_, reply)) = moved.iter().find(|(object, _)| object == value) {
+            stop_with(reply.to_string())
+        }
+    });
+    match value {
+        Value::Object(found, place) if *found == class => *place,
         _ => cannot_hold(value, class),
     }
 }

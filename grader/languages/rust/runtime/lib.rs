@@ -5,7 +5,9 @@
 
 mod accidents;
 mod convert;
+mod json;
 mod steps;
+mod system;
 mod value;
 
 pub use accidents::{fail, Debugged, Displayed, Error, Silent};
@@ -13,7 +15,7 @@ pub use convert::{at, consume, give, named, object, place, record, refuse, resul
 pub use steps::Entry;
 pub use value::{opaque, text, Value};
 
-use accidents::{json, raised, stop, stop_with, PANIC};
+use accidents::{raised, stop, stop_with, Panic, PANIC};
 use std::fs::{self, File};
 use std::io::{stdin, stdout, BufRead, BufReader, Write};
 use std::panic::{catch_unwind, AssertUnwindSafe};
@@ -24,52 +26,44 @@ const STACK_BYTES: usize = 16 << 20;
 const MAX_REPLY_BYTES: usize = 30_000_000;
 const LARGE_PARTS: usize = 10_000;
 const AS_PROGRAM: &str = "ARCHIE_AS_PROGRAM";
+const PANIC_STATUS: i32 = 101;
 
-/// With `tidy`, what a case made is dropped when it ends. `no_main` is a reply, if there is none.
-pub fn enter(entries: &'static [Entry], tidy: bool, no_main: &'static str) {
+/// With `may_drop`, what a case made is dropped when it ends. `no_main` is the reply to a
+/// `program()` step, if the program has no `main`.
+pub fn enter(entries: &'static [Entry], may_drop: bool, no_main: &'static str) {
     if env::var_os(AS_PROGRAM).is_some() {
-        return accidents::watch_panics(|panic| {
-            if let Ok(mut file) = File::create_new(scratch("panic")) {
-                let _ = file.write_all(panic.reply(&|| ()).as_bytes());
-            }
-        });
-    }
-    if thread::current().name() == Some("main") {
-        accidents::watch_panics(|panic| _ = PANIC.lock().unwrap().get_or_insert(panic));
-        serve(entries, tidy, no_main);
+        accidents::watch_panics(save_for_worker);
+    } else if thread::current().name() == Some("main") {
+        accidents::watch_panics(|_| ());
+        serve(entries, may_drop, no_main);
         process::exit(0)
     }
+}
+
+fn save_for_worker(panic: &Panic) {
+    let _ = fs::write(scratch("panic"), panic.reply(&|| ()));
 }
 
 fn scratch(name: &str) -> std::path::PathBuf {
     env::temp_dir().join(format!("archie-{name}"))
 }
 
-fn serve(entries: &'static [Entry], tidy: bool, no_main: &str) {
+fn serve(entries: &'static [Entry], may_drop: bool, no_main: &'static str) {
     let mut requests = BufReader::new(system::own_input()).lines().map_while(Result::ok);
-    let hello = value::read(&mut &*requests.next().unwrap_or("{}".into())).into_array();
+    let hello = json::read(&mut &*requests.next().unwrap_or("{}".into())).into_array();
     let field = |name| &hello[hello.iter().position(|key| key.text() == name).unwrap() + 1];
-    let marker = field("marker").text().to_string();
-    let reply = move |json: &str| {
-        let mut output = stdout().lock();
-        let _ =
-            output.write_all(format!("{marker}{json}\n").as_bytes()).and_then(|_| output.flush());
-    };
-    system::limit_memory(usize::take(field("memory_bytes")) + STACK_BYTES);
+    let worker = Worker { entries, may_drop, no_main, marker: field("marker").text().into() };
+    let memory_bytes = usize::take(field("memory_bytes")) + STACK_BYTES;
+    system::limit_memory(memory_bytes);
     give_input("");
-    reply(r#"["ready"]"#);
-    // Each load has a new thread, since that starts the seeds of `HashMap`s from the beginning.
+    worker.reply(r#"["ready"]"#);
     let mut is_loading = requests.next().is_some();
     while is_loading {
-        reply(r#"["loaded"]"#);
+        worker.reply(r#"["loaded"]"#);
+        // Each load has a new thread, since that starts the seeds of `HashMap`s from the beginning.
         let calls = || {
-            for request in requests.by_ref() {
-                match request.strip_prefix(r#"{"do":"run","cases":["#) {
-                    Some(cases) => run(cases, entries, tidy, no_main, &reply),
-                    None => return true,
-                }
-            }
-            false
+            system::limit_memory(memory_bytes); // Starting this thread raised it.
+            worker.serve_until_load(&mut requests)
         };
         let builder = thread::Builder::new().name("call".into()).stack_size(STACK_BYTES);
         is_loading =
@@ -77,69 +71,98 @@ fn serve(entries: &'static [Entry], tidy: bool, no_main: &str) {
     }
 }
 
-fn run(
-    mut cases: &str,
+struct Worker {
     entries: &'static [Entry],
-    tidy: bool,
-    no_main: &str,
-    reply: &dyn Fn(&str),
-) {
-    while let Some(case) = value::next_item(&mut cases) {
-        let mut scope = steps::Scope { entries, variables: Default::default() };
-        for step in case.into_array() {
-            reply(&outcome(&mut scope, step.into_array(), no_main, &|| reply(r#"["sending"]"#)));
-            if convert::OBJECTS.get() == 0 {
-                release(tidy);
+    may_drop: bool,
+    no_main: &'static str,
+    marker: String,
+}
+
+impl Worker {
+    fn reply(&self, json: &str) {
+        let mut output = stdout().lock();
+        let _ = output.write_all(format!("{}{json}\n", self.marker).as_bytes());
+        let _ = output.flush();
+    }
+
+    /// Tell the runner that the call is over, and that the slow work to come is ours.
+    fn stop_clock(&self) {
+        self.reply(r#"["sending"]"#)
+    }
+
+    /// False if the requests ended instead.
+    fn serve_until_load(&self, requests: &mut dyn Iterator<Item = String>) -> bool {
+        for request in requests {
+            let Some(mut cases) = request.strip_prefix(r#"{"do":"run","cases":["#) else {
+                return true;
+            };
+            while let Some(case) = json::next_item(&mut cases) {
+                self.run_case(case);
             }
         }
-        release(tidy);
+        false
     }
-}
 
-fn release(tidy: bool) {
-    convert::OBJECTS.set(0);
-    // What a call has consumed must not be dropped a second time.
-    let (kept, moved) = (convert::KEPT.take(), convert::MOVED.take());
-    if !(tidy && moved.is_empty()) {
-        std::mem::forget(kept);
+    fn run_case(&self, case: Value) {
+        let mut scope = steps::Scope { entries: self.entries, variables: Default::default() };
+        for step in case.into_array() {
+            self.reply(&self.run_step(&mut scope, step.into_array()));
+            if convert::OBJECTS.get() == 0 {
+                convert::release(self.may_drop);
+            }
+        }
+        convert::release(self.may_drop);
     }
-}
 
-fn outcome(
-    scope: &mut steps::Scope,
-    mut step: Vec<Value>,
-    no_main: &str,
-    pause: &dyn Fn(),
-) -> String {
-    let [expression, binds, observed, input] = &mut step[..] else { unreachable!() };
-    PANIC.lock().unwrap().take();
-    let outcome = catch_unwind(AssertUnwindSafe(|| {
-        if !input.text().is_empty() {
-            give_input(input.text());
+    fn run_step(&self, scope: &mut steps::Scope, mut step: Vec<Value>) -> String {
+        let [expression, binds, observed, input, ..] = &mut step[..] else { unreachable!() };
+        let has_input = !input.text().is_empty();
+        PANIC.lock().unwrap().take();
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            if has_input {
+                give_input(input.text());
+            }
+            let value = match expression.tag() {
+                "program" => self.run_main(),
+                _ => scope.evaluate(expression),
+            };
+            if !binds.text().is_empty() {
+                scope.variables.insert(binds.text().into(), value.clone());
+            }
+            self.returned(if *observed == Value::Bool(true) { value } else { Value::None })
+        }));
+        if has_input {
+            discard_input();
         }
-        let value = if expression.tag() == "program" {
-            run_main(no_main)
-        } else {
-            scope.evaluate(expression)
-        };
-        if !binds.text().is_empty() {
-            scope.variables.insert(binds.text().into(), value.clone());
-        }
-        let value = if *observed == Value::Bool(true) { value } else { Value::None };
+        outcome.unwrap_or_else(|payload| accidents::reply_for(payload, &|| self.stop_clock()))
+    }
+
+    fn returned(&self, value: Value) -> String {
         if value.parts().len() > LARGE_PARTS {
-            pause();
+            self.stop_clock();
         }
-        let reply = json(vec![text("returned"), value]);
+        let reply = json::write_array(vec![text("returned"), value]);
         if reply.len() > MAX_REPLY_BYTES {
             stop(vec![text("returned"), opaque("<a value too large to check>")])
         }
         reply
-    }));
-    if !input.text().is_empty() {
-        give_input("");
-        let _ = std::io::copy(&mut stdin(), &mut std::io::sink()); // What it buffered and left.
     }
-    outcome.unwrap_or_else(|payload| accidents::reply_for(payload, pause))
+
+    /// A process of its own gives each run fresh statics, and lets it exit.
+    fn run_main(&self) -> Value {
+        if !self.no_main.is_empty() {
+            stop_with(self.no_main.into())
+        }
+        let _ = fs::remove_file(scratch("panic"));
+        let own_path = env::args_os().next().unwrap();
+        let status = process::Command::new(own_path).env(AS_PROGRAM, "1").status().unwrap();
+        match (status.code(), fs::read_to_string(scratch("panic"))) {
+            (Some(0), _) => Value::None,
+            (Some(PANIC_STATUS), Ok(reply)) => stop_with(reply),
+            (Some(code @ 1..), _) => stop(raised("", &code.to_string(), None, "exit")),
+            _ => system::end_as(status), // Its last words are then ours.
+        }
+    }
 }
 
 fn give_input(input: &str) {
@@ -151,75 +174,8 @@ fn give_input(input: &str) {
     system::set_input(File::open(path).unwrap());
 }
 
-/// A process of its own gives each run fresh statics, and lets it exit.
-fn run_main(no_main: &str) -> Value {
-    if !no_main.is_empty() {
-        stop_with(no_main.into())
-    }
-    let _ = fs::remove_file(scratch("panic"));
-    let status =
-        process::Command::new(env::args_os().next().unwrap()).env(AS_PROGRAM, "1").status();
-    match (status.unwrap().code(), fs::read_to_string(scratch("panic"))) {
-        (Some(0), _) => Value::None,
-        (Some(101), Ok(reply)) => stop_with(reply),
-        (Some(code @ 1..), _) => stop(raised("", &code.to_string(), None, "exit")),
-        _ => process::abort(), // Its last words are then ours.
-    }
-}
-
-#[cfg(unix)]
-mod system {
-    use std::fs::File;
-    use std::os::fd::{AsFd, AsRawFd};
-
-    extern "C" {
-        fn dup2(from: i32, to: i32) -> i32;
-        fn setrlimit(resource: i32, limits: &[usize; 2]) -> i32;
-    }
-
-    pub fn own_input() -> File {
-        std::io::stdin().as_fd().try_clone_to_owned().unwrap().into()
-    }
-
-    pub fn set_input(file: File) {
-        unsafe { dup2(file.as_raw_fd(), 0) };
-    }
-
-    /// The runner also watches memory, but only now and then.
-    pub fn limit_memory(bytes: usize) {
-        const RLIMIT_DATA: i32 = 2;
-        if cfg!(target_os = "linux") {
-            unsafe { setrlimit(RLIMIT_DATA, &[bytes, bytes]) };
-        }
-    }
-
-    /// The library asks this for a `HashMap`'s seed, and the same code must get the same mark.
-    #[cfg(target_os = "linux")]
-    #[no_mangle]
-    pub unsafe extern "C" fn getrandom(buffer: *mut u8, bytes: usize, _flags: u32) -> isize {
-        buffer.write_bytes(1, bytes);
-        bytes as isize
-    }
-}
-
-#[cfg(windows)]
-mod system {
-    use std::fs::File;
-    use std::os::windows::io::{AsHandle, IntoRawHandle, RawHandle};
-
-    #[link(name = "kernel32")]
-    extern "system" {
-        fn SetStdHandle(which: i32, handle: RawHandle) -> i32;
-    }
-
-    pub fn own_input() -> File {
-        std::io::stdin().as_handle().try_clone_to_owned().unwrap().into()
-    }
-
-    pub fn set_input(file: File) {
-        const STD_INPUT_HANDLE: i32 = -10;
-        unsafe { SetStdHandle(STD_INPUT_HANDLE, file.into_raw_handle()) };
-    }
-
-    pub fn limit_memory(_bytes: usize) {}
+/// What a call buffered and left unread must not reach the next.
+fn discard_input() {
+    give_input("");
+    let _ = std::io::copy(&mut stdin(), &mut std::io::sink());
 }

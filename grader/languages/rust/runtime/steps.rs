@@ -32,35 +32,19 @@ impl Scope {
                 self.variables.get(name.text()).cloned().unwrap_or_else(|| lacks("variable"))
             }
             ("call", [name, Value::Array(given), ..]) => self.call(name.text(), None, given),
-            ("method", [target, name, Value::Array(given), ..]) => {
-                let mut owner = self.evaluate(target);
-                if !matches!(name.text(), "__setattr__" | "__setitem__") {
-                    return self.call(name.text(), Some(owner), given);
+            ("method", [target, name, Value::Array(given), ..]) => match name.text() {
+                "__setattr__" | "__setitem__" => self.set_part(target, given),
+                name => {
+                    let owner = self.evaluate(target);
+                    self.call(name, Some(owner), given)
                 }
-                let key = self.evaluate(&mut given[0]);
-                if let Value::Object(..) = owner {
-                    return self.call(&format!("{}=", key.text()), Some(owner), &mut given[1..]);
-                }
-                *part(&mut owner, &key, true) = self.evaluate(&mut given[1]);
-                self.assign(target, owner);
-                Value::None
-            }
+            },
             ("attribute", [target, name, ..]) => match self.evaluate(target) {
                 owner @ Value::Object(..) => self.call(name.text(), Some(owner), &mut []),
-                mut owner => std::mem::take(part(&mut owner, name, false)),
+                mut owner => std::mem::take(part(&mut owner, name)),
             },
-            ("index", [target, key]) => {
-                let (mut owner, key) = (self.evaluate(target), self.evaluate(&mut key.clone()));
-                if let Some(words) = owner.words() {
-                    owner = node("list", letters(words));
-                }
-                std::mem::take(part(&mut owner, &key, false))
-            }
-            ("collection", [kind, Value::Array(given)]) => {
-                let items: Vec<_> = given.iter_mut().map(|item| self.evaluate(item)).collect();
-                let pairs = || items.chunks(2).map(|pair| Value::Array(pair.to_vec())).collect();
-                node(kind.text(), if kind.text() == "dict" { pairs() } else { items })
-            }
+            ("index", [target, key]) => self.index(target, key),
+            ("collection", [kind, Value::Array(given)]) => self.collection(kind.text(), given),
             ("builtin", [name, target]) => match self.evaluate(target) {
                 owner @ Value::Object(..) => {
                     self.call(&format!("__{}__", name.text()), Some(owner), &mut [])
@@ -71,27 +55,66 @@ impl Scope {
         }
     }
 
+    /// `given` holds the key or the field's name, and then the new value.
+    fn set_part(&mut self, target: &mut Value, given: &mut [Value]) -> Value {
+        let mut owner = self.evaluate(target);
+        let key = self.evaluate(&mut given[0]);
+        if let Value::Object(..) = owner {
+            return self.call(&format!("{}=", key.text()), Some(owner), &mut given[1..]);
+        }
+        let value = self.evaluate(&mut given[1]);
+        if owner.is("dict") && position_in(&owner, &key).is_none() {
+            parts_mut(&mut owner).push(Value::Array(vec![key, value]));
+        } else {
+            *part(&mut owner, &key) = value;
+        }
+        self.assign(target, owner);
+        Value::None
+    }
+
+    fn index(&mut self, target: &mut Value, key: &Value) -> Value {
+        let mut owner = self.evaluate(target);
+        // Evaluating uses a constant up, and `place` may need the key again.
+        let key = self.evaluate(&mut key.clone());
+        if let Some(words) = owner.words() {
+            owner = node("list", letters(words));
+        }
+        std::mem::take(part(&mut owner, &key))
+    }
+
+    fn collection(&mut self, kind: &str, given: &mut [Value]) -> Value {
+        let mut items: Vec<_> = given.iter_mut().map(|item| self.evaluate(item)).collect();
+        if kind == "dict" {
+            items = items.chunks(2).map(|pair| Value::Array(pair.to_vec())).collect();
+        }
+        node(kind, items)
+    }
+
     fn call(&mut self, name: &str, owner: Option<Value>, given: &mut [Value]) -> Value {
         let name = match owner {
             Some(Value::Object(class, _)) => format!("{class}.{name}"),
             Some(_) => lacks("method"),
             None => name.into(),
         };
-        let &(_, function, unfit) =
-            self.entries.iter().find(|e| e.0 == name).unwrap_or_else(|| lacks("name"));
+        let entry = self.entries.iter().find(|(entry_name, ..)| *entry_name == name);
+        let &(_, function, unfit) = entry.unwrap_or_else(|| lacks("name"));
         let function = function.unwrap_or_else(|| stop_with(unfit.into()));
-        let skipped = owner.iter().len();
-        let values: Vec<_> =
-            owner.into_iter().chain(given.iter_mut().map(|each| self.evaluate(each))).collect();
+        let mut values = Vec::from_iter(owner);
+        let first_argument = values.len();
+        values.extend(given.iter_mut().map(|argument| self.evaluate(argument)));
         UNFIT.set(unfit);
         let outcome = catch_unwind(AssertUnwindSafe(|| function(&values)));
+        self.keep_changes(given, &values[first_argument..]);
+        outcome.unwrap_or_else(|payload| resume_unwind(payload))
+    }
+
+    /// Store what a call did to the arguments that it borrowed mutably.
+    fn keep_changes(&mut self, expressions: &[Value], arguments: &[Value]) {
         for (source, changed) in LENT.take() {
-            if let Some(at) = values[skipped..].iter().position(|value| std::ptr::eq(value, source))
-            {
-                self.assign(&given[at], give(unsafe { &*changed }));
+            if let Some(position) = arguments.iter().position(|value| std::ptr::eq(value, source)) {
+                self.assign(&expressions[position], give(unsafe { &*changed }));
             }
         }
-        outcome.unwrap_or_else(|payload| resume_unwind(payload))
     }
 
     fn assign(&mut self, target: &Value, value: Value) {
@@ -110,7 +133,7 @@ impl Scope {
             _ => return None,
         };
         let owner = self.place(&tree[1]).filter(|owner| matches!(owner, Value::Array(_)))?;
-        Some(part(owner, &key, false))
+        Some(part(owner, &key))
     }
 }
 
@@ -118,29 +141,34 @@ fn letters(words: &str) -> Vec<Value> {
     words.chars().map(|letter| Value::Text(letter.into())).collect()
 }
 
-/// The field, item or entry at `key`. With `adding`, a dict makes room for a new one.
-fn part<'a>(owner: &'a mut Value, key: &Value, adding: bool) -> &'a mut Value {
-    let (is_record, is_dict) = (owner.tag() == "record", owner.is("dict"));
-    let count = owner.parts().len();
-    let at = match key {
-        _ if is_record => owner.array()[3].array().iter().position(|field| field == key),
-        _ if is_dict => {
-            let found = owner.parts().iter().position(|pair| order(&pair.array()[0], key).is_eq());
-            found.or(adding.then_some(count))
+/// Where a record has a field, a dict has a key, or a list has an index.
+fn position_in(owner: &Value, key: &Value) -> Option<usize> {
+    let parts = owner.parts();
+    match (owner.tag(), key) {
+        ("record", _) => owner.array()[3].array().iter().position(|field| field == key),
+        ("dict", _) => parts.iter().position(|pair| order(&pair.array()[0], key).is_eq()),
+        (_, Value::Int(index)) => {
+            let from_start = if *index < 0 { index + parts.len() as i128 } else { *index };
+            usize::try_from(from_start).ok().filter(|position| *position < parts.len())
         }
-        Value::Int(at) => usize::try_from(if *at < 0 { at + count as i128 } else { *at })
-            .ok()
-            .filter(|at| *at < count),
         _ => None,
-    };
-    let (Some(at), Value::Array(whole)) = (at, owner) else {
+    }
+}
+
+fn parts_mut(owner: &mut Value) -> &mut Vec<Value> {
+    let position = owner.position_of_parts();
+    let Value::Array(whole) = owner else { lacks("part") };
+    let Value::Array(parts) = &mut whole[position] else { lacks("part") };
+    parts
+}
+
+/// The field, item or entry at `key`.
+fn part<'a>(owner: &'a mut Value, key: &Value) -> &'a mut Value {
+    let Some(position) = position_in(owner, key) else {
         stop(raised("panic", "there is nothing at that index or key", None, ""))
     };
-    let Value::Array(parts) = &mut whole[1 + is_record as usize] else { lacks("part") };
-    if at == count {
-        parts.push(Value::Array(vec![key.clone(), Value::None]));
-    }
-    match (is_dict, &mut parts[at]) {
+    let is_dict = owner.is("dict");
+    match (is_dict, &mut parts_mut(owner)[position]) {
         (true, Value::Array(pair)) => &mut pair[1],
         (_, found) => found,
     }
@@ -173,7 +201,7 @@ fn order(one: &Value, other: &Value) -> Ordering {
         _ => {
             let mut parts = one.parts().iter().zip(other.parts()).map(|(a, b)| order(a, b));
             let lengths = one.parts().len().cmp(&other.parts().len());
-            one.words().cmp(&other.words()).then(parts.find(|o| o.is_ne()).unwrap_or(lengths))
+            one.words().cmp(&other.words()).then(parts.find(|each| each.is_ne()).unwrap_or(lengths))
         }
     }
 }

@@ -1,0 +1,113 @@
+"""Running rustc on one version of a program's file, and reading its errors."""
+
+import json
+import logging
+import re
+from typing import Any
+
+from msgspec import Struct
+
+from grader.languages.base import Finished, Tools
+from grader.languages.rust import toolchain
+from grader.model.errors import GraderFault
+from grader.model.observations import Event, OutOfMemory, TimedOut
+from grader.model.spec import Files
+
+EDITIONS = ("2021", "2024")
+# How a shell, rustc, gcc and clang each say that SIGHUP, SIGINT, SIGKILL or SIGTERM ended a child.
+_KILLED_STATUSES = (129, 130, 137, 143)
+_KILLED_WORDS = re.compile(
+    r"(signal: |terminated with signal )(1|2|9|15)\b|(Killed|Terminated) signal|command: Killed"
+)
+_log = logging.getLogger(__name__)
+
+
+class CompilerStopped(Exception):
+    """What the compiler did to break a limit."""
+
+
+class CompileError(Struct, frozen=True):
+    """`spans` are its places, as rustc's JSON has them. A linker's error has none."""
+
+    code: str
+    message: str
+    rendered: str
+    spans: list[dict[str, Any]]
+
+
+class Compilation(Struct, frozen=True):
+    """`made` is empty if it failed."""
+
+    made: Files
+    errors: list[CompileError]
+    finished: Finished
+
+
+class Compiler:
+    def __init__(self, files: Files, file: str, tools: Tools) -> None:
+        self._files = files
+        self._file = file
+        self._tools = tools
+        self._toolchain = toolchain.find()
+        # The host's libraries would go on using their own allocator.
+        has_allocator = any(b"global_allocator" in source for source in files.values())
+        self._is_hosted = bool(self._toolchain.host) and not has_allocator
+
+    def worker_command(self) -> tuple[str, ...]:
+        """What runs the program that was compiled last."""
+        return (self._toolchain.host if self._is_hosted else f"./{toolchain.PROGRAM}",)
+
+    def compile(self, source: bytes, edition: str) -> Compilation:
+        for _ in range(2):
+            finished = self._run(source, edition)
+            errors = _errors(finished.errors)
+            if not _was_killed(finished, errors):
+                return Compilation({} if finished.status else finished.made, errors, finished)
+            _log.info("rustc or its linker was killed from outside")
+        raise GraderFault("something on this machine killed rustc or its linker twice")
+
+    def check_toolchain(self) -> None:
+        """Raise GraderFault if not even our own program compiles."""
+        done = self.compile(b'fn main() { archie_runtime::enter(&[], true, "") }', EDITIONS[0])
+        if not done.made:
+            said = "".join(error.rendered for error in done.errors) or done.finished.errors
+            raise toolchain.cannot_build(said)
+
+    def _run(self, source: bytes, edition: str) -> Finished:
+        command = self._toolchain.command(self._file, edition, hosted=self._is_hosted)
+        finished = self._tools.run(command, self._files | {self._file: source}, [toolchain.PROGRAM])
+        if finished.stopped:
+            raise CompilerStopped(_broken_limit(finished.stopped))
+        if self._is_hosted and finished.status == toolchain.NOT_LINKED:
+            self._is_hosted = False
+            return self._run(source, edition)
+        return finished
+
+
+def _broken_limit(event: Event) -> str:
+    if isinstance(event, TimedOut):
+        unit = "second" if event.seconds == 1 else "seconds"
+        return f"was still working after {event.seconds:g} {unit}"
+    if isinstance(event, OutOfMemory):
+        return "ran out of memory"
+    return "wrote more than is allowed here"
+
+
+def _was_killed(finished: Finished, errors: list[CompileError]) -> bool:
+    if finished.status in _KILLED_STATUSES:
+        return True
+    return any(_KILLED_WORDS.search(error.rendered) for error in errors if not error.spans)
+
+
+def _errors(printed: str) -> list[CompileError]:
+    errors = []
+    for line in printed.split("\n"):
+        try:
+            found = json.loads(line)
+            if found["level"] == "error":
+                code = found["code"]["code"] if found["code"] else ""
+                rendered = found["rendered"] or ""
+                errors.append(CompileError(code, found["message"], rendered, found["spans"]))
+        except (ValueError, KeyError, TypeError):
+            continue  # The linker and a crashing compiler write plain text.
+    return errors
