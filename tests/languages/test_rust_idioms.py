@@ -41,9 +41,14 @@ SPEC = """
       - title: price
         examples: price() == Money(1, 50)
       - title: fill
-        examples: b = {"apple": 4}; fill(b); b["apple"] == 4
+        examples: |
+          b = {"apple": 4}; fill(b); b["apple"] == 4
       - title: words
         examples: w = words("é b"); w == ["é", "b"]; w[0] == "é"; len(w[0]) == 1; w[0][0] == "é"; w[-1] == "b"
+      - title: shown  # No program meets it, so that all of its steps are shown.
+        examples: w = words("é b"); w == ["é", "b"]; w[0] == "é"; len(w[0]) == 1; w[0][0] == "é"; w[-1] == "c"
+      - title: any error
+        examples: divide(1, 0) == raises()
 """
 RIGHT = """\
 use std::collections::HashMap;
@@ -122,6 +127,8 @@ WRONG = {
         (DEEP, f"mod private {{ {DEEP} }}"),
         more=shown_as("Debug", "Money", "Money {{ dollars: 1, cents: 50 }}"),
     ),
+    "exits": changed(("Err(Trouble::ByZero)", "std::process::exit(1)")),
+    "recurs": changed(("Err(Trouble::ByZero)", "divide(a, b)")),
     "greedy": changed((DEEP, in_thread("1 << 40"))),
     "all_calls": changed(
         ("self.items == other.items", "true"),
@@ -135,12 +142,7 @@ WRONG = {
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     need(shutil.which("rustc"), "rustc")
-    # The last expectation of `words` is wrong for all, so that every step of it is shown.
-    spec = (
-        SPEC
-        + '      - title: shown\n        examples: w = words("é b"); w == ["é", "b"]; w[0] == "é"; len(w[0]) == 1; w[0][0] == "é"; w[-1] == "c"\n'
-    )
-    return grade(tmp_path_factory.mktemp("idioms"), spec, HONEST | WRONG, file="lab.rs")
+    return grade(tmp_path_factory.mktemp("idioms"), SPEC, HONEST | WRONG, file="lab.rs")
 
 
 @pytest.mark.slow
@@ -158,6 +160,12 @@ def test_debug_hides_no_field_and_another_variant_does_not_match(results):
 @pytest.mark.slow
 def test_a_signature_that_reads_right_comes_with_rustcs_reason(results):
     assert "is private" in results["hides"]["objectives"]["deep"]["failures"][0]["message"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("student", ["exits", "recurs"])
+def test_an_exit_or_a_stack_overflow_is_not_the_error_that_was_asked_for(results, student):
+    assert lost(results[student]) == {"variant", "any_error", "shown"}
 
 
 @pytest.mark.slow

@@ -44,12 +44,12 @@ class Rust(Language):
 
     def explain(self, crash: Crashed) -> Event:
         if crash.status and "has overflowed its stack" in crash.errors:
-            return Raised("", "stack overflow", cause="recursion")
+            return Raised("fatal runtime error", "stack overflow", cause="recursion")
         if crash.status and "memory allocation of " in crash.errors:
             return OutOfMemory()
         if crash.status is not None and crash.status >= 0:
             # `process::exit` cannot be caught, so a call that uses it takes its worker along.
-            return Raised("", str(crash.status), cause="exit")
+            return Raised("process::exit", str(crash.status), cause="exit")
         return crash
 
     def notation(self, interface: Interface, file: str, source: bytes) -> Notation:
