@@ -56,6 +56,19 @@ def _nobodys_cache():
     return folder
 
 
+@functools.cache
+def _public(path):
+    """A folder, or a copy of it if root's home hides it from other users. Tests share the copy."""
+    if is_public(path):
+        return Path(path)
+    copy = Path(tempfile.mkdtemp(prefix="archie-test-copy-"))
+    atexit.register(shutil.rmtree, copy, ignore_errors=True)
+    unwanted = shutil.ignore_patterns(".git", ".venv", "share", "playwright", "mypy*")
+    shutil.copytree(path, copy, True, unwanted, _link_or_copy, dirs_exist_ok=True)
+    copy.chmod(0o755)
+    return copy
+
+
 class Stage:
     """A folder that the chosen user can reach, and the real command run as that user."""
 
@@ -70,7 +83,7 @@ class Stage:
             if not is_public(self.python):
                 self.python = "/usr/bin/python{}.{}".format(*sys.version_info)
                 need(os.path.exists(self.python), self.python)
-            libraries = (self.public(path) for path in (ROOT, sysconfig.get_path("purelib")))
+            libraries = (_public(path) for path in (ROOT, sysconfig.get_path("purelib")))
             self.environment |= {
                 "PYTHONPATH": os.pathsep.join(map(str, libraries)),
                 "ARCHIE_CACHE": _nobodys_cache(),
@@ -78,20 +91,10 @@ class Stage:
             }
             os.chown(folder, NOBODY, NOBODY)
 
-    def public(self, path):
-        """A folder, or a copy of it if root's home hides it from other users."""
-        if is_public(path):
-            return Path(path)
-        copy = Path(tempfile.mkdtemp(dir=self.folder))
-        unwanted = shutil.ignore_patterns(".git", "share", "playwright", "mypy*")
-        shutil.copytree(path, copy, True, unwanted, _link_or_copy, dirs_exist_ok=True)
-        copy.chmod(0o755)
-        return copy
-
     def lend_rust(self):
         if self.as_user:
             home = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
-            self.environment["PATH"] = f"{self.public(home)}/bin:{os.environ['PATH']}"
+            self.environment["PATH"] = f"{_public(home)}/bin:{os.environ['PATH']}"
 
     def own(self, *paths):
         for path in paths if self.as_user else ():
