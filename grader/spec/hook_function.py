@@ -136,7 +136,8 @@ def _is_at_home(hook: Hook) -> bool:
 
 @cache
 def _compiled(source: str, file: str) -> CodeType:
-    return compile(source, file, "exec")
+    # PYTHONOPTIMIZE on the host would otherwise drop a check's `assert`s.
+    return compile(source, file, "exec", optimize=0)
 
 
 @cache

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 from confinement import LEVELS
-from support import by_id, need, write
+from support import by_id, grade, need, write
 
 from grader import sandbox
 from grader.sandbox.base import Runtime
@@ -151,3 +151,13 @@ def test_a_nearly_full_disk_is_the_hosts_unless_the_program_filled_it(level, mon
     assert "has 60 MB free" in shortage_after("truncate -s 50M sparse", 60)
     assert shortage_after("head -c 5M /dev/urandom > filler", 60) == ""
     assert "room for 9 more files" in shortage_after("true", 1000, free_names=9)
+
+
+def test_pythonoptimize_does_not_drop_the_asserts_of_a_check(tmp_path):
+    spec = (
+        "{title: L, file: lab, objectives: [{title: a, check: 'c.py:ok', examples: ['f() == 1']}]}"
+    )
+    check = "def ok(*given):\n    assert 2 not in given\n    return True"
+    programs = {"right": "def f(): return 1", "wrong": "def f(): return 2"}
+    results = grade(tmp_path, spec, programs, files={"c.py": check}, env={"PYTHONOPTIMIZE": "1"})
+    assert {name: result["score"] for name, result in results.items()} == {"right": 1, "wrong": 0}
