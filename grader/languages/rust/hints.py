@@ -43,5 +43,8 @@ def hint(failure: FailureContext) -> Hint | None:
 
 
 def _line(failure: FailureContext) -> str:
-    numbers = [frame.line for frame in getattr(failure.event, "trace", ())[-1:]]
-    return "".join(line for n, line in enumerate(failure.source.split("\n"), 1) if n in numbers)
+    """The line at which it panicked."""
+    if not failure.error or not failure.error.trace:
+        return ""
+    lines = dict(enumerate(failure.source.split("\n"), 1))
+    return lines.get(failure.error.trace[-1].line, "")

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from grader.languages.rust.analysis.reading import read
-from grader.languages.rust.analysis.scopes import FORMS, PRELUDE
+from grader.languages.rust.analysis.uses import CONSTRUCTS, OPERATORS, PRELUDE
 
 __all__ = ["levels", "read", "vocabulary"]
 
@@ -24,7 +24,9 @@ _TYPES = "BTreeMap BTreeSet BinaryHeap HashMap HashSet LinkedList Rc RefCell Vec
 
 
 def vocabulary(name: str) -> Collection[str]:
-    known = {*_COMMON.split(), *_TYPES.split(), *PRELUDE, "recursion", "import"}
-    known.update(*FORMS.values(), *((macro, f"{macro}!") for macro in _MACROS.split()))
+    known = {*_COMMON.split(), *_TYPES.split(), *PRELUDE, *OPERATORS, "recursion", "import"}
+    known.update(*CONSTRUCTS.values())
+    for macro in _MACROS.split():
+        known.update((macro, f"{macro}!"))
     *path, last = name.removeprefix(".").split("::")
-    return {name} if last in known or path[:1] == ["std"] else known
+    return {name} if name in known or last in known or path[:1] == ["std"] else known

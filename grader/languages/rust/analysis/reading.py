@@ -1,87 +1,135 @@
 """A Rust file with the student's modules that it declares."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from grader.languages.analysis import Definition, Recipe, Run, Spot, StandIns, Suite, source_of
+from grader.languages.analysis import (
+    TOP_LEVEL,
+    Definition,
+    Recipe,
+    Run,
+    Spot,
+    StandIns,
+    Suite,
+    Unreadable,
+    source_of,
+)
 from grader.languages.rust.analysis.asserts import extract
-from grader.languages.rust.analysis.scopes import Walk, read_tree
-from grader.languages.rust.syntax import text
+from grader.languages.rust.analysis.definitions import (
+    DefinitionTable,
+    FunctionKind,
+    NameScope,
+    spot_of,
+)
+from grader.languages.rust.analysis.evaluation import SuiteContext
+from grader.languages.rust.analysis.recording import WorkBudget
+from grader.languages.rust.analysis.trees import FileTree, annotated, descendants
+from grader.languages.rust.analysis.uses import UseFinder
+from grader.languages.rust.conditions import is_only_for_tests
+from grader.languages.rust.syntax import ModulePlace, text
 from grader.model.interface import Interface, Signature
 from grader.model.spec import Files
 
-_MAX_FILES = 20
+_MAX_FILES = 100
 _FRAGMENT_BYTES = 800
 _DOC = re.compile(r"\s*(///(?!/)|/\*\*|#\[doc)")
+_COMMENT_MARKS = ("//", "/", "/*", "*/")
+_INCLUDE = re.compile(rb'\binclude!\s*[(\[{]\s*"([^"]*)"')
 
 
-def _descendants(node: Node) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        yield (node := pending.pop())
-        pending += reversed(node.children)
-
-
-class RustReading:
+class ParsedRust:
     level = ""
 
     def __init__(self, files: Files, file: str) -> None:
         self.files = files
-        self.walk = walk = Walk()
-        self.macros: dict[str, set[int]] = {}
-        roots, pending = {}, [file]
-        for walk.file in pending:
-            roots[walk.file], self.macros[walk.file] = read_tree(source_of(files, walk.file))
-            walk.declare(roots[walk.file], walk.scope)
-            for name, node in walk.nodes.items():
-                if node.type == "mod_item" and len(pending) < _MAX_FILES:
-                    pending += ({f"{name}.rs", f"{name}/mod.rs"} & files.keys()) - {*pending}
-        for walk.file, root in roots.items():
-            walk.macros = self.macros[walk.file]
-            walk.visit(root, walk.scope, "")
-        self.uses, self.definitions = walk.uses, walk.definitions
+        self._table = DefinitionTable()
+        self._trees: dict[str, FileTree] = {}
+        scope: NameScope = ChainMap()
+        self._declare_files(file, scope)
+        found = []
+        for name, tree in self._trees.items():
+            finder = UseFinder(self._table, name, tree)
+            finder.visit(tree.root, scope, TOP_LEVEL)
+            found += finder.uses
+        self.uses = self._table.method_uses + found
+        self.definitions = self._table.definitions
+
+    def _declare_files(self, file: str, scope: NameScope) -> None:
+        pending: list[tuple[ModulePlace, FunctionKind]] = [(ModulePlace.of_root(file), "function")]
+        for place, kind in pending:
+            if place.file in self._trees:
+                continue
+            if len(self._trees) == _MAX_FILES:
+                raise Unreadable(f"it has over {_MAX_FILES} files")
+            source = source_of(self.files, place.file)
+            tree = self._trees[place.file] = FileTree(source)
+            self._table.declare(place.file, tree.root, scope, kind=kind)
+            pending += self._module_files(tree.root, place, kind)
+            pending += ((included, kind) for included in self._included(source, tree, place))
+
+    def _module_files(
+        self, body: Node | None, place: ModulePlace, kind: FunctionKind
+    ) -> Iterator[tuple[ModulePlace, FunctionKind]]:
+        for node, notes in annotated(body):
+            if node.type == "mod_item" and (inner := place.child(node, notes, self.files)):
+                inner_kind: FunctionKind = "test" if any(map(is_only_for_tests, notes)) else kind
+                if inner.is_inline:
+                    yield from self._module_files(
+                        node.child_by_field_name("body"), inner, inner_kind
+                    )
+                else:
+                    yield inner, inner_kind
+
+    def _included(self, source: bytes, tree: FileTree, place: ModulePlace) -> Iterator[ModulePlace]:
+        for found in _INCLUDE.finditer(source):
+            name = tree.root.descendant_for_byte_range(found.start(), found.start() + 1)
+            file = place.beside(found[1].decode(errors="replace"))
+            if name and tree.is_macro(name) and file in self.files:
+                yield ModulePlace.of_root(file)
 
     def spelt(self, name: str) -> str:
         return name
 
     def code(self, name: str) -> str:
-        parts = _descendants(self.walk.nodes[name])
-        words = (part for part in parts if not part.child_count and "comment" not in part.type)
-        return " ".join(word for word in map(text, words) if word not in ("//", "/", "/*", "*/"))
+        parts = descendants(self._table.nodes[name])
+        tokens = (part for part in parts if not part.child_count and "comment" not in part.type)
+        return " ".join(word for word in map(text, tokens) if word not in _COMMENT_MARKS)
 
     def fragments(self) -> Iterator[tuple[str, Spot]]:
         for name, definition in self.definitions.items():
-            for node in (
-                _descendants(self.walk.nodes[name]) if definition.kind == "function" else ()
-            ):
+            if definition.kind != "function":
+                continue
+            for node in descendants(self._table.nodes[name]):
                 is_short = node.end_byte - node.start_byte < _FRAGMENT_BYTES
                 if is_short and node.type.endswith(("_expression", "_literal")):
-                    row, offset = node.start_point
-                    yield text(node), Spot(definition.spot.file, row + 1, offset)
+                    yield text(node), spot_of(definition.spot.file, node)
 
     def recipe(
         self, function: Definition, signature: Signature | None, interface: Interface
     ) -> Recipe:
-        notes = self.walk.notes[function.name]
-        purpose, _, code = "\n".join(filter(_DOC.match, notes)).partition("```")
-        name, given = function.name.rpartition(".")[2], " and ".join(function.parameters)
+        notes = self._table.notes[function.name]
+        before_code, _, code = "\n".join(filter(_DOC.match, notes)).partition("```")
+        name = function.name.rpartition(".")[2]
+        given = f", given {' and '.join(function.parameters)}" if function.parameters else ""
         call = f"{function.name.replace('.', '::')}(...)"
         return Recipe(
-            purpose=purpose + code.rpartition("```")[2],
+            purpose=before_code + code.rpartition("```")[2],
             contract=None,
             samples={
-                "purpose": f"/// What it returns or does{f', given {given}' * bool(given)}.",
+                "purpose": f"/// What it returns or does{given}.",
                 "example": f"#[test] fn {name}_works() {{ assert_eq!({call}, ...); }}",
             },
             examples=int("assert" in code and name in code),
         )
 
     def suite(self, stand_ins: StandIns, interface: Interface, run: Run) -> Suite:
-        checks = extract(self.walk, self.macros, stand_ins, interface)
-        return lambda _: checks
+        context = SuiteContext(self._table, self._trees, stand_ins, interface, WorkBudget())
+        assertions = extract(context)
+        return lambda _: assertions
 
 
-def read(files: Files, file: str, run: Run) -> RustReading:
-    return RustReading(files, file)
+def read(files: Files, file: str, run: Run) -> ParsedRust:
+    return ParsedRust(files, file)
