@@ -19,6 +19,7 @@ from grader.checks.results import (
     Withheld,
 )
 from grader.grading.scoring import is_gated
+from grader.grading.tests_alone import has_test_file, needs_only_tests
 from grader.model.errors import GraderFault
 from grader.model.spec import Objective
 from grader.model.submissions import Solution
@@ -52,6 +53,8 @@ def _obstacle(plan: Plan, objective: Objective, solution: Solution) -> Obstacle 
         return None
     if file in solution.absent:
         return FileAbsent(solution.absent[file])
+    if needs_only_tests(objective) and has_test_file(solution, file):
+        return None
     return FileUntouched(file) if file in solution.untouched else None
 
 

@@ -19,6 +19,7 @@ from grader.grading.assignment import Assignment, names_in
 from grader.grading.evidence import gather
 from grader.grading.scoring import ObjectiveScore, score
 from grader.grading.starters import starters_of
+from grader.grading.tests_alone import with_empty_solutions
 from grader.intake.placement import place
 from grader.model.errors import InputError
 from grader.model.results import Flag, Note, ObjectiveResult, Result, Staff, as_score, exact, total
@@ -53,6 +54,8 @@ class Grader:
         _log.info("grading %s", submission.id)
         try:
             solution = place(self.spec, submission, self.starters, language)
+            if completed := with_empty_solutions(self.spec, submission, solution):
+                solution = place(self.spec, completed, self.starters, solution.language)
             return self.grade_solution(submission, solution)
         except InputError:
             raise

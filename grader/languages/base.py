@@ -137,6 +137,10 @@ class Language(ABC):
         """What reads source, for rules, the recipe and students' own tests."""
         return None
 
+    def test_files(self, file: str) -> tuple[str, ...]:
+        """The names of the files beside `file` in which a student may keep their tests of it."""
+        return ()
+
     def instrumentation(self) -> "Instrumentation | None":
         """What looks inside a reference, for branch coverage and mutants."""
         return None

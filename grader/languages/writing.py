@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 _LONGEST_LOOP = 6
+_FEWEST_ROUNDS = 4
 
 
 def fold_repeats(lines: Sequence[str], loop: Callable[[int, Sequence[str]], str]) -> list[str]:
@@ -11,19 +12,26 @@ def fold_repeats(lines: Sequence[str], loop: Callable[[int, Sequence[str]], str]
     start, end = 0, len(lines) - 1
     while start < end:
         for length in range(1, _LONGEST_LOOP + 1):
-            body, count = lines[start : start + length], 1
-            while (stop := start + (count + 1) * length) <= end:
-                if lines[stop - length : stop] != body:
-                    break
-                count += 1
-            if count > 3:
-                folded.append(loop(count, body))
-                start += count * length
+            rounds = _rounds(lines, start, length)
+            if rounds >= _FEWEST_ROUNDS:
+                folded.append(loop(rounds, lines[start : start + length]))
+                start += rounds * length
                 break
         else:
             folded.append(lines[start])
             start += 1
     return [*folded, *lines[end:]]
+
+
+def _rounds(lines: Sequence[str], start: int, length: int) -> int:
+    """How often the `length` lines from `start` stand in a row, before the last line."""
+    body = lines[start : start + length]
+    rounds = 1
+    for stop in range(start + 2 * length, len(lines), length):
+        if lines[stop - length : stop] != body:
+            break
+        rounds += 1
+    return rounds
 
 
 def shell_command(command: str, stdin: str) -> str:
@@ -32,4 +40,5 @@ def shell_command(command: str, stdin: str) -> str:
         return command
     for plain, escaped in (("\\", "\\\\"), ("%", "%%"), ("\n", "\\n"), ("'", "'\\''")):
         stdin = stdin.replace(plain, escaped)
-    return f"printf {'-- ' * stdin.startswith('-')}'{stdin}' | {command}"
+    printf = "printf --" if stdin.startswith("-") else "printf"
+    return f"{printf} '{stdin}' | {command}"

@@ -13,9 +13,13 @@ def cell_marker(number: int) -> str:
     return f"# %% notebook cell {number}"
 
 
+def is_from_notebook(source: bytes) -> bool:
+    return bool(_MARKER.match(source))
+
+
 def in_its_cell(excerpt: Excerpt, source: bytes) -> Excerpt:
     """The excerpt as the student will find it, if its file was a notebook."""
-    above = source.split(b"\n")[: excerpt.line] if _MARKER.match(source) else []
+    above = source.split(b"\n")[: excerpt.line] if is_from_notebook(source) else []
     for distance, line in enumerate(reversed(above)):
         if marker := _MARKER.fullmatch(line):
             file = os.path.splitext(excerpt.file)[0] + NOTEBOOK

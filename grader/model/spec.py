@@ -116,6 +116,9 @@ class Spec(Struct, frozen=True, kw_only=True):
     interface: Interface = Interface()
     packages: tuple[str, ...] = ()
     provided: Files = {}
+    drivers: dict[str, dict[str, str]] = {}
+    """By language: the provided files that objectives call, and the student's file that each uses.
+    Both are without their suffix."""
     starter: dict[str, Files] = {}
     """The instructor's own starter files, by language."""
     references: dict[str, Files] = {}
@@ -128,4 +131,6 @@ class Spec(Struct, frozen=True, kw_only=True):
 
     def stems(self, language: str) -> list[str]:
         """The files that a student writes in a language, without their suffix."""
-        return list(dict.fromkeys(objective.file for objective in self.objectives_in(language)))
+        drivers = self.drivers.get(language, {})
+        called = (objective.file for objective in self.objectives_in(language))
+        return list(dict.fromkeys(drivers.get(stem, stem) for stem in called))

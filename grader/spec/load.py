@@ -1,6 +1,7 @@
 """From a YAML file to a Spec, or to a SpecError with all that is wrong with it."""
 
 import os
+import re
 from functools import partial
 from pathlib import Path
 
@@ -125,7 +126,19 @@ def _as_written(
         packages=fields.get("packages", lambda node: tuple(w.text for w in read.words(node)), ()),
         provided=fields.get("provided", partial(files.read_files, folder), {}),
     )
-    return replace(spec, warnings=tuple(setting.warnings)), rules
+    drivers = {name: _drivers(spec, name, setting.file) for name in ours}
+    return replace(spec, drivers=drivers, warnings=tuple(setting.warnings)), rules
+
+
+def _drivers(spec: Spec, language: str, own_stem: str) -> dict[str, str]:
+    """A provided file that an objective calls, and that names the spec's own `file`, is not one
+    that students write: it calls theirs."""
+    suffix = languages.get(language).suffix
+    if own_stem + suffix in spec.provided:
+        return {}
+    mention = re.compile(rb"\b%b\b" % re.escape(own_stem.encode()))
+    stems = spec.stems(language)
+    return {s: own_stem for s in stems if mention.search(spec.provided.get(s + suffix, b""))}
 
 
 def _source(path: Path) -> str:

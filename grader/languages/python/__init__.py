@@ -7,37 +7,20 @@ from typing import TYPE_CHECKING
 from grader.languages.base import Built, Language, Tools
 from grader.languages.python import notebook, starter, toolchain
 from grader.languages.python.notation import PythonNotation
+from grader.languages.python.tidiness import is_tidy
 from grader.model.interface import Interface
+from grader.model.results import Note
 from grader.model.spec import Files
 from grader.model.values import Char, Symbol, Value
 from grader.sandbox.base import Runtime
 from grader.storage.text import decode_text, encoding_of
 
 if TYPE_CHECKING:
-    from grader.languages.analysis import Analyser
+    from grader.languages.analysis import Analyser, Run
     from grader.languages.hints import Hints
     from grader.languages.instrumentation import Instrumentation
 
 _CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
-# Using these leaves nothing behind that a fresh load would meet.
-_TIDY = b"""__future__ abc bisect cmath collections copy dataclasses datetime doctest enum fractions
-functools heapq itertools json math numbers operator pytest random re statistics string sys time
-typing unittest""".split()
-_IMPORT = re.compile(rb"\bfrom +([\w.]+) +import\b|\bimport +([\w., ]+)")
-_UNTIDY = re.compile(
-    rb"\b(?:(?:open|exec|setattr) *\(|__(?:builtins|del|import)__|sys\.(?:set[^r]|modules|path)"
-    rb"|(?:%b)\.\w+ *=[^=])" % b"|".join(_TIDY)
-)
-
-
-def _is_tidy(files: Files) -> bool:
-    """Whether a program has no way to leave a file, a thread or a changed library behind."""
-    for source in (data for name, data in files.items() if name.endswith(".py")):
-        names = b" ".join(map(b"".join, _IMPORT.findall(source))).replace(b",", b" ").split()
-        others = {name.partition(b".")[0] for name in names}.difference(_TIDY)
-        if _UNTIDY.search(source) or any(f"{name.decode()}.py" not in files for name in others):
-            return False
-    return True
 
 
 class Python(Language):
@@ -63,7 +46,7 @@ class Python(Language):
         return (notebook.as_source(text) if notebook.is_notebook(text) else text).encode()
 
     def build(self, files: Files, file: str, interface: Interface, tools: Tools) -> Built:
-        return Built(files, reloads=_is_tidy(files))
+        return Built(files, reloads=is_tidy(files))
 
     def notation(self, interface: Interface, file: str, source: bytes) -> PythonNotation:
         return PythonNotation(file, seeded=bool(re.search(rb"(import|from) +random\b", source)))
@@ -83,6 +66,13 @@ class Python(Language):
         from grader.languages.python import hints
 
         return hints
+
+    def advice(self, files: Files, file: str, run: "Run") -> list[Note]:
+        return notebook.left_out(file, files[file])
+
+    def test_files(self, file: str) -> tuple[str, ...]:
+        stem = file.removesuffix(".py")
+        return f"test_{stem}.py", f"{stem}_test.py", f"{stem}_tests.py", "tests.py"
 
     def instrumentation(self) -> "Instrumentation":
         from grader.languages.python.instrumentation import PythonInstrumentation

@@ -62,7 +62,8 @@ class PythonNotation:
                 return f"{source(target)}.{name} = {source(value)}"
             case Method(target, "__setitem__", (index, value)):
                 return f"{source(target)}[{source(index)}] = {source(value)}"
-        return f"{step.binds} = " * bool(step.binds) + source(step.expression)
+        written = source(step.expression)
+        return f"{step.binds} = {written}" if step.binds else written
 
     def _expression(self, expression: Expression) -> str:
         source = self._expression

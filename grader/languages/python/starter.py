@@ -9,30 +9,49 @@ from grader.model.interface import INTEGERS, Interface, Parameter, Signature, Ty
 
 def write(interface: Interface) -> str:
     blocks = [
-        f"@dataclass\nclass {name}:\n"
-        + indent("\n".join([*_doc(record), *map(_parameter, record.parameters)]) or "pass", "    ")
-        for name, record in interface.records.items()
+        *(_record(name, record) for name, record in interface.records.items()),
+        *_aliases(interface),
+        *(_class(name, interface) for name in interface.classes),
+        *(_function(function, name) for name, function in interface.functions.items()),
     ]
+    body = "\n\n\n".join(blocks) + "\n"
+    imports = _imports(interface, body)
+    return f"{imports}\n\n\n{body}" if imports else body
+
+
+def _imports(interface: Interface, body: str) -> str:
+    lines = []
+    if interface.records or interface.classes:
+        lines += ["from __future__ import annotations", ""]
+    if interface.records:
+        lines.append("from dataclasses import dataclass")
+    if "Literal[" in body:
+        lines.append("from typing import Literal")
+    return "\n".join(lines).rstrip()
+
+
+def _record(name: str, record: Signature) -> str:
+    lines = [*_doc(record), *map(_parameter, record.parameters)]
+    return f"@dataclass\nclass {name}:\n" + indent("\n".join(lines) or "pass", "    ")
+
+
+def _aliases(interface: Interface) -> list[str]:
+    """A real union works with `isinstance`. Only one that names what comes later is quoted."""
     later = {*interface.aliases, *interface.classes}
+    lines = []
     for name, meaning in interface.aliases.items():
-        # A real union works with `isinstance`. Only one that names what comes later is quoted.
         written = annotation(meaning)
         is_early = later.intersection(re.findall(r"\w+", written))
-        blocks.append(f"{name} = {written!r}" if is_early else f"{name} = {written}")
+        lines.append(f"{name} = {written!r}" if is_early else f"{name} = {written}")
         later.discard(name)
-    for name, declared in interface.classes.items():
-        methods = [_function(declared.constructor, "__init__", "self")]
-        methods += [_function(method, method.name, "self") for method in declared.methods.values()]
-        blocks.append(f"class {name}:\n" + indent("\n\n".join(methods), "    "))
-    blocks += [_function(function, name) for name, function in interface.functions.items()]
-    body = "\n\n\n".join(blocks) + "\n"
-    imports = {
-        "from __future__ import annotations\n\n": interface.records or interface.classes,
-        "from dataclasses import dataclass\n": interface.records,
-        "from typing import Literal\n": "Literal[" in body,
-    }
-    head = "".join(line for line, needed in imports.items() if needed).rstrip()
-    return f"{head}\n\n\n{body}" if head else body
+    return lines
+
+
+def _class(name: str, interface: Interface) -> str:
+    declared = interface.classes[name]
+    methods = [_function(declared.constructor, "__init__", "self")]
+    methods += [_function(method, method.name, "self") for method in declared.methods.values()]
+    return f"class {name}:\n" + indent("\n\n".join(methods), "    ")
 
 
 def annotation(declared: Type) -> str:
@@ -45,8 +64,10 @@ def annotation(declared: Type) -> str:
 
 
 def _parameter(parameter: Parameter) -> str:
-    default = PythonNotation("", seeded=False).value(parameter.default)
-    return f"{parameter.name}: {annotation(parameter.type)}" + f" = {default}" * parameter.optional
+    declared = f"{parameter.name}: {annotation(parameter.type)}"
+    if not parameter.optional:
+        return declared
+    return f"{declared} = {PythonNotation('', seeded=False).value(parameter.default)}"
 
 
 def _doc(signature: Signature) -> list[str]:

@@ -39,6 +39,7 @@ _MEANINGS = (
     (r"^ValueError: .*empty", "That needs at least one item, and there were none."),
     (r"^ValueError: .*to unpack", "The names left of the = are not as many as the values."),
     (r"^RuntimeError: .*changed size", "It was changed while a loop was going through it."),
+    (r"^\w+NotFoundError: .*(There is .* letters must match\.)", r"\1"),
     (r"^ModuleNotFoundError", "That module is not one of those that this assignment offers."),
     (r"^FileNotFoundError", "There is no such file where your program runs."),
     (r"^AssertionError", "One of your own asserts was false."),

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FRAMES = 8
+_SEARCHED_FRAMES = 50
+_MOST_NAMES = 500
 _MESSAGE_CHARACTERS = 2000
 _BY_ERRNO = {
     errno.ENOSPC: "disk",
@@ -34,14 +36,21 @@ _CAUSES: dict[type, str] = {
     SystemExit: "exit",
     RecursionError: "recursion",
 }
+_WORDS_FOR_NO_DISPLAY = ("display", "init.tcl", "tk.tcl", "video device")
+_LIBRARY = os.path.dirname(os.__file__)
 
 folder = ""
+_window_names: set[str] = set()
 # Given up when memory runs out, so that there is room to say where.
 _reserve = [bytes(1 << 16)]
 
 
 class Missing(BaseException):
     """A name that a step needs, and the names that there are."""
+
+
+class NoDebugger(BaseException):
+    """The call that asked for one."""
 
 
 def enter_folder() -> str:
@@ -64,7 +73,7 @@ def _frames(places: list[tuple[FrameType, int]]) -> list[list[Any]]:
 
 def stack_of(frame: FrameType | None) -> list[list[Any]]:
     places: list[tuple[FrameType, int]] = []
-    while frame and len(places) < 50:
+    while frame and len(places) < _SEARCHED_FRAMES:
         places.append((frame, frame.f_lineno))
         frame = frame.f_back
     return _frames(places[::-1])
@@ -72,9 +81,10 @@ def stack_of(frame: FrameType | None) -> list[list[Any]]:
 
 def _message(error: BaseException) -> str:
     try:
-        message = str(error)[:_MESSAGE_CHARACTERS].replace(folder + os.sep, "")
+        message = str(error)[:_MESSAGE_CHARACTERS]
     except BaseException:
         return ""
+    message = message.replace(folder + os.sep, "").replace(_LIBRARY + os.sep, "")
     return message.encode(errors="backslashreplace").decode()
 
 
@@ -86,16 +96,39 @@ def does_not_load(error: BaseException, file: str) -> list[Any]:
     return ["doesnotload", type(error).__name__, str(error.msg), trace, error.offset or 0]
 
 
+def is_success(leaving: SystemExit) -> bool:
+    return leaving.code is None or (isinstance(leaving.code, int) and leaving.code == 0)
+
+
+def note_failed_import(error: BaseException, names: list[str]) -> None:
+    """Loading goes on, so the use of these names will be the first that a call knows of it."""
+    if _needs_a_window(error):
+        _window_names.update(names)
+
+
+def forget_failed_imports() -> None:
+    _window_names.clear()
+
+
+def note_on_letter_case(path: str) -> str:
+    """For a path that is not there, where Windows and macOS would have found another."""
+    parent, wanted = os.path.split(path)
+    try:
+        names = sorted(os.listdir(parent or "."))
+    except (OSError, ValueError):
+        return ""
+    for name in names:
+        if name != wanted and name.casefold() == wanted.casefold():
+            return f"There is {name}: capital letters must match."
+    return ""
+
+
 def reply_for(error: BaseException) -> str:
     if isinstance(error, Missing):
-        return json.dumps(["missing", error.args[0], error.args[1][:500]])
+        return json.dumps(["missing", error.args[0], error.args[1][:_MOST_NAMES]])
     if isinstance(error, MemoryError):
         _reserve.clear()
-    places = []
-    traceback = error.__traceback__
-    while traceback:
-        places.append((traceback.tb_frame, traceback.tb_lineno))
-        traceback = traceback.tb_next
+    places = _places(error)
     trace = _frames(places)
     if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
         return json.dumps(["outofmemory", trace])
@@ -103,14 +136,55 @@ def reply_for(error: BaseException) -> str:
         return json.dumps(["blocked", *refusal, trace])
     if isinstance(error, SyntaxError) and is_students(error.filename or "<"):
         trace += does_not_load(error, "")[3]
-    kinds = type(error).__mro__
-    cause = next((_CAUSES[kind] for kind in kinds if kind in _CAUSES), "")
-    if isinstance(error, TypeError) and not trace:
-        cause = "arity"
-    ancestors = [kind.__name__ for kind in kinds[:-1]]
-    ancestors += ["IOError", "EnvironmentError"] * isinstance(error, OSError)  # Its other names.
-    outside = _outside(error)
-    return json.dumps(["raised", ancestors[0], _message(error), trace, ancestors, cause, outside])
+    ancestors, cause = _ancestors(error), _cause(error, is_in_program=bool(trace))
+    message = _explained_message(error)
+    return json.dumps(["raised", ancestors[0], message, trace, ancestors, cause, _outside(error)])
+
+
+def _places(error: BaseException) -> list[tuple[FrameType, int]]:
+    places = []
+    traceback = error.__traceback__
+    while traceback:
+        places.append((traceback.tb_frame, traceback.tb_lineno))
+        traceback = traceback.tb_next
+    return places
+
+
+def _ancestors(error: BaseException) -> list[str]:
+    names = [kind.__name__ for kind in type(error).__mro__[:-1]]
+    if isinstance(error, OSError):
+        names += ["IOError", "EnvironmentError"]  # Its other names.
+    return names
+
+
+def _cause(error: BaseException, *, is_in_program: bool) -> str:
+    # That an abstract class refuses to be called is the program's own doing.
+    if isinstance(error, TypeError) and not is_in_program and "abstract" not in _message(error):
+        return "arity"
+    return next((_CAUSES[kind] for kind in type(error).__mro__ if kind in _CAUSES), "")
+
+
+def _explained_message(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        # The runner reads "" and "0" as success, but `exit("")` and `exit("0")` have status 1.
+        if is_success(error):
+            return "" if error.code is None else "0"
+        return "1" if _message(error) in ("", "0") else _message(error)
+    if isinstance(error, FileNotFoundError) and isinstance(error.filename, str):
+        note = "" if _outside(error) else note_on_letter_case(error.filename)
+        if note:
+            return f"{_message(error)}. {note}"
+    return _message(error)
+
+
+def _needs_a_window(error: BaseException) -> bool:
+    if isinstance(error, NameError):
+        is_from_import = error.name in _window_names or "*" in _window_names
+        return is_from_import and not isinstance(error, UnboundLocalError)
+    if isinstance(error, ImportError):
+        return error.name in ("tkinter", "_tkinter", "turtle") and "cannot import" not in str(error)
+    is_from_toolkit = type(error).__module__ in ("_tkinter", "pygame")
+    return is_from_toolkit and any(words in _message(error) for words in _WORDS_FOR_NO_DISPLAY)
 
 
 def _outside(error: BaseException) -> str:
@@ -125,6 +199,10 @@ def _outside(error: BaseException) -> str:
 
 
 def _refusal(error: BaseException, innermost_file: str) -> tuple[str, str] | None:
+    if isinstance(error, NoDebugger):
+        return "debugger", error.args[0]
+    if _needs_a_window(error):
+        return "window", ""
     if isinstance(error, RuntimeError) and _message(error) == "can't start new thread":
         return "processes", ""
     if type(error).__name__ == "URLError" and isinstance(error.__context__, OSError):
@@ -138,4 +216,6 @@ def _refusal(error: BaseException, innermost_file: str) -> tuple[str, str] | Non
     path = error.filename if isinstance(error.filename, str) else ""
     action = _BY_ERRNO[error.errno]
     shown = ascii(path.removeprefix(folder + os.sep))[1:-1]
-    return "file" if path and action == "other" else action, shown
+    if path and action == "other":
+        action = "file"
+    return action, shown

@@ -7,7 +7,6 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
     from typing import Any
 
 _MOST_CORES = 8
@@ -21,21 +20,9 @@ def count_fewer_cores() -> None:
             setattr(os, name, lambda: _MOST_CORES)
 
 
-def adapted(spec: Any) -> ModuleSpec | None:
-    """The spec of `multiprocessing`, changed so that loading the package also adapts it."""
-    if spec and sys.platform == "linux":
-        load = spec.loader.exec_module
-
-        def exec_module(module: Any) -> None:
-            load(module)
-            _adapt(module)
-
-        spec.loader.exec_module = exec_module
-    found: ModuleSpec | None = spec
-    return found
-
-
-def _adapt(package: Any) -> None:
+def adapt_multiprocessing(package: Any) -> None:
+    if sys.platform != "linux":
+        return
     # Since Python 3.14 the default is a fork server, which needs a socket that Landlock refuses.
     package.context._default_context._default_context = package.get_context("fork")
     try:

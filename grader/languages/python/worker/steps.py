@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .loading import Program
+    from .loading import MainFile
 
 _KINDS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set}
 _BUILTINS: dict[str, Any] = {"len": len, "list": list, "str": str, "sorted": sorted}
@@ -19,7 +19,7 @@ _BUILTINS: dict[str, Any] = {"len": len, "list": list, "str": str, "sorted": sor
 class Scope:
     """One case's variables. Every value is built anew, since programs change their arguments."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: MainFile) -> None:
         self.program = program
         self.variables: dict[str, Any] = {}
 
