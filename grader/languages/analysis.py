@@ -52,6 +52,9 @@ class Use(Struct, frozen=True, gc=False):
     maybe: tuple[str, ...] = ()
 
 
+DefinitionKind: TypeAlias = Literal["function", "inner", "constant", "type", "test"]
+
+
 class Definition(Struct, frozen=True):
     """A method's name is `Type.method`. An `inner` function needs no recipe of its own.
 
@@ -59,7 +62,7 @@ class Definition(Struct, frozen=True):
     """
 
     name: str
-    kind: Literal["function", "inner", "constant", "type", "test"]
+    kind: DefinitionKind
     spot: Spot
     parameters: tuple[str, ...] = ()
     has_blanks: bool = False

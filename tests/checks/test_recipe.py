@@ -84,6 +84,86 @@ def test_racket_recipes(tmp_path):
     assert "I could not understand “order-cost: some prices" in flags["unclear"][0]["message"]
 
 
+TWICE = "(check-expect (twice 1) 2)\n(define (twice n) (* 2 n))\n"
+WHOLE = ";; (twice n) doubles n\n;; twice: Num -> Num\n" + TWICE
+WORLD = """
+(require 2htdp/universe 2htdp/image)
+; String -> Image
+; draws w
+(check-expect (show "a") (text "a" 9 "red"))
+(define (show w) (text w 9 "red"))
+; String -> String
+; runs the world from w
+(define (play w) (big-bang w [to-draw show]))
+; String -> String
+; starts from w
+(define (start w) (play w))
+; String -> String
+; prints w
+(define (main w) w)
+"""
+PAIR = """
+(require spd/tags)
+(@htdf even--n odd--n) ; a pair
+(@signature Natural -> Boolean)
+(@signature Natural Boolean -> Boolean or false)
+;; tells whether n is even, given a flag
+(check-expect (even--n 0) true)
+(@template-origin Natural)
+(@template (define (even--n n) (... n)))
+(define (even--n n) (or (zero? n) (odd--n (sub1 n) true)))
+(define (odd--n n flag) (and (positive? n) (even--n (sub1 n))))
+"""
+LOCAL = "(check-expect (f 1) 2)\n(define (f a)\n{}\n(local [(define (dbl n) (* 2 n))] (dbl a)))"
+DIALECTS = {
+    "template": ";; p-temp: Posn -> Any\n(define (p-temp a) (... (posn-x a) ...))\n" + WHOLE,
+    "world": WORLD,
+    "labelled": ";; signature - twice : Num -> Num\n;; purpose - doubles n\n" + TWICE,
+    "curried": ";; (adder n) adds n\n;; adder: Num -> (Num -> Num)\n"
+    "(check-expect ((adder 1) 2) 3)\n(define (adder n) (lambda (x) (+ x n)))",
+    "signature_tag": "(require spd/tags)\n(@signature Number -> Number)\n;; doubles n\n" + TWICE,
+    "pair": PAIR,
+    "unnamed": "; Number -> Number\n; doubles a number\n" + TWICE,
+    "stub_alone": "; Number -> Number\n#;\n(define (twice n)\n  n)\n" + TWICE,
+    "task_alone": "(require spd/tags)\n;; Double n.\n(@htdf twice)\n(@signature Number -> Number)\n"
+    + TWICE,
+    "unfinished": WHOLE + "(define (half n) (... n))\n(check-expect (half 2) 1)",
+    "local_contract": ";; (f a) doubles a\n" + LOCAL.format(";; dbl: Num -> Num"),
+    "local_purpose": ";; f: Num -> Num\n" + LOCAL.format(";; (dbl n) doubles a number"),
+}
+
+
+def test_the_recipe_in_each_style(tmp_path):
+    need(shutil.which("racket"), "racket")
+    spec = """
+        title: Styles
+        languages: [racket]
+        recipe_style: htdp
+        objectives:
+          - {id: htdp, recipe: all}
+          - {id: waterloo, recipe: all, recipe_style: waterloo}
+    """
+    programs = {id: f"#lang htdp/isl+\n{text}" for id, text in DIALECTS.items()}
+    results = grade(tmp_path, spec, programs, "--jobs", 1, file="lab.rkt")
+
+    def gaps(style):
+        found = {id: result["objectives"][style]["failures"] for id, result in results.items()}
+        return {
+            id: [f["message"].split(".")[0] for f in each] for id, each in found.items() if each
+        }
+
+    assert gaps("htdp") == {
+        "stub_alone": ["twice has no purpose"],
+        "task_alone": ["twice has no purpose"],
+        "unfinished": ["half has no purpose", "half has no contract"],
+        "local_contract": ["f has no contract"],
+        "local_purpose": ["f has no purpose"],
+    }
+    unnamed = ["twice has a purpose that does not name `n`"]
+    assert gaps("waterloo") == gaps("htdp") | {"unnamed": unnamed}
+    assert not any(r["warnings"] or r["staff"].get("flags") for r in results.values())
+
+
 def test_a_comment_box_goes_to_staff(tmp_path):
     need(shutil.which("racket"), "racket")
     saved = (ROOT / "tests/samples/drracket-binary.rkt").read_bytes()
@@ -112,6 +192,7 @@ def test_python_recipes_and_advice(tmp_path):
         ),
         "pytest": python(end="def test_it():\n    got = order_cost([], 0)\n    assert got == 0\n")
         + "def main():\n    test_it()\n",
+        "template": python() + "def fn_for_order(order):\n    return ...(order.prices)\n",
         "no_doc": python(""),
         "unnamed": python("Sum prices."),
         "no_result": python(types=("list", "")),
@@ -137,6 +218,8 @@ def test_python_recipes_and_advice(tmp_path):
             "This code comes again on line 3. A helper could hold it once.",
         ],
     }
+    kinds = [note["kind"] for id in ("copied", "repeats") for note in results[id]["advice"]]
+    assert kinds == ["copied_purpose", "repeated_number", "repeated_code"]
 
 
 def test_rust_recipes(tmp_path):

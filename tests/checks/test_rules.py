@@ -98,6 +98,74 @@ def test_python_rules_follow_scope(tmp_path):
     assert failure["source"]["column"] == 7
 
 
+SORTS = "def f(x): return sorted(x)\n"
+ELSEWHERE = {
+    "package": {"lab.py": "from p.h import f", "p/h.py": SORTS},
+    "dotted": {"lab.py": "import p.h\ndef f(x): return p.h.f(x)", "p/h.py": SORTS},
+    "module_of": {"lab.py": "from p import h\nf = h.f", "p/h.py": SORTS},
+    "relative": {"lab.py": "from p import f", "p/__init__.py": "from .h import f", "p/h.py": SORTS},
+    "on_path": {"lab.py": "import sys\nsys.path.append('p')\nfrom h import f", "p/h.py": SORTS},
+    "main_guard": SORTS + "if __name__ == '__main__':\n    sorted = f([2, 1])",
+    "default": "def sorted(x, real=sorted): return real(x)",
+    "in_class": "class Tools:\n    sorted = staticmethod(sorted)",
+}
+UNSURE = {
+    "never_bound": SORTS + "if False:\n    sorted = None",
+    "deleted": "sorted = 1\ndel sorted\n" + SORTS,
+    "bound_later": SORTS + "sorted = f([2, 1])",
+    "global": SORTS + "def g(x):\n    global sorted\n    sorted = x",
+    "too_long": {"lab.py": "from h import f", "h.py": SORTS + "#" * 600_000},
+}
+INNOCENT = {
+    "script": "sorted = [1]\ndef f(x): return sorted + x",
+    "in_main": "def f(x): return x\nif __name__ == '__main__':\n  sorted = f([])\n  print(sorted)",
+    "alias": "def g(x): return x\nsorted = g\ndef f(x): return sorted(x)",
+    "not_imported": {"lab.py": "def f(x): return x", "p/h.py": SORTS},
+}
+
+
+def verdicts(results):
+    return {
+        id: "lost" if not r["score"] else "flagged" if r["staff"].get("flags") else "met"
+        for id, r in results.items()
+    }
+
+
+def test_python_forbid_follows_packages_and_late_bindings(tmp_path):
+    results = review(tmp_path, "python", {"no": "forbid: sorted"}, ELSEWHERE | UNSURE | INNOCENT)
+    assert verdicts(results) == {
+        **dict.fromkeys(ELSEWHERE, "lost"),
+        **dict.fromkeys(UNSURE, "flagged"),
+        **dict.fromkeys(INNOCENT, "met"),
+    }
+    assert {outcomes(results[id])["no"] for id in ELSEWHERE} == {"broke_rule"}
+
+
+def test_racket_forbid_follows_files_and_submodules(tmp_path):
+    full, reverses = "#lang racket\n", "(define (f x) (reverse x))\n"
+    own = "(define (reverse x) x)\n"
+    programs = {
+        "nested": {
+            "lab.rkt": full + '(require "./p/g.rkt")',
+            "p/g.rkt": full + '(require "h.rkt")\n(provide f)',
+            "p/h.rkt": full + "(provide f)\n" + reverses,
+        },
+        "private": {"lab.rkt": full + '(require "h.rkt")\n' + reverses, "h.rkt": full + own},
+        "submodule": full + reverses + f"(module+ main {own})",
+        "provided": {
+            "lab.rkt": full + '(require "h.rkt")\n' + reverses,
+            "h.rkt": full + "(provide reverse)\n" + own,
+        },
+    }
+    results = review(tmp_path, "racket", {"no": "forbid: reverse"}, programs)
+    assert {id: outcomes(result)["no"] for id, result in results.items()} == {
+        "nested": "broke_rule",
+        "private": "broke_rule",
+        "submodule": "broke_rule",
+        "provided": "met",
+    }
+
+
 def test_python_allow_uses_and_what_meets_no_rule(tmp_path):
     rules = {
         "only": "allow: len append for math.sqrt",

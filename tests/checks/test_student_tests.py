@@ -430,3 +430,40 @@ def test_a_racket_reference_serves_python_and_racket(tmp_path):
     results = grade(tmp_path, spec, programs, "--jobs", 1, files=files)
     assert met(results) == {"python": {"own"}, "racket": {"own"}}
     assert "I left this test out" in results["racket"]["advice"][0]["message"]
+
+
+def test_a_test_must_expect_the_right_error_text(tmp_path):
+    need(shutil.which("racket"), "racket")
+    spec = """
+        title: Errors
+        languages: [python, racket, rust]
+        reference: reference
+        interface: |
+          def f(x: int) -> int:
+              raises(ValueError)
+        objectives:
+          - {id: tests, student_tests: f}
+    """
+    racket = '(define (f x) (if (< x 0) (error \'f "below zero") x))\n'
+    files = {
+        "reference/lab.py": "def f(x):\n    if x < 0: raise ValueError('negative')\n    return x",
+        "reference/lab.rkt": f"#lang htdp/bsl\n{racket}",
+        "reference/faults/lets.py": "def f(x):\n    return x",
+    }
+    rackunit = f"#lang racket\n(require rackunit)\n{racket}"
+    right = {
+        "own_words": f'#lang htdp/bsl\n{racket}(check-error (f -1) "f: below zero")',
+        "no_text": f"#lang htdp/bsl\n{racket}(check-error (f -1))",
+        "pattern": rackunit + '(check-exn #rx"zero" (lambda () (f -1)))',
+    }
+    wrong = {
+        "banana": f'#lang htdp/bsl\n{racket}(check-error (f -1) "banana")',
+        "only_part": f'#lang htdp/bsl\n{racket}(check-error (f -1) "zero")',
+        "wrong_pattern": rackunit + '(check-exn #rx"banana" (lambda () (f -1)))',
+    }
+    results = grade(tmp_path, spec, right | wrong, "--jobs", 1, file="lab.rkt", files=files)
+    scores = {id: result["score"] for id, result in results.items()}
+    assert scores == dict.fromkeys(right, 1) | dict.fromkeys(wrong, 0)
+    first = results["banana"]["objectives"]["tests"]["failures"][0]
+    assert first["message"].startswith("This test fails even on a correct f")
+    assert "below zero" not in json.dumps(results["banana"]["objectives"])

@@ -17,7 +17,7 @@ from grader.model.conformance import Misfit, conform
 from grader.model.interface import INTEGERS, Type
 from grader.model.observations import Observation, Raised, Returned
 from grader.model.spec import Limits
-from grader.model.values import Opaque, Value, as_number, children
+from grader.model.values import Value, as_number, has_opaque
 from grader.run.meter import Budget
 from grader.run.program import Program
 from grader.run.runner import Runner
@@ -87,7 +87,7 @@ class Answers:
         if claim.relation in ("raises", "returns") or len(values) < len(events):
             return _state(claim.relation == "returns")
         expected = claim.value if claim.against is None else values[1]
-        if _has_opaque(expected) or _has_opaque(values[0]):
+        if has_opaque(expected) or has_opaque(values[0]):
             return "unanswered"
         return _state(self._holds(steps, claim, values[0], expected))
 
@@ -140,7 +140,3 @@ class Answers:
 
 def _state(has_held: bool) -> State:
     return "held" if has_held else "failed"
-
-
-def _has_opaque(value: Value) -> bool:
-    return isinstance(value, Opaque) or any(map(_has_opaque, children(value)))

@@ -10,11 +10,22 @@ from collections.abc import Collection
 BUILTINS = {name for name in vars(builtins) if name == "__import__" or name[0] != "_"}
 BUILTINS |= {"exit", "quit", "help"}
 TYPES = (list, str, dict, set, frozenset, tuple, int, float, deque)
-OWNERS: dict[str, tuple[str, ...]] = {}
+
+
+def _public_names(thing: object) -> list[str]:
+    return [name for name in dir(thing) if not name.startswith("_")]
+
+
+def _types_by_method() -> dict[str, tuple[str, ...]]:
+    found: dict[str, tuple[str, ...]] = {}
+    for each in TYPES:
+        for method in _public_names(each):
+            found[method] = (*found.get(method, ()), each.__name__)
+    return found
+
+
+OWNERS = _types_by_method()
 """The built-in types that have each method."""
-for _type in TYPES:
-    for _method in (name for name in dir(_type) if name[0] != "_"):
-        OWNERS[_method] = (*OWNERS.get(_method, ()), _type.__name__)
 
 FORMS: dict[type[ast.AST], tuple[str, ...]] = {
     **dict.fromkeys((ast.For, ast.AsyncFor), ("for", "loop")),
@@ -42,7 +53,10 @@ FREE_FORMS: dict[type[ast.AST], tuple[str, ...]] = {
 FREE_MODULES = {"__future__", "dataclasses", "typing"}
 """What a starter file imports."""
 TEST_MODULES = {"doctest", "pytest", "unittest"}
-DYNAMIC = {"eval", "exec", "__import__", "globals", "importlib.import_module"}
+DYNAMIC = {
+    "eval", "exec", "__import__", "globals", "importlib.import_module", "runpy.run_path",
+    "runpy.run_module", "importlib.util.spec_from_file_location", "operator.methodcaller",
+}  # fmt: skip
 
 # Some of the library's modules act when they are imported, so only these are looked into.
 _COMMON = (
@@ -59,7 +73,9 @@ def vocabulary(name: str) -> Collection[str]:
     module, dot, _ = name.partition(".")
     if dot and module in sys.stdlib_module_names and module not in _COMMON:
         return {name}
-    for module in _COMMON if name not in known else ():
-        members = [member for member in dir(importlib.import_module(module)) if member[0] != "_"]
+    if name in known:
+        return known
+    for module in _COMMON:
+        members = _public_names(importlib.import_module(module))
         known.update(members, (f"{module}.{member}" for member in members))
     return known

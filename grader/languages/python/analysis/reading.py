@@ -1,135 +1,103 @@
 """A Python file with the student's modules that it imports, and the tests that lie beside it."""
 
 import ast
-import re
-import sys
+import posixpath
 import warnings
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from grader.languages.analysis import (
+    ANYTHING,
+    TOP_LEVEL,
     Definition,
     Recipe,
     Run,
     Spot,
     StandIns,
     Suite,
-    Term,
     Unreadable,
+    Use,
     source_of,
 )
-from grader.languages.python import starter
-from grader.languages.python.analysis.scopes import Walk
+from grader.languages.python.analysis.collecting import FileCollector, PythonFacts
+from grader.languages.python.analysis.modules import OwnModules
+from grader.languages.python.analysis.recipes import read_recipe
+from grader.languages.python.analysis.resolving import resolve
 from grader.model.interface import Interface, Signature
 from grader.model.spec import Files
 
-_MAX_FILES = 20
-_KINDS = {"int", "float", "str", "bool", "list", "dict", "set", "tuple"}
-_FRAGMENT_LINES = 8
-_FRAGMENTS = (ast.Call, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.If, ast.For, ast.While)
+_MAX_FILES = 40
+_MAX_FRAGMENT_LINES = 8
+_MAX_FRAGMENT_LINE_BYTES = 200
+_COMPOUNDS = (ast.Call, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.If, ast.For, ast.While)
 
 
-def _parse(files: Files, file: str) -> ast.Module:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source_of(files, file).decode(errors="replace"))
-    except (SyntaxError, ValueError):
-        raise Unreadable(f"{file} does not compile") from None
-
-
-class PythonReading:
+class PythonProgram:
     level = ""
 
     def __init__(self, files: Files, file: str) -> None:
         self.files = files
         self.file = file
-        stem = file.removesuffix(".py")
-        beside = (f"test_{stem}.py", f"{stem}_test.py", f"{stem}_tests.py", "tests.py")
-        self.tests = [name for name in beside if name in files and name != file]
+        self.tests = [name for name in _test_files_for(file) if name in files and name != file]
         self.trees: dict[str, ast.Module] = {}
-        pending = [file, *self.tests]
+        modules = OwnModules(files, [file, *self.tests])
+        facts = PythonFacts(modules)
+        # Collecting a file adds those that it imports to the end of this list.
+        for name in modules.imported:
+            if tree := self._parse(name):
+                self.trees[name] = tree
+                FileCollector(facts, name, only_tests=name in self.tests).collect(tree)
+            elif name not in self.tests:
+                facts.uses.append(Use((), TOP_LEVEL, Spot(name, 1), "free", (ANYTHING,)))
+        self.uses = facts.uses + resolve(facts)
+        self.definitions = facts.definitions
+        self._nodes = facts.nodes
 
-        def is_own(module: str) -> bool:
-            name = f"{module}.py"
-            found = name in files and module not in sys.stdlib_module_names
-            if found and name not in pending and len(pending) < _MAX_FILES:
-                pending.append(name)
-            return found
-
-        self._walk = walk = Walk(is_own)
-        for name in pending:
-            # Another file that does not compile is lost alone.
-            with suppress(*[Unreadable] * (name != file)):
-                self.trees[name] = _parse(files, name)
-                walk.add(name, self.trees[name], only_tests=name in self.tests)
-        walk.resolve()
-        self.uses, self.definitions = walk.uses, walk.definitions
+    def _parse(self, file: str) -> ast.Module | None:
+        """A file other than the main one that cannot be read is lost alone."""
+        if len(self.trees) >= _MAX_FILES:
+            return None
+        try:
+            return _tree_of(self.files, file)
+        except Unreadable:
+            if file == self.file:
+                raise
+            return None
 
     def spelt(self, name: str) -> str:
         return name
 
     def code(self, name: str) -> str:
-        node = self._walk.nodes[name]
-        if not isinstance(node, ast.FunctionDef | ast.ClassDef):
-            return ast.dump(getattr(node, "value", None) or node)
-        body = [
-            statement
-            for statement in node.body[ast.get_docstring(node) is not None :]
-            if isinstance(node, ast.FunctionDef) or not isinstance(statement, ast.FunctionDef)
-        ]
-        defaults = node.args.defaults if isinstance(node, ast.FunctionDef) else []
-        return "".join(map(ast.dump, [*defaults, *body]))
+        node = self._nodes[name]
+        parts: list[ast.AST] = [node]
+        if isinstance(node, ast.FunctionDef):
+            parts = [*node.args.defaults, *_without_docstring(node)]
+        elif isinstance(node, ast.ClassDef):
+            # Each method is a definition of its own.
+            parts = [s for s in _without_docstring(node) if not isinstance(s, ast.FunctionDef)]
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+            parts = [node.value]
+        return "".join(map(ast.dump, parts))
 
     def fragments(self) -> Iterator[tuple[str, Spot]]:
         lines = {file: self.files[file].split(b"\n") for file in self.trees}
         for name, definition in self.definitions.items():
+            if definition.kind != "function" or definition.has_blanks:
+                continue
             file = definition.spot.file
-            for node in ast.walk(self._walk.nodes[name]) if definition.kind == "function" else ():
-                if isinstance(node, ast.Constant) and type(node.value) in (int, float):
-                    pass
-                elif not isinstance(node, _FRAGMENTS):
-                    continue
-                span = lines[file][node.lineno - 1 : node.end_lineno][: _FRAGMENT_LINES + 1]
-                if 0 < len(span) <= _FRAGMENT_LINES and max(map(len, span)) < 200:
-                    span[-1] = span[-1][: node.end_col_offset]
-                    text = b"\n".join(span)[node.col_offset :].decode(errors="replace")
+            for node in _numbers_and_compounds(self._nodes[name]):
+                if text := _text_if_short(node, lines[file]):
                     yield text, Spot(file, node.lineno, node.col_offset)
 
     def recipe(
         self, function: Definition, signature: Signature | None, interface: Interface
     ) -> Recipe:
-        node = self._walk.nodes[function.name]
+        node = self._nodes[function.name]
         assert isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-        annotations = {a.arg: a.annotation for a in ast.walk(node.args) if isinstance(a, ast.arg)}
-        written = [*(annotations[name] for name in function.parameters), node.returns]
-        terms = [_term(annotation, interface) for annotation in written if annotation]
-        types = ["..."] * len(written)
-        if signature and len(signature.parameters) == len(function.parameters):
-            declared = [*(parameter.type for parameter in signature.parameters), signature.returns]
-            types = [starter.annotation(each) for each in declared]
-        typed = [f"{name}: {kind}" for name, kind in zip(function.parameters, types, strict=False)]
-        is_method = "." in function.name
-        header = ", ".join(["self"] * is_method + typed)
-        given = " and ".join(function.parameters)
-        call = f"{'thing.' * is_method}{node.name}({'...' * bool(given)})"
-        mentions = re.compile(rf"^[ \t]*(>>>|\.\.\.) .*\b{re.escape(node.name)}\b", re.MULTILINE)
-        owner = self._walk.nodes.get(function.name.rpartition(".")[0])
-        holders: list[Any] = [self.trees[function.spot.file], node]
-        docs = [ast.get_docstring(holder) or "" for holder in holders]
-        docs += [ast.get_docstring(owner) or ""] if isinstance(owner, ast.ClassDef) else []
-        return Recipe(
-            purpose=docs[1].partition(">>>")[0],
-            contract=tuple(terms) if len(terms) == len(written) else None,
-            samples={
-                "purpose": f'"""What it returns or does{f", given {given}" * bool(given)}."""',
-                "contract": f"def {node.name}({header}) -> {types[-1]}:",
-                "example": f"assert {call} == ...",
-            },
-            has_partial_contract=len(terms) < len(written),
-            examples=sum(len(mentions.findall(doc)) for doc in docs),
-        )
+        around: list[ast.Module | ast.ClassDef] = [self.trees[function.spot.file]]
+        owner = self._nodes.get(function.name.rpartition(".")[0])
+        if isinstance(owner, ast.ClassDef):
+            around.append(owner)
+        return read_recipe(function, node, around, signature, interface)
 
     def suite(self, stand_ins: StandIns, interface: Interface, run: Run) -> Suite:
         from grader.languages.python.analysis.replay import Replay
@@ -138,13 +106,42 @@ class PythonReading:
         return Replay(self.files, trees, stand_ins, interface, run)
 
 
-def _term(annotation: ast.expr, interface: Interface) -> Term:
-    text = ast.unparse(annotation).strip("'")
-    name = "" if "|" in text else text.partition("[")[0]
-    kind = name.lower() if name.lower() in _KINDS else name
-    is_known = kind in _KINDS or kind == "None" or kind in interface.records
-    return Term(text, (kind,) * is_known)
+def _test_files_for(file: str) -> list[str]:
+    folder, stem = posixpath.split(file.removesuffix(".py"))
+    names = (f"test_{stem}.py", f"{stem}_test.py", f"{stem}_tests.py", "tests.py")
+    return [posixpath.join(folder, name) for name in names]
 
 
-def read(files: Files, file: str, run: Run) -> PythonReading:
-    return PythonReading(files, file)
+def _tree_of(files: Files, file: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source_of(files, file).decode(errors="replace"))
+    except (SyntaxError, ValueError):
+        raise Unreadable(f"{file} does not compile") from None
+
+
+def _without_docstring(node: ast.FunctionDef | ast.ClassDef) -> list[ast.stmt]:
+    return node.body if ast.get_docstring(node) is None else node.body[1:]
+
+
+def _numbers_and_compounds(function: ast.stmt) -> Iterator[ast.expr | ast.stmt]:
+    for node in ast.walk(function):
+        if isinstance(node, _COMPOUNDS) or (
+            isinstance(node, ast.Constant) and type(node.value) in (int, float)
+        ):
+            yield node
+
+
+def _text_if_short(node: ast.expr | ast.stmt, lines: Sequence[bytes]) -> str:
+    if (node.end_lineno or 0) - node.lineno >= _MAX_FRAGMENT_LINES:
+        return ""
+    span = list(lines[node.lineno - 1 : node.end_lineno])
+    if not span or max(map(len, span)) >= _MAX_FRAGMENT_LINE_BYTES:
+        return ""
+    span[-1] = span[-1][: node.end_col_offset]
+    return b"\n".join(span)[node.col_offset :].decode(errors="replace")
+
+
+def read(files: Files, file: str, run: Run) -> PythonProgram:
+    return PythonProgram(files, file)

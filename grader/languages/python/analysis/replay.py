@@ -14,8 +14,8 @@ from typing import TypeAlias
 import msgspec
 from msgspec import Struct
 
-from grader.languages.analysis import Ask, Check, Run, Spot, StandIns, State, Unreadable
-from grader.languages.python.analysis.scopes import checks, top_level
+from grader.languages.analysis import Ask, Assertion, Run, Spot, StandIns, State, Unreadable
+from grader.languages.python.analysis.statements import is_assertion, top_level
 from grader.model.cases import Attribute, Call, Constant, Expression, Method, Step, Steps, Variable
 from grader.model.interface import Interface
 from grader.model.observations import Observation, Raised, Returned
@@ -77,7 +77,7 @@ class Replay:
         self._threads: dict[_Thread, tuple[Steps, list[int]]] = {}
         self._first: dict[tuple[str, int], _Seen] | None = None
 
-    def __call__(self, ask: Ask) -> list[Check]:
+    def __call__(self, ask: Ask) -> list[Assertion]:
         # The calls made so far will very likely be made of this program too.
         threads = dict(self._threads)
         for _ in range(_MAX_ROUNDS):
@@ -95,7 +95,7 @@ class Replay:
         self._threads = self._threads or threads
         cases = dict(enumerate(threads.get(thread, ((), []))[0] for thread in report.threads))
         found = [
-            Check(
+            Assertion(
                 Spot(seen.file, seen.line),
                 self._about(seen),
                 tuple(filter(None, map(cases.get, dict.fromkeys(seen.threads)))),
@@ -104,7 +104,9 @@ class Replay:
             for seen in report.seen
             if seen.file in self.plan
         ]
-        return found + [Check(s, frozenset(self.stand_ins), (), "broken") for s in self._skipped]
+        return found + [
+            Assertion(s, frozenset(self.stand_ins), (), "broken") for s in self._skipped
+        ]
 
     def _about(self, seen: _Seen) -> frozenset[str]:
         """The first round, in which no call has an answer, shows what each assertion depends on."""
@@ -222,7 +224,7 @@ def _plan(tree: ast.Module) -> dict[str, list[list[int]]]:
     assertions, pending = [], list(tree.body)
     while pending:
         node = pending.pop()
-        if isinstance(node, ast.Assert | ast.Expr | ast.Try | ast.With) and checks(node):
+        if isinstance(node, ast.Assert | ast.Expr | ast.Try | ast.With) and is_assertion(node):
             assertions.append([node.lineno, node.col_offset])
         else:
             inner = (*getattr(node, "handlers", ()), *getattr(node, "cases", ()), node)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from grader.languages.racket.analysis.forms import LEVELS as levels
 from grader.languages.racket.analysis.reading import read
-from grader.languages.racket.analysis.scopes import NAMES
+from grader.languages.racket.analysis.syntax import NAMES
 
 __all__ = ["levels", "read", "vocabulary"]
 

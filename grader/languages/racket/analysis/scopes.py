@@ -2,186 +2,244 @@
 
 from collections import ChainMap
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Literal, TypeAlias
 
-from msgspec.structs import replace
+from grader.languages.analysis import ANYTHING, TESTS, TOP_LEVEL, Definition, Use
+from grader.languages.racket.analysis.forms import LEVELS, Module, SourceForm
+from grader.languages.racket.analysis.syntax import (
+    GROUPS,
+    LAMBDAS,
+    NAMES,
+    STRUCTS,
+    as_definition,
+    check_kind,
+    has_blanks,
+    is_tag,
+    parameter_names,
+    statements,
+    symbols_in,
+)
 
-from grader.languages.analysis import ANYTHING, TESTS, Definition, Use
-from grader.languages.racket.analysis.forms import LEVELS, Form, Module
-
-NAMES = frozenset(Path(__file__).with_name("names.txt").read_text(encoding="utf-8").split())
-"""What the teaching languages provide, and the commonest of `#lang racket`."""
-Scope: TypeAlias = ChainMap[str, str]
+Bindings: TypeAlias = ChainMap[str, str]
 """Each bound name's definition, which is empty for a variable."""
 
 _FREE = {"define", "else", "true", "false", "...", "..", ".", "=>", "_", "module+", "provide"}
+_FREE_LIBRARIES = ("rackunit", "spd/tags")
+_DYNAMIC = ("eval", "eval-syntax", "dynamic-require", "namespace-variable-value", "include", "load")
 _LETS = {"let", "let*", "letrec", "let-values", "let*-values", "shared", "recur", "do"}
-_STRUCTS = ("define-struct", "struct")
-_RACKUNIT = ("equal?", "eqv?", "eq?", "=", "true", "false", "exn", "pred", "not-equal?")
-_SAME = {"λ": "lambda", "null": "empty"}
+_SYNONYMS = {"λ": "lambda", "null": "empty"}
+_MAX_PREFIXES = 9
 
 
-def is_check(form: Form) -> bool:
-    return form.head.startswith("check-") and (form.head in NAMES or form.head[6:] in _RACKUNIT)
+class RacketNames:
+    """The definitions and uses in some modules. Where two define a name, the later counts."""
 
-
-def statements(forms: Iterable[Form]) -> list[Form]:
-    """Top-level forms, with those of test modules and test cases among them."""
-    found = []
-    for form in forms:
-        is_group = form.head in ("module+", "test-case", "test-suite")
-        found += statements(form.rest[1:]) if is_group else [form]
-    return found
-
-
-def defined(form: Form) -> tuple[str, Sequence[Form] | None, Sequence[Form]]:
-    """The name that a form defines, its parameters if it is a function, and its body."""
-    if form.head not in ("define", "define/contract") or not form.rest:
-        return "", None, ()
-    target, *body = form.rest
-    while target.items and target.items[0].items:  # As in `(define ((f a) b) ...)`.
-        target = replace(target, items=target.items[0].items + target.rest)
-    if target.items:
-        return target.head, target.rest, body
-    if len(body) == 1 and body[0].head in ("lambda", "λ") and body[0].rest:
-        return target.name, body[0].rest[0].items or (), body
-    return target.name, None, body
-
-
-def _symbols(forms: Iterable[Form]) -> dict[str, str]:
-    return {part.name: "" for form in forms for part in form.walk() if part.name}
-
-
-def parameter_names(parameters: Iterable[Form]) -> list[str]:
-    return [name for each in parameters if (name := each.name or each.head) not in ("", ".")]
-
-
-class Walk:
     def __init__(self, modules: Sequence[Module]) -> None:
         self.uses: list[Use] = []
         self.definitions: dict[str, Definition] = {}
-        self.forms: dict[str, Form] = {}
+        self.forms: dict[str, SourceForm] = {}
         self._prefixes: list[str] = []
-        top: Scope = ChainMap()
-        for self.module in modules:
-            self._declare(statements(self.module.forms), top, "")
-        for self.module in modules:
-            forms = statements(self.module.forms)
-            # A name that I do not know may come from a library that the rules allow, or a macro.
-            self._is_open = self.module.level in (*LEVELS, "") or any(
-                form.head.startswith(("require", "define-syntax")) for form in forms
-            )
-            for form in forms:
-                self._visit(form, top, TESTS if is_check(form) and form.head not in top else "")
+        declared = [self._declare_module(module) for module in modules]
+        shared: dict[str, str] = {}
+        for module, own in zip(modules, declared, strict=True):
+            shared |= _seen_from_outside(module, own)
+        for module, own in zip(modules, declared, strict=True):
+            self._visit_module(module, ChainMap(own, shared))
 
-    def _declare(self, forms: Iterable[Form], scope: Scope, owner: str) -> None:
+    def _declare_module(self, module: Module) -> dict[str, str]:
+        self.module = module
+        bindings: Bindings = ChainMap()
+        self._declare(module.forms, bindings, TOP_LEVEL)
+        return dict(bindings)
+
+    def _visit_module(self, module: Module, bindings: Bindings) -> None:
+        self.module = module
+        # A name that I do not know may come from a library that the rules allow, or a macro.
+        self._may_have_unknown_names = module.level in (*LEVELS, "") or any(
+            form.head.startswith(("require", "define-syntax")) for form in statements(module.forms)
+        )
+        # What a submodule defines hides nothing from the code around it.
+        in_groups = bindings.new_child()
+        groups = [form for form in module.forms if form.head in GROUPS]
+        self._declare(statements(groups), in_groups, TOP_LEVEL, replaces=False)
+        for form in module.forms:
+            scope = in_groups if form.head in GROUPS else bindings
+            for statement in statements([form]):
+                is_test = check_kind(statement) and statement.head not in scope
+                self._visit(statement, scope, TESTS if is_test else TOP_LEVEL)
+
+    def _declare(
+        self, forms: Iterable[SourceForm], scope: Bindings, owner: str, *, replaces: bool = True
+    ) -> None:
         for form in forms:
-            name, parameters, _ = defined(form)
-            if name:
-                kind: Any = "constant" if parameters is None else "inner" if owner else "function"
-                scope[name] = name = f"{owner}.{name}" if owner else name
-                names = tuple(parameter_names(parameters or ()))
-                self.definitions[name] = Definition(name, kind, self.module.spot(form), names)
-                self.forms[name] = form
-            elif form.head in _STRUCTS and form.rest[1:]:
-                name = form.rest[0].name or form.rest[0].head
-                made = [name, f"make-{name}", f"{name}?"]
-                for field in _symbols(form.rest[1:3]):
-                    made += f"{name}-{field}", f"set-{name}-{field}!"
-                scope.update(dict.fromkeys(made, ""))
+            if name := as_definition(form).name:
+                scope[name] = f"{owner}.{name}" if owner else name
+                if replaces or scope[name] not in self.definitions:
+                    self._define(scope[name], form, is_inner=bool(owner))
+            elif form.head in STRUCTS and form.rest[1:]:
+                _bind_variables(scope, _made_by_struct(form))
             elif form.head.startswith("define-"):
-                scope.update(_symbols(form.rest[:1]))
+                _bind_variables(scope, symbols_in(form.rest[:1]))
 
-    def _use(self, name: str, form: Form, owner: str, *also: str, maybe: str = "") -> None:
-        name = next((name.removeprefix(p) for p in self._prefixes[:9] if name.startswith(p)), name)
-        names = tuple(dict.fromkeys((name, _SAME.get(name, name), *also)))
-        is_free = name in _FREE or (self._is_open and name not in NAMES and not also)
-        maybe = ANYTHING if name in ("eval", "dynamic-require") else maybe
+    def _define(self, name: str, form: SourceForm, *, is_inner: bool) -> None:
+        _, parameters, body = as_definition(form)
         spot = self.module.spot(form)
-        self.uses.append(
-            Use(names, owner, spot, "free" if is_free else "listed", (maybe,) * bool(maybe))
+        self.forms[name] = form
+        if parameters is None:
+            self.definitions[name] = Definition(name, "constant", spot)
+            return
+        self.definitions[name] = Definition(
+            name,
+            "inner" if is_inner else "function",
+            spot,
+            tuple(parameter_names(parameters)),
+            not is_inner and has_blanks(body, has_patterns=self.module.level not in (*LEVELS, "")),
         )
 
-    def _body(self, forms: Sequence[Form], scope: Scope, owner: str) -> None:
+    def _use(self, name: str, form: SourceForm, owner: str, *also: str, maybe: str = "") -> None:
+        """A use of something that the student did not define. `also` are its other names."""
+        for prefix in self._prefixes[:_MAX_PREFIXES]:
+            if name.startswith(prefix):
+                name = name.removeprefix(prefix)
+                break
+        names = tuple(dict.fromkeys((name, _SYNONYMS.get(name, name), *also)))
+        is_unknown = self._may_have_unknown_names and name not in NAMES and not also
+        kind: Literal["free", "listed"] = "free" if name in _FREE or is_unknown else "listed"
+        if name in _DYNAMIC:
+            maybe = ANYTHING
+        self.uses.append(Use(names, owner, self.module.spot(form), kind, (maybe,) if maybe else ()))
+
+    def _visit(self, form: SourceForm, scope: Bindings, owner: str) -> None:
+        if form.name:
+            self._visit_name(form, scope, owner)
+            return
+        is_built_in = form.head and form.head not in scope
+        if is_built_in and form.rest and self._visit_special(form, scope, owner):
+            return
+        for item in form.items or ():
+            self._visit(item, scope, owner)
+
+    def _visit_name(self, form: SourceForm, scope: Bindings, owner: str) -> None:
+        if form.name not in scope:
+            self._use(form.name, form, owner)
+        elif definition := scope[form.name]:
+            self.uses.append(Use((definition,), owner, self.module.spot(form), "own"))
+
+    def _visit_body(self, forms: Sequence[SourceForm], scope: Bindings, owner: str) -> None:
         self._declare(forms, scope, owner or "<top>")
         for form in forms:
             self._visit(form, scope, owner)
 
-    def _visit(self, form: Form, scope: Scope, owner: str) -> None:
-        if form.name and form.name not in scope:
-            self._use(form.name, form, owner)
-        elif form.name and scope[form.name]:
-            self.uses.append(Use((scope[form.name],), owner, self.module.spot(form), "own"))
-        elif form.items and not (
-            form.head and form.head not in scope and self._special(form, scope, owner)
-        ):
-            for item in form.items:
-                self._visit(item, scope, owner)
-
-    def _special(self, form: Form, scope: Scope, owner: str) -> bool:
+    def _visit_special(self, form: SourceForm, scope: Bindings, owner: str) -> bool:
         """Whether this is a form that binds or quotes, which is then dealt with."""
         assert form.items
-        head, rest = form.head, form.rest
-        first = rest[0] if rest else form
+        head, (first, *others) = form.head, form.rest
         also: tuple[str, ...] = ()
-        name, parameters, body = defined(form)
-        if head in (":", "provide") or not rest:
-            return bool(rest)
-        if head in ("quote", "quasiquote"):
-            if first.items is not None:
-                word, other = (head, "list") if first.items else ("empty", "quote")
-                self._use(word, form, owner, maybe=other)
-            for part in first.walk() if head == "quasiquote" else ():
-                if part.head in ("unquote", "unquote-splicing") and part.rest:
-                    self._visit(part.rest[0], scope, owner)
+        if head in (":", "provide") or is_tag(form):
             return True
-        if name:
-            inner = scope.new_child(dict.fromkeys(parameter_names(parameters or ()), ""))
-            self._body(body, inner, scope.get(name) or owner)
-            if parameters is None and owner and scope.get(name):
-                self.uses.append(Use((), owner, self.module.spot(form), "own", (scope[name],)))
-        elif head in ("lambda", "λ"):
-            self._body(rest[1:], scope.new_child(_symbols([first])), owner)
+        if head in ("quote", "quasiquote"):
+            self._visit_quoted(form, scope, owner)
+            return True
+        if as_definition(form).name:
+            self._visit_definition(form, scope, owner)
+        elif head in LAMBDAS:
+            self._visit_body(others, _with_variables(scope, symbols_in([first])), owner)
         elif head == "local":
-            self._body([*(first.items or ()), *rest[1:]], scope.new_child(), owner)
+            self._visit_body([*(first.items or ()), *others], scope.new_child(), owner)
         elif head in _LETS or head.split("/")[0] in ("for", "for*"):
-            also = ("loop",) * (bool(first.name) or head == "do" or head.startswith("for"))
-            self._bindings(head, rest, scope.new_child(), owner)
+            if first.name or head == "do" or head.startswith("for"):
+                also = ("loop",)
+            self._visit_bindings(head, form.rest, scope, owner)
         elif head in ("match", "case"):
-            self._visit(first, scope, owner)
-            for clause in (clause for clause in rest[1:] if clause.items):
-                bound = _symbols((clause.items or ())[: head == "match"])
-                self._body(clause.rest, scope.new_child(bound), owner)
+            self._visit_clauses(form, scope, owner)
         elif head == "require":
-            self._require(rest, owner)
-        elif head not in _STRUCTS:
+            if all(each.name in _FREE_LIBRARIES for each in form.rest):
+                return True
+            self._visit_required(form.rest, owner)
+        elif head not in STRUCTS:
             return False
         self._use(head, form.items[0], owner, *also)
         return True
 
-    def _bindings(self, head: str, rest: Sequence[Form], inner: Scope, owner: str) -> None:
-        outer = inner.parents
-        if rest[0].name:
-            inner[rest[0].name], rest = "", rest[1:]
-        count = 2 if head.endswith("/fold") else 1
-        clauses = [clause for group in rest[:count] for clause in group.items or () if clause.items]
-        if head in ("letrec", "shared", "do"):
-            inner.update(_symbols((clause.items or ())[0] for clause in clauses))
-        for clause in clauses:
-            for value in clause.rest:
-                self._visit(value, outer if head in ("let", "let-values") else inner, owner)
-            inner.update(_symbols((clause.items or ())[:1]))
-        self._body(rest[count:], inner, owner)
+    def _visit_quoted(self, form: SourceForm, scope: Bindings, owner: str) -> None:
+        quoted = form.rest[0]
+        if quoted.items:
+            self._use(form.head, form, owner, maybe="list")
+        elif quoted.items is not None:
+            self._use("empty", form, owner, maybe="quote")
+        if form.head == "quasiquote":
+            for part in quoted.walk():
+                if part.head in ("unquote", "unquote-splicing") and part.rest:
+                    self._visit(part.rest[0], scope, owner)
 
-    def _require(self, specs: Sequence[Form], owner: str) -> None:
-        for spec in specs:
-            if spec.head == "prefix-in" and spec.rest:
-                self._prefixes.append(spec.rest[0].name)
-                self._require(spec.rest[1:], owner)
-            elif spec.head in ("only-in", "rename-in", "except-in"):
-                self._require(spec.rest[:1], owner)
-                for renamed in (pair for pair in spec.rest[1:] if pair.head):
-                    self._use(renamed.head, renamed, owner)
-            elif spec.name != "rackunit":
-                self._use(str(spec).strip('"'), spec, owner, "import")
+    def _visit_definition(self, form: SourceForm, scope: Bindings, owner: str) -> None:
+        name, parameters, body = as_definition(form)
+        full_name = scope.get(name)
+        inner = _with_variables(scope, parameter_names(parameters or ()))
+        self._visit_body(body, inner, full_name or owner)
+        if parameters is None and owner and full_name:
+            # A local constant is worked out whether or not it is used.
+            self.uses.append(Use((), owner, self.module.spot(form), "own", (full_name,)))
+
+    def _visit_clauses(self, form: SourceForm, scope: Bindings, owner: str) -> None:
+        subject, *clauses = form.rest
+        self._visit(subject, scope, owner)
+        for clause in clauses:
+            if clause.items:
+                bound = symbols_in(clause.items[:1]) if form.head == "match" else []
+                self._visit_body(clause.rest, _with_variables(scope, bound), owner)
+
+    def _visit_bindings(
+        self, head: str, parts: Sequence[SourceForm], outer: Bindings, owner: str
+    ) -> None:
+        inner = outer.new_child()
+        if loop_name := parts[0].name:
+            _bind_variables(inner, [loop_name])
+            parts = parts[1:]
+        group_count = 2 if head.endswith("/fold") else 1
+        groups, body = parts[:group_count], parts[group_count:]
+        clauses = [clause.items for group in groups for clause in group.items or () if clause.items]
+        if head in ("letrec", "shared", "do"):
+            _bind_variables(inner, symbols_in(clause[0] for clause in clauses))
+        for target, *values in clauses:
+            for value in values:
+                self._visit(value, outer if head in ("let", "let-values") else inner, owner)
+            _bind_variables(inner, symbols_in([target]))
+        self._visit_body(body, inner, owner)
+
+    def _visit_required(self, required: Sequence[SourceForm], owner: str) -> None:
+        for each in required:
+            if each.head == "prefix-in" and each.rest:
+                self._prefixes.append(each.rest[0].name)
+                self._visit_required(each.rest[1:], owner)
+            elif each.head in ("only-in", "rename-in", "except-in"):
+                self._visit_required(each.rest[:1], owner)
+                for pair in each.rest[1:]:
+                    if pair.head:
+                        self._use(pair.head, pair, owner)
+            elif each.name not in _FREE_LIBRARIES:
+                self._use(str(each).strip('"'), each, owner, "import")
+
+
+def _bind_variables(scope: Bindings, names: Iterable[str]) -> None:
+    scope.update(dict.fromkeys(names, ""))
+
+
+def _with_variables(scope: Bindings, names: Iterable[str]) -> Bindings:
+    return scope.new_child(dict.fromkeys(names, ""))
+
+
+def _made_by_struct(form: SourceForm) -> list[str]:
+    name = form.rest[0].name or form.rest[0].head
+    made = [name, f"make-{name}", f"{name}?"]
+    for field in symbols_in(form.rest[1:3]):
+        made += f"{name}-{field}", f"set-{name}-{field}!"
+    return made
+
+
+def _seen_from_outside(module: Module, own: dict[str, str]) -> dict[str, str]:
+    """A module's own `reverse` hides the built-in from other files only if it is provided."""
+    provided = symbols_in(form for form in module.forms if form.head == "provide")
+    if "all-defined-out" in provided:
+        return own
+    return {name: meaning for name, meaning in own.items() if name in provided or name not in NAMES}
