@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from grader.exports.ci import Check
+    from grader.exports.ci import ObjectiveTest
     from grader.model.spec import Objective
 
 # A kit's copy of a spec is the one with a `kit` key.
@@ -25,7 +25,7 @@ _SPEC = re.compile(r"^objectives:", re.MULTILINE)
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("archie")
     group.addoption("--archie", action="store_true", help="Verify the references of every spec.")
-    group.addoption("--archie-language", metavar="NAME", help="Check only this language.")
+    group.addoption("--archie-language", metavar="NAME", help="ObjectiveTest only this language.")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -72,7 +72,7 @@ class SpecFile(pytest.File):
         return ObjectiveItem.from_parent(self, name=name, objective=objective, language=language)
 
     @cached_property
-    def checks(self) -> dict[tuple[str, str], Check] | str:
+    def checks(self) -> dict[tuple[str, str], ObjectiveTest] | str:
         """By language and objective, or else why there are none."""
         from grader import api
         from grader.exports.ci import checks, remarks_on

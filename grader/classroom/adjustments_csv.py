@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from grader.classroom.adjustments import TOTAL, Adjustments, Override, Penalty, Recipient, Terms
 from grader.classroom.dates import BadValue, read_length, read_moment, read_number, read_zone
+from grader.classroom.staff_inputs import STAFF_INPUTS
 from grader.intake.people import describe, loose_id
 from grader.intake.tables import Row, Table, read_table
 from grader.model.errors import InputError
@@ -122,6 +123,8 @@ class _AdjustmentsReader:
         recipient = self._recipient(row)
         if row.objective and row.kind != "mark":
             raise BadValue(f"`{row.kind}` takes no objective", "leave that cell empty")
+        if row.kind == "mark":
+            self._refuse_misnamed_columns(row)
         if self._is_repeat(row, recipient):
             return
         if recipient is None:
@@ -145,18 +148,31 @@ class _AdjustmentsReader:
             raise BadValue("`zone` is for the whole class", help)
         return recipient
 
+    def _refuse_misnamed_columns(self, row: _AdjustmentRow) -> None:
+        """Under another title, a mark would be dropped, and an objective's taken for the total."""
+        if row.table.column("value") is None:
+            raise BadValue("no column is called `value`", "give the marks that title")
+        if row.objective or row.table.column("objective") is not None:
+            return
+        read = (row.id, row.value, row.comment)
+        for cell in row.row.cells:
+            if cell not in read and cell.casefold() in self._objectives.keys() - {row.kind}:
+                help = f"give that title to the column that holds `{cell}`"
+                raise BadValue("no column is called `objective`", help)
+
     def _is_repeat(self, row: _AdjustmentRow, recipient: Recipient | None) -> bool:
         """Two files may say the same, as each names the zone. Any other second row is a clash."""
         first = self._first_rows.setdefault((recipient, row.kind, row.objective.casefold()), row)
         if first is row:
             return False
-        place = f"row {first.row.number}"
+        place, help = f"row {first.row.number}", "keep one of them"
         if first.table is not row.table:
             if (first.value, first.comment) == (row.value, row.comment):
                 return True
             place += f" of {first.table.path}"
+            help += f"; to stop using a file, take it out of {STAFF_INPUTS}"
         whom = self._recipients.describe(recipient) if recipient else EVERYONE
-        raise BadValue(f"{place} has a `{row.kind}` for {whom} too", "keep one of them")
+        raise BadValue(f"{place} has a `{row.kind}` for {whom} too", help)
 
     def _set(self, terms: Terms, row: _AdjustmentRow) -> None:
         zone = self.adjustments.zone
@@ -178,7 +194,8 @@ class _AdjustmentsReader:
             case "mark" if row.value:
                 override = Override(read_number(row.value), row.comment)
                 self._set_mark(terms, row.objective, override)
-        if row.comment and row.kind not in ("excused", "mark"):
+        is_comment_taken = row.kind == "excused" or (row.kind == "mark" and row.value)
+        if row.comment and not is_comment_taken:
             terms.comments.append(row.comment)
 
     def _set_mark(self, terms: Terms, written: str, override: Override) -> None:

@@ -7,7 +7,9 @@ from datetime import datetime, timedelta, tzinfo
 from dateutil import parser, tz
 
 _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timedelta(minutes=1)}
-_WAY = "write it as 2031-03-04 23:59"
+_WAY_OUT = "write it as 2031-03-04 23:59"
+_EARLY_DEFAULTS = datetime(2000, 1, 1)
+_LATE_DEFAULTS = datetime(2004, 12, 28, 23, 59, 59)
 
 
 class BadValue(Exception):
@@ -55,28 +57,30 @@ def read_moment(text: str, zone: tzinfo | None, *, deadline: bool) -> datetime:
         text, zone = named[1], read_zone(named[2])
     if re.search(r"(UTC|GMT) *[+-]", text):
         raise BadValue(f"`{text}` can be read two ways", "write the offset alone, as in -05:00")
-    year_first = bool(re.match(r"\d{4}", text))
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("error")
-            readings = [
-                parser.parse(text, default=default, dayfirst=day_first and not year_first)
-                for default, day_first in (
-                    (datetime(2000, 1, 1), False),
-                    (datetime(2004, 12, 28, 23, 59, 59), False),
-                    (datetime(2000, 1, 1), True),
-                )
-            ]
-    except (ValueError, OverflowError, Warning):
-        raise BadValue(f"`{text}` is not a date that I can read", _WAY) from None
-    start, end, other = readings
-    if start.date() != end.date() or str(start.year) not in text:
-        raise BadValue(f"`{text}` is not a whole date, with its year in full", _WAY)
-    if start != other:
-        raise BadValue(f"`{text}` could be {start:%B %d} or {other:%B %d}", _WAY)
-    if start.minute != end.minute and start.hour == end.hour:
-        end = end.replace(minute=0)
-    moment = localise(end if deadline else start, zone)
+    earliest, latest = _span(text)
+    moment = localise(latest if deadline else earliest, zone)
     if tz.datetime_ambiguous(moment) or not tz.datetime_exists(moment):
         raise BadValue(f"the clocks change at `{text}`", "add its offset, as in -05:00")
     return moment
+
+
+def _span(text: str) -> tuple[datetime, datetime]:
+    """The first and last second that a text can mean. Two sets of defaults show what it omits."""
+    earliest, latest = _parse(text, _EARLY_DEFAULTS), _parse(text, _LATE_DEFAULTS)
+    if earliest.date() != latest.date() or str(earliest.year) not in text:
+        raise BadValue(f"`{text}` is not a whole date, with its year in full", _WAY_OUT)
+    is_year_first = re.match(r"\d{4}", text) is not None
+    swapped = _parse(text, _EARLY_DEFAULTS, is_day_first=not is_year_first)
+    if earliest != swapped:
+        raise BadValue(f"`{text}` could be {earliest:%B %d} or {swapped:%B %d}", _WAY_OUT)
+    is_on_the_hour = earliest.hour == latest.hour and earliest.minute != latest.minute
+    return earliest, latest.replace(minute=0) if is_on_the_hour else latest
+
+
+def _parse(text: str, defaults: datetime, *, is_day_first: bool = False) -> datetime:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")  # Of a zone that it does not know, dateutil only warns.
+            return parser.parse(text, default=defaults, dayfirst=is_day_first)
+    except (ValueError, OverflowError, Warning):
+        raise BadValue(f"`{text}` is not a date that I can read", _WAY_OUT) from None

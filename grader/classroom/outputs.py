@@ -119,8 +119,8 @@ class Outputs:
             try:
                 self._back_up(name)
                 os.replace(os.path.join(self._drafts, name), os.path.join(self.out, name))
-            except OSError as error:
-                self._put_back(names[:position])
+            except BaseException as error:
+                self._put_back([each for each in names[: position + 1] if self._was_moved(each)])
                 if not isinstance(error, PermissionError):
                     raise
                 # Windows lets nobody replace a file that Excel has open.
@@ -128,6 +128,9 @@ class Outputs:
                     f"{self.out / name}: I may not replace this, so I changed none of the outputs\n"
                     "  help: close the program that has it open, and run this again"
                 ) from None
+
+    def _was_moved(self, name: str) -> bool:
+        return not (self._drafts / name).exists()
 
     def _back_up(self, name: str) -> None:
         """By a second name, so that the file is never missing from its place."""

@@ -40,25 +40,17 @@ class StaffChanges(Struct):
 
     def apply(self, automatic: Result) -> list[Result]:
         """One result, or more where members of a group are adjusted alone."""
-        result = automatic
-        if result.staff.absent and (doubt := self.doubts_if_absent.get(result.id)):
-            result = self._left_blank(result, doubt)
+        doubt = self.doubts_if_absent.get(automatic.id) if automatic.staff.absent else None
+        result = _left_blank(automatic) if doubt else automatic
         published = []
         for recipient, row in self._rows(result):
+            adjusted = self.adjustments.apply(row, recipient)
             flags = self._outdated_overrides(recipient, result)
-            published.append(_flagged(self.adjustments.apply(row, recipient), flags))
+            if doubt and adjusted.score is None and not adjusted.staff.excused:
+                way_out = "Mend the roster, or give a `mark` row."
+                flags.append(Flag("files", f"Nothing was handed in, but {doubt}. {way_out}"))
+            published.append(_flagged(adjusted, flags))
         return published
-
-    def _left_blank(self, result: Result, doubt: str) -> Result:
-        """Nobody gets a 0 for having handed in nothing, if a teammate may have done it for them."""
-        objectives = tuple(replace(each, score=None, failures=()) for each in result.objectives)
-        note = Note("I found no hand-in of yours. Staff will check whether your group made one.")
-        blank = replace(result, score=None, objectives=objectives, notes=(*result.notes, note))
-        terms = self.adjustments.terms_of(Recipient(result.id))
-        if terms.overrides or terms.excused is not None:
-            return blank
-        message = f"Nothing was handed in, but {doubt}. Mend the roster, or give a `mark` row."
-        return _flagged(blank, [Flag("files", message)])
 
     def _rows(self, result: Result) -> list[tuple[Recipient, Result]]:
         """A member with adjustments of their own gets a row and a page that no teammate sees."""
@@ -95,6 +87,13 @@ class StaffChanges(Struct):
                     Flag("adjustment", f"The hand-in has changed since {what} was set by hand.")
                 )
         return flags
+
+
+def _left_blank(result: Result) -> Result:
+    """Nobody gets a 0 for having handed in nothing, if a teammate may have done it for them."""
+    objectives = tuple(replace(each, score=None, failures=()) for each in result.objectives)
+    note = Note("I found no hand-in of yours. Staff will check whether your group made one.")
+    return replace(result, score=None, objectives=objectives, notes=(*result.notes, note))
 
 
 def _as_row_of(result: Result, id: str, student: Student) -> Result:

@@ -20,7 +20,7 @@ from grader.reports.text import safe
 Verdict: TypeAlias = Literal["passed", "failure", "error", "skipped"]
 
 
-class Check(Struct, frozen=True):
+class ObjectiveTest(Struct, frozen=True):
     """`message` is one line, and `text` is all that there is to say."""
 
     entry: Entry
@@ -30,28 +30,35 @@ class Check(Struct, frozen=True):
     text: str
 
 
-def checks(view: View) -> list[Check]:
+def checks(view: View) -> list[ObjectiveTest]:
     """One for each objective, the failures first."""
-    plan = outline(view)
-    found = []
-    for entry in plan.entries:
-        result = entry.result
-        # Unlike a report, each test stands alone, so it repeats what stopped its whole file.
-        own = {failure.message for failure in entry.first}
-        common = [f for f in result.failures if not f.call and f.message not in own]
-        failures = [*common, *entry.first]
-        remarks = "" if common else " ".join(entry.remarks)
-        blocks = [*map(failure_text, failures), *(f"Also: {failure_text(f)}" for f in entry.more)]
-        text = "\n\n".join(filter(None, [*blocks, remarks, safe(result.comment)]))
-        word = STATES[entry.state][1]
-        text = f"{word}: {text}" if entry.state == "idle" else text or f"{word}."
-        verdict: Verdict = "error" if entry.state == "fault" else "failure"
-        if result.met:
-            verdict = "passed"
-        elif verdict == "failure" and not result.is_owed:
-            verdict = "skipped"
-        found.append(Check(entry, verdict, next(iter(failures), None), text.split("\n")[0], text))
-    return found
+    return [_as_test(entry) for entry in outline(view).entries]
+
+
+def _as_test(entry: Entry) -> ObjectiveTest:
+    result = entry.result
+    # Unlike a report, each test stands alone, so it repeats what stopped its whole file.
+    own = {failure.message for failure in entry.first}
+    common = [f for f in result.failures if not f.call and f.message not in own]
+    failures = [*common, *entry.first]
+    remarks = "" if common else " ".join(entry.remarks)
+    blocks = [*map(failure_text, failures), *(f"Also: {failure_text(f)}" for f in entry.more)]
+    text = "\n\n".join(filter(None, [*blocks, remarks, safe(result.comment)]))
+    word = STATES[entry.state][1]
+    if entry.state == "idle":
+        text = f"{word}: {text}"
+    elif not text:
+        text = f"{word}."
+    first_failure = failures[0] if failures else None
+    return ObjectiveTest(entry, _verdict(entry), first_failure, text.split("\n")[0], text)
+
+
+def _verdict(entry: Entry) -> Verdict:
+    if entry.result.met:
+        return "passed"
+    if entry.state == "fault":
+        return "error"
+    return "failure" if entry.result.is_owed else "skipped"
 
 
 def remarks_on(view: View) -> list[str]:
@@ -61,20 +68,12 @@ def remarks_on(view: View) -> list[str]:
 
 def junit(results: Results | Diagnosis) -> Export:
     root = Element("testsuites", name=safe(results.mission.title))
-    everything: list[Check] = []
+    everything: list[ObjectiveTest] = []
     for view in results.submissions:
         found, name = checks(view), safe(f"{results.mission.name}.{view.id}")
         suite = SubElement(root, "testsuite", _counts(found), name=name)
         for check in found:
-            case = SubElement(
-                suite, "testcase", classname=name, name=check.entry.result.id, time="0"
-            )
-            if check.failure and (source := check.failure.source):
-                case.set("file", safe(source.file))
-                if not source.cell:
-                    case.set("line", str(source.line))
-            if check.verdict != "passed":
-                SubElement(case, check.verdict, message=check.message).text = check.text
+            _add_case(suite, name, check)
         if remarks := remarks_on(view):
             SubElement(suite, "system-out").text = "\n\n".join(remarks)
         everything += found
@@ -85,7 +84,17 @@ def junit(results: Results | Diagnosis) -> Export:
     return Export(f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode())
 
 
-def _counts(found: Sequence[Check]) -> dict[str, str]:
+def _add_case(suite: Element, suite_name: str, check: ObjectiveTest) -> None:
+    case = SubElement(suite, "testcase", classname=suite_name, name=check.entry.result.id, time="0")
+    if check.failure and (source := check.failure.source):
+        case.set("file", safe(source.file))
+        if not source.cell:
+            case.set("line", str(source.line))
+    if check.verdict != "passed":
+        SubElement(case, check.verdict, message=check.message).text = check.text
+
+
+def _counts(found: Sequence[ObjectiveTest]) -> dict[str, str]:
     tally = Counter(check.verdict for check in found)
     counts = {"failures": tally["failure"], "errors": tally["error"], "skipped": tally["skipped"]}
     return {key: str(n) for key, n in {"tests": len(found), **counts, "time": 0}.items()}

@@ -48,33 +48,44 @@ def _place(failure: Failure, language: str, sources: Mapping[str, str]) -> dict[
     """The line that failed, or else the one that defines the function that was called."""
     if failure.source:
         return _quoted(failure.source, sources)
-    ours = languages.get(language)
-    for name in re.findall(r"[^\W\d][\w?!>-]*", failure.call.rpartition("\n")[2])[:20]:
-        definition = re.compile(rf"\s*{ours.defines}{re.escape(name)}(?![\w?!>-])")
-        found = [
-            (path.count("/"), path, number)
-            for path, text in sources.items()
-            if path.lower().endswith(ours.suffix)
-            for number, line in enumerate(text.split("\n"), 1)
-            if definition.match(line)
-        ]
-        nearest = [each for each in found if each[0] == min(found)[0]]
-        if nearest:
+    last_line = failure.call.rpartition("\n")[2]
+    for name in re.findall(r"[^\W\d][\w?!>-]*", last_line)[:20]:
+        if found := _shallowest_definitions(name, language, sources):
             # Better no place than a guess between two.
-            return {"file": nearest[0][1], "line": str(nearest[0][2])} if len(nearest) == 1 else {}
+            return found[0] if len(found) == 1 else {}
     return {}
+
+
+def _shallowest_definitions(
+    name: str, language_name: str, sources: Mapping[str, str]
+) -> list[dict[str, str]]:
+    language = languages.get(language_name)
+    definition = re.compile(rf"\s*{language.defines}{re.escape(name)}(?![\w?!>-])")
+    by_depth: dict[int, list[dict[str, str]]] = {}
+    for path, text in sources.items():
+        if path.lower().endswith(language.suffix):
+            for number, line in enumerate(text.split("\n"), 1):
+                if definition.match(line):
+                    place = {"file": path, "line": str(number)}
+                    by_depth.setdefault(path.count("/"), []).append(place)
+    return by_depth[min(by_depth)] if by_depth else []
 
 
 def _quoted(source: Excerpt, sources: Mapping[str, str]) -> dict[str, str]:
     """An excerpt has the name that the spec asks for, which may not be where the file is."""
 
-    def rank(path: str) -> tuple[bool, bool, int]:
+    def has_the_line(path: str) -> bool:
         line = "".join(sources[path].split("\n")[source.line - 1 : source.line])
-        is_there = source.text.strip()[:40] in line
-        return not is_there, posixpath.basename(path) != source.file, path.count("/")
+        return source.text.strip()[:40] in line
+
+    def has_the_name(path: str) -> bool:
+        return posixpath.basename(path) == source.file
+
+    def rank(path: str) -> tuple[bool, bool, int]:
+        return not has_the_line(path), not has_the_name(path), path.count("/")
 
     # A line of a provided file may be in none of them.
-    likely = (path for path in sources if not all(rank(path)[:2]))
+    likely = (path for path in sources if has_the_line(path) or has_the_name(path))
     path = min(likely, key=rank, default=source.file)
     if source.cell:
         return {"file": next((each for each in sources if each.endswith(".ipynb")), path)}

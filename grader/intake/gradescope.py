@@ -31,34 +31,50 @@ def claims_in(index: Entry, entries: list[Entry]) -> list[Claim | None]:
 
 
 def _read(text: str) -> dict[str, Any]:
-    """From the parser's events: all stays text, so that ids keep their leading zeros."""
-    events = iter(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
-    anchors: dict[str | None, Any] = {}
-
-    def node(event: yaml.Event, depth: int) -> Any:
-        value: Any
-        if isinstance(event, yaml.AliasEvent):
-            return anchors.get(event.anchor)
-        if isinstance(event, yaml.ScalarEvent):
-            value = event.value
-        elif isinstance(event, yaml.CollectionStartEvent):
-            value = []
-            while not isinstance(inner := next(events), yaml.CollectionEndEvent):
-                value.append(node(inner, depth + 1))
-            if isinstance(event, yaml.MappingStartEvent):
-                pairs = zip(value[::2], value[1::2], strict=True)
-                value = {
-                    k: v for k, v in pairs if isinstance(k, str) and (depth != 1 or k in _KEPT_KEYS)
-                }
-        else:
-            return None if isinstance(event, yaml.StreamEndEvent) else node(next(events), depth)
-        anchors[event.anchor] = value
-        return value
-
-    records = node(next(events), 0)
+    records = _IndexReader(text).document()
     if not isinstance(records, dict):
         raise yaml.YAMLError
     return {name: record for name, record in records.items() if isinstance(record, dict)}
+
+
+class _IndexReader:
+    """From the parser's events: all stays text, so that ids keep their leading zeros."""
+
+    def __init__(self, text: str) -> None:
+        self._events = iter(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+        self._anchors: dict[str | None, Any] = {}
+
+    def document(self) -> Any:
+        first = next(event for event in self._events if isinstance(event, yaml.NodeEvent))
+        return self._node(first, depth=0)
+
+    def _node(self, event: yaml.NodeEvent, depth: int) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            return self._anchors.get(event.anchor)
+        value: Any
+        if isinstance(event, yaml.ScalarEvent):
+            value = event.value
+        elif isinstance(event, yaml.MappingStartEvent):
+            value = self._mapping(depth)
+        else:
+            value = self._items(depth)
+        self._anchors[event.anchor] = value
+        return value
+
+    def _items(self, depth: int) -> list[Any]:
+        items = []
+        while isinstance(event := next(self._events), yaml.NodeEvent):
+            items.append(self._node(event, depth + 1))
+        return items
+
+    def _mapping(self, depth: int) -> dict[str, Any]:
+        items = self._items(depth)
+        pairs = zip(items[::2], items[1::2], strict=True)
+        mapping = {key: value for key, value in pairs if isinstance(key, str)}
+        is_submissions_record = depth == 1
+        if is_submissions_record:
+            return {key: mapping[key] for key in _KEPT_KEYS if key in mapping}
+        return mapping
 
 
 def _text(record: dict[str, Any], key: str) -> str:
@@ -66,13 +82,18 @@ def _text(record: dict[str, Any], key: str) -> str:
     return printable(value.strip()) if isinstance(value, str) and value not in ("~", "null") else ""
 
 
-def _claim(folder: Entry, record: dict[str, Any]) -> Claim:
+def _submitters(record: dict[str, Any]) -> list[Student]:
     people = []
     submitters = record.get(":submitters")
     for person in submitters if isinstance(submitters, list) else ():
         if isinstance(person, dict):
             ids = {"student_id": _text(person, ":sid"), "email": _text(person, ":email")}
             people.append(Student(_text(person, ":name"), {k: v for k, v in ids.items() if v}))
+    return people
+
+
+def _claim(folder: Entry, record: dict[str, Any]) -> Claim:
+    people = _submitters(record)
     time = _time(_text(record, ":created_at"))
     ids = {"gradescope": folder.name.removeprefix("submission_")}
     if len(people) == 1:

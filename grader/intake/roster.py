@@ -26,16 +26,24 @@ class Enrolment(Struct, frozen=True):
     remarks: list[str]
 
 
+class _Absences(Struct, frozen=True):
+    """`unknown_groups` says which hand-ins may be of groups that the roster does not list."""
+
+    handed_in_by_group: dict[str, set[int]]
+    unknown_groups: str
+
+    def doubt(self, person: Student, own_hand_in: int | None) -> str:
+        """Why a teammate may have handed in for this person, if one may."""
+        if self.handed_in_by_group.get(group_key(person), set()) - {own_hand_in}:
+            return f"others in {person.ids['group']} handed in, and I cannot tell whose work counts"
+        return self.unknown_groups
+
+
 def enrol(hand_ins: list[HandIn], roster: Path) -> Enrolment:
     listed = _read_roster(roster)
     matches = match([(each.id, each.student) for each in hand_ins], listed)
     if not matches.hand_in_of and not matches.unsure:
-        examples = listing((each.id for each in hand_ins), 3)
-        help = (
-            f"check that it is this class's, and has a column with ids or names like {examples}; "
-            "if those are groups, call that column Group"
-        )
-        raise InputError(f"{roster}: no hand-in belongs to anyone here\n  help: {help}")
+        raise _of_another_class(roster, hand_ins)
     listed = [replace(person, name=people.spoken(person.name)) for person in listed]
     handed_in_by_group = _hand_ins_by_group(listed, matches)
     shared = _share_with_teammates(listed, matches, handed_in_by_group)
@@ -43,33 +51,44 @@ def enrol(hand_ins: list[HandIn], roster: Path) -> Enrolment:
     for person, position in sorted(matches.hand_in_of.items()):
         owners[position].append(listed[person])
 
-    def doubt_of_absence(person: Student, own: int | None) -> str:
-        if handed_in_by_group.get(group_key(person), set()) - {own}:
-            return f"others in {person.ids['group']} handed in, and I cannot tell whose work counts"
-        return unknown_groups
-
-    unknown_groups = _unknown_groups(hand_ins, matches)
+    absences = _Absences(handed_in_by_group, _unknown_groups(hand_ins, matches))
     enrolled = []
     for position, hand_in in enumerate(hand_ins):
-        own = owners[position]
-        joined = _joined(hand_in, own, is_group=position in matches.by_group)
-        if own:
-            joined = replace(joined, doubt_if_absent=doubt_of_absence(own[0], position))
-        enrolled.append(joined)
-    enrolled += (
-        HandIn(people.public_id(person), person, doubt_if_absent=doubt_of_absence(person, None))
-        for person in _absent(listed, matches)
+        if own := owners.get(position):
+            joined = _joined(hand_in, own, is_group=position in matches.by_group)
+            enrolled.append(replace(joined, doubt_if_absent=absences.doubt(own[0], position)))
+        else:
+            enrolled.append(hand_in)
+    for absent in _absent(listed, matches):
+        doubt = absences.doubt(absent, None)
+        enrolled.append(HandIn(people.public_id(absent), absent, doubt_if_absent=doubt))
+
+    doubts = [_misfit(hand_ins[at], owners[at][0]) for at in matches.unlisted_groups]
+    return Enrolment(
+        enrolled,
+        doubts=[f"{doubt} ({roster.name})" for doubt in matches.doubts + doubts],
+        remarks=[_sharing(hand_ins[at], owners[at]) for at in shared],
     )
-    doubts = matches.doubts + [
-        f"{hand_ins[position].id}: the name does not fit {people.describe(owners[position][0])}, "
+
+
+def _of_another_class(roster: Path, hand_ins: list[HandIn]) -> InputError:
+    examples = listing((each.id for each in hand_ins), 3)
+    help = (
+        f"check that it is this class's, and has a column with ids or names like {examples}; "
+        "if those are groups, call that column Group"
+    )
+    return InputError(f"{roster}: no hand-in belongs to anyone here\n  help: {help}")
+
+
+def _misfit(hand_in: HandIn, owner: Student) -> str:
+    return (
+        f"{hand_in.id}: the name does not fit {people.describe(owner)}, "
         "so it may be a group's; list the members in a Group column"
-        for position in matches.unlisted_groups
-    ]
-    remarks = [
-        f"{hand_ins[position].id}'s hand-in counts for all of {owners[position][0].ids['group']}"
-        for position in shared
-    ]
-    return Enrolment(enrolled, [f"{doubt} ({roster.name})" for doubt in doubts], remarks)
+    )
+
+
+def _sharing(hand_in: HandIn, members: list[Student]) -> str:
+    return f"the hand-in {hand_in.id} counts for {listing(map(people.describe, members))}"
 
 
 def _read_roster(path: Path) -> list[Student]:
@@ -91,6 +110,9 @@ def _share_with_teammates(
     listed: list[Student], matches: Matches, handed_in_by_group: dict[str, set[int]]
 ) -> list[int]:
     """A group's only hand-in is every member's, whoever made it. Gives those that were shared."""
+    with_several = [own for own in handed_in_by_group.values() if len(own) > 1]
+    if len(with_several) * 2 > len(handed_in_by_group):
+        return []  # Most hand in one by one, so these may be tutorial groups.
     in_doubt = {group_key(listed[person]) for person in matches.unsure}
     shared = set()
     for person, student in enumerate(listed):
@@ -129,8 +151,6 @@ def _absent(listed: list[Student], matches: Matches) -> list[Student]:
 
 def _joined(hand_in: HandIn, owners: list[Student], *, is_group: bool) -> HandIn:
     student = hand_in.student
-    if not owners:
-        return hand_in
     # The number on a Moodle team's folder must not become the id of its only member.
     is_moodle_team = is_group and "moodle_name" in student.ids
     if is_moodle_team:

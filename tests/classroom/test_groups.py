@@ -153,3 +153,9 @@ def test_each_row_of_a_markus_summary_is_filled(tmp_path):
     assert made.data.decode() == book.format(0, 10)
     with pytest.raises(grader.InputError, match=r"--column\n +Correctness$"):
         grader.export(tmp_path / "out", "markus", gradebook=path, column="Total Mark")
+
+
+def test_a_tutorial_groups_only_hand_in_is_not_shared(tmp_path):
+    roster = "id,group\na,1\nb,1\nc,2\nd,2\ne,3\nf,3\n"
+    results = graded(tmp_path, {f"{id}/lab.py": RIGHT for id in "abcde"}, roster)
+    assert (results["e"].score, results["f"].score) == (10, None)

@@ -143,3 +143,13 @@ def test_an_output_that_another_program_holds_open_changes_nothing(course, monke
     assert outputs(course) == before
     monkeypatch.undo()
     assert run(course) == {"abe": 8, "ada": 0, "bo": 0}
+
+
+@pytest.mark.parametrize(
+    ("header", "missing"),
+    [("id,kind,objective,points", "value"), ("id,kind,part,value", "objective")],
+)
+def test_a_mark_under_another_title_is_not_dropped(course, header, missing):
+    write(course, {"out/adjustments.csv": f"{header}\nbo,mark,doubles,3\n"})
+    with pytest.raises(grader.InputError, match=f"row 2: no column is called `{missing}`"):
+        run(course)

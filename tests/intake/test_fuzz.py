@@ -18,10 +18,14 @@ PIECES = (
 )  # fmt: skip
 
 
-def mangled(chance, text):
-    for _ in range(chance.randint(1, 3)):
-        at = chance.randint(0, len(text))
-        text = text[:at] + chance.choice(("", *PIECES)) + text[at + chance.choice((0, 0, 1, 4)) :]
+def mangled(random_source, text):
+    for _ in range(random_source.randint(1, 3)):
+        at = random_source.randint(0, len(text))
+        text = (
+            text[:at]
+            + random_source.choice(("", *PIECES))
+            + text[at + random_source.choice((0, 0, 1, 4)) :]
+        )
     return text
 
 
@@ -36,23 +40,33 @@ def check(download):
 
 def test_names(tmp_path):
     for seed in range(ROUNDS):
-        chance = random.Random(seed)
+        random_source = random.Random(seed)
         files = {}
-        for name, data in chance.choice(list(DOWNLOADS.values())).items():
-            text = mangled(chance, data.decode()) if chance.random() < 0.3 else data.decode()
-            files[mangled(chance, name) or "x" if chance.random() < 0.4 else name] = text
+        for name, data in random_source.choice(list(DOWNLOADS.values())).items():
+            text = (
+                mangled(random_source, data.decode())
+                if random_source.random() < 0.3
+                else data.decode()
+            )
+            files[mangled(random_source, name) or "x" if random_source.random() < 0.4 else name] = (
+                text
+            )
         (tmp_path / "class.zip").write_bytes(zip_bytes(files))
         with suppress(InputError):
-            check(open_download(tmp_path / "class.zip", wanted=chance.choice((["lab.py"], []))))
+            check(
+                open_download(tmp_path / "class.zip", wanted=random_source.choice((["lab.py"], [])))
+            )
 
 
 def test_a_damaged_zip_touches_only_its_student(tmp_path):
     whole = zip_bytes({"lab/lab.py": RIGHT, "lab/é.zip": zip_bytes({"a.py": RIGHT})})
     (tmp_path / "bo.py").write_bytes(RIGHT)
     for seed in range(ROUNDS):
-        chance, data = random.Random(seed), bytearray(whole)
-        for _ in range(chance.randint(1, 4)):
-            data[chance.randrange(len(data))] = chance.choice((0, 255, chance.randrange(256)))
+        random_source, data = random.Random(seed), bytearray(whole)
+        for _ in range(random_source.randint(1, 4)):
+            data[random_source.randrange(len(data))] = random_source.choice(
+                (0, 255, random_source.randrange(256))
+            )
         (tmp_path / "ada.zip").write_bytes(data)
         assert check(open_download(tmp_path, wanted=["lab.py"]))[1].files == {"lab.py": RIGHT}
         with suppress(InputError):
@@ -61,9 +75,13 @@ def test_a_damaged_zip_touches_only_its_student(tmp_path):
 
 def test_rosters(tmp_path):
     for seed in range(ROUNDS):
-        chance = random.Random(seed)
-        (tmp_path / "class.zip").write_bytes(zip_bytes(chance.choice(list(DOWNLOADS.values()))))
-        data = mangled(chance, ROSTER).encode(chance.choice(("utf-8", "utf-16")))
-        (tmp_path / "r.csv").write_bytes(data.replace(b"K", chance.choice((b"K", b"\x81", b""))))
+        random_source = random.Random(seed)
+        (tmp_path / "class.zip").write_bytes(
+            zip_bytes(random_source.choice(list(DOWNLOADS.values())))
+        )
+        data = mangled(random_source, ROSTER).encode(random_source.choice(("utf-8", "utf-16")))
+        (tmp_path / "r.csv").write_bytes(
+            data.replace(b"K", random_source.choice((b"K", b"\x81", b"")))
+        )
         with suppress(InputError):
             check(open_download(tmp_path / "class.zip", wanted=[], roster=tmp_path / "r.csv"))

@@ -143,9 +143,12 @@ def test_several_wanted_files():
 
 def test_the_order_of_files_decides_nothing():
     names = ["lab.py", "LAB.py", "lab-1.py", "a/lab.py", "b/lab.py", "x.py", "my_lab.py", "lab.rs"]
-    chance = random.Random(2)
+    random_source = random.Random(2)
     for _ in range(300):
-        files = {n: chance.choice((RIGHT, WRONG, STARTER, b"")) for n in chance.sample(names, 3)}
+        files = {
+            n: random_source.choice((RIGHT, WRONG, STARTER, b""))
+            for n in random_source.sample(names, 3)
+        }
         one, other = (
             placed(dict(f), languages=BOTH) for f in (files.items(), reversed(files.items()))
         )

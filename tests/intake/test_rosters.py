@@ -119,15 +119,15 @@ def test_a_group_is_one_row_with_its_members(tmp_path, name):
 
 
 def test_tables_agree_with_the_csv_module_and_change_one_cell(tmp_path):
-    chance = random.Random(1)
+    random_source = random.Random(1)
     for _ in range(200):
-        separator = chance.choice(",;\t")
+        separator = random_source.choice(",;\t")
         rows = [["id", "b", "c"]] + [
-            ["x" + "".join(chance.choices('a é,;\t"\n', k=3)) + "x" for _ in range(3)]
+            ["x" + "".join(random_source.choices('a é,;\t"\n', k=3)) + "x" for _ in range(3)]
             for _ in range(3)
         ]
         text = io.StringIO()
-        csv.writer(text, delimiter=separator, quoting=chance.choice([0, 1])).writerows(rows)
+        csv.writer(text, delimiter=separator, quoting=random_source.choice([0, 1])).writerows(rows)
         (tmp_path / "t.csv").write_bytes(text.getvalue().encode())
         table = read_table(tmp_path / "t.csv", lambda titles: "id" in titles, "")
         assert [row.cells for row in table.rows] == rows[1:]
