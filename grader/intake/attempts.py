@@ -5,9 +5,9 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.intake.entries import Entry
+from grader.intake.entries import TreeEntry
 from grader.intake.files import listing, opened
-from grader.intake.systems import Claim
+from grader.intake.systems import OwnerClaim
 from grader.model.submissions import Student
 
 
@@ -19,14 +19,14 @@ class HandIn(Struct, frozen=True):
 
     id: str
     student: Student
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[TreeEntry, ...] = ()
     notes: tuple[str, ...] = ()
     doubt_if_absent: str = ""
 
 
-def latest_attempt(claims: list[Claim], program_suffixes: set[str] | None) -> HandIn:
+def latest_attempt(claims: list[OwnerClaim], program_suffixes: set[str] | None) -> HandIn:
     """The last attempt that has a program: a comment or a report sent later replaces nothing."""
-    by_moment: dict[tuple[int, datetime | None], list[Claim]] = {}
+    by_moment: dict[tuple[int, datetime | None], list[OwnerClaim]] = {}
     for claim in claims:
         by_moment.setdefault((claim.version, claim.student.submitted_at), []).append(claim)
     if len(by_moment) == 1:
@@ -46,12 +46,12 @@ def _order(moment: tuple[int, datetime | None]) -> tuple[int, bool, datetime | N
     return version, time is not None, time
 
 
-def _when(claim: Claim) -> str:
+def _when(claim: OwnerClaim) -> str:
     time = claim.student.submitted_at
     return f"{time:%Y-%m-%d %H:%M}" if time else f"version {claim.version}"
 
 
-def _programs(attempt: list[Claim], suffixes: set[str] | None) -> set[str]:
+def _programs(attempt: list[OwnerClaim], suffixes: set[str] | None) -> set[str]:
     return {
         entry.name
         for entry in opened(claim.entry for claim in attempt if claim.entry)
@@ -59,7 +59,7 @@ def _programs(attempt: list[Claim], suffixes: set[str] | None) -> set[str]:
     }
 
 
-def _hand_in(claims: list[Claim], notes: list[str]) -> HandIn:
+def _hand_in(claims: list[OwnerClaim], notes: list[str]) -> HandIn:
     ids = {kind: id for claim in claims for kind, id in claim.student.ids.items()}
     name = next((claim.student.name for claim in claims if claim.student.name), "")
     student = replace(claims[0].student, name=name, ids=ids)

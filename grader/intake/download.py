@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.intake.attempts import HandIn, latest_attempt
-from grader.intake.entries import Unreadable, on_disk
+from grader.intake.entries import UnreadableZip, on_disk
 from grader.intake.files import listing, take
 from grader.intake.layouts import recognise
-from grader.intake.systems import Claim
+from grader.intake.systems import OwnerClaim
 from grader.model.errors import InputError
 from grader.model.notebooks import NOTEBOOK
 from grader.model.submissions import Submission
@@ -79,7 +79,7 @@ def open_download(path: Path, *, wanted: Collection[str], roster: Path | None = 
 
 def _read_layout(
     path: Path, wanted: Collection[str], stack: ExitStack
-) -> tuple[str, list[Claim], list[str]]:
+) -> tuple[str, list[OwnerClaim], list[str]]:
     if not (path.is_dir() or path.is_file()):
         raise InputError(f"{path}: there is no such folder or zip")
     root = on_disk(str(path), os.path.basename(os.path.abspath(path)), folder=path.is_dir())
@@ -89,15 +89,15 @@ def _read_layout(
 
             root = open_zip(root, stack)
         return recognise(root, wanted)
-    except Unreadable as reason:
+    except UnreadableZip as reason:
         help = "give the folder or the zip that holds the whole class"
         raise InputError(f"{path}: it {reason}\n  help: {help}") from None
     except OSError as error:
         raise InputError(f"{error.filename or path}: {error.strerror}") from None
 
 
-def _hand_ins(claims: list[Claim], wanted: Collection[str]) -> list[HandIn]:
-    by_key: dict[str, list[Claim]] = {}
+def _hand_ins(claims: list[OwnerClaim], wanted: Collection[str]) -> list[HandIn]:
+    by_key: dict[str, list[OwnerClaim]] = {}
     for claim in claims:
         by_key.setdefault(claim.key, []).append(claim)
     suffixes = {NOTEBOOK, ".zip", *(os.path.splitext(name)[1] for name in wanted)}

@@ -22,7 +22,7 @@ _LITTER = re.compile(
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-class Entry(Struct, frozen=True):
+class TreeEntry(Struct, frozen=True):
     """A file or folder. A `link` is on disk. An `unsafe` entry is in a zip, and says why it is.
 
     `name` is tidied, so two entries may share one. `raw_name` is as it was found.
@@ -30,7 +30,7 @@ class Entry(Struct, frozen=True):
 
     name: str
     kind: Literal["file", "folder", "link", "unsafe"]
-    children: Callable[[], list["Entry"]] = list
+    children: Callable[[], list["TreeEntry"]] = list
     open: Callable[[], IO[bytes]] | None = None
     size_bytes: Callable[[], int] = int
     zipped: bool = False
@@ -48,11 +48,11 @@ class Entry(Struct, frozen=True):
             return stream.read(self.size_bytes() + 1)
 
 
-class Unreadable(Exception):
+class UnreadableZip(Exception):
     """A zip, or a file in one, cannot be opened. The message completes "it ..."."""
 
 
-def is_litter(entry: Entry) -> bool:
+def is_litter(entry: TreeEntry) -> bool:
     """Whether this was left behind by a system or an editor, and not by a person."""
     return entry.kind != "unsafe" and _LITTER.fullmatch(entry.name) is not None
 
@@ -73,24 +73,24 @@ def printable(name: str) -> str:
     return _UNPRINTABLE.sub("_", name)
 
 
-def on_disk(path: str, name: str, *, folder: bool) -> Entry:
+def on_disk(path: str, name: str, *, folder: bool) -> TreeEntry:
     if folder:
-        return Entry(tidy(name), "folder", partial(_list, path), raw_name=name)
+        return TreeEntry(tidy(name), "folder", partial(_list, path), raw_name=name)
     size_bytes = partial(os.path.getsize, path)
     opener = partial(_open, path)
-    return Entry(tidy(name), "file", open=opener, size_bytes=size_bytes, raw_name=name)
+    return TreeEntry(tidy(name), "file", open=opener, size_bytes=size_bytes, raw_name=name)
 
 
 def _open(path: str) -> IO[bytes]:
     return open(path, "rb")
 
 
-def _list(path: str) -> list[Entry]:
+def _list(path: str) -> list[TreeEntry]:
     entries = []
     with os.scandir(path) as listing:
         for item in listing:
             if item.is_symlink():
-                entries.append(Entry(tidy(item.name), "link"))
+                entries.append(TreeEntry(tidy(item.name), "link"))
             elif item.is_dir() or item.is_file():  # Reading a pipe or a device might never end.
                 entries.append(on_disk(item.path, item.name, folder=item.is_dir()))
     return sorted(entries, key=lambda entry: entry.name)

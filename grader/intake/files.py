@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from grader import languages
-from grader.intake.entries import DOCUMENTS, Entry, Unreadable, is_litter, on_disk
+from grader.intake.entries import DOCUMENTS, TreeEntry, UnreadableZip, is_litter, on_disk
 from grader.model.errors import InputError
 from grader.model.notebooks import NOTEBOOK
 from grader.model.spec import Files
@@ -46,7 +46,7 @@ def read_submission(path: Path) -> Submission:
 
 
 def take(
-    id: str, entries: Iterable[Entry], student: Student | None = None, notes: Iterable[str] = ()
+    id: str, entries: Iterable[TreeEntry], student: Student | None = None, notes: Iterable[str] = ()
 ) -> Submission:
     """The submission that these files, and the contents of these folders, make."""
     student = student or Student()
@@ -62,7 +62,7 @@ def take(
     return Submission(id, files, student, tuple(reader.notes))
 
 
-def opened(entries: Iterable[Entry]) -> list[Entry]:
+def opened(entries: Iterable[TreeEntry]) -> list[TreeEntry]:
     """The entries, with each folder's contents in its place."""
     found = []
     for entry in entries:
@@ -89,14 +89,14 @@ class _HandInReader:
     def __init__(self, stack: ExitStack, notes: list[str]) -> None:
         self.stack = stack
         self.notes = notes
-        self.found: dict[str, Entry] = {}
-        self.namesakes: list[tuple[str, Entry]] = []
+        self.found: dict[str, TreeEntry] = {}
+        self.namesakes: list[tuple[str, TreeEntry]] = []
         self.unopened: list[str] = []
         self.documents: list[str] = []
         self.folders_left = OPENED_FOLDERS
         self.zips_left = OPENED_ZIPS
 
-    def find_files(self, entries: list[Entry]) -> None:
+    def find_files(self, entries: list[TreeEntry]) -> None:
         """Breadth first, so that a limit only ever cuts off what lies deepest."""
         waiting = deque((entry.name, entry) for entry in _without_environment(entries))
         links, skipped = [], []
@@ -128,7 +128,7 @@ class _HandInReader:
         if skipped:
             self.notes.append(f"There is too much here, so I did not open {listing(skipped)}.")
 
-    def _open(self, path: str, entry: Entry) -> list[Entry]:
+    def _open(self, path: str, entry: TreeEntry) -> list[TreeEntry]:
         if entry.kind == "folder":
             return entry.children()
         from grader.intake.zips import open_zip
@@ -136,13 +136,13 @@ class _HandInReader:
         try:
             self.zips_left -= 1
             if self.zips_left < 0:
-                raise Unreadable(f"comes after {OPENED_ZIPS} other zips")
+                raise UnreadableZip(f"comes after {OPENED_ZIPS} other zips")
             if entry.size_bytes() > ZIP_BYTES:
-                raise Unreadable(f"is larger than {ZIP_BYTES // MB} MB")
+                raise UnreadableZip(f"is larger than {ZIP_BYTES // MB} MB")
             # Each zip's list of files gets half the room of the last, which bounds their sum.
             index_bytes = _INDEX_BYTES / 2 ** (OPENED_ZIPS - self.zips_left)
             return open_zip(entry, self.stack, index_bytes).children()
-        except Unreadable as reason:
+        except UnreadableZip as reason:
             self.unopened.append(f"I could not open {path}: it {reason}.")
             return []
 
@@ -197,17 +197,17 @@ class _HandInReader:
                     raise _Refused(f"Two different files are called {path}, and I will not guess.")
 
 
-def _without_environment(entries: list[Entry]) -> list[Entry]:
+def _without_environment(entries: list[TreeEntry]) -> list[TreeEntry]:
     """Only its own parts go, as some students make a virtual environment of their work's folder."""
     if _ENVIRONMENT_MARKS.isdisjoint(entry.name for entry in entries):
         return entries
     return [entry for entry in entries if entry.name.lower() not in _ENVIRONMENT]
 
 
-def _contents(path: str, entry: Entry) -> bytes:
+def _contents(path: str, entry: TreeEntry) -> bytes:
     try:
         return entry.read()
-    except Unreadable as reason:
+    except UnreadableZip as reason:
         if ".zip/" not in path.lower():
             raise OSError(f"the class's zip {reason}, at {path}") from None
         raise _Refused(f"I could not read {path}: its zip {reason}.") from None

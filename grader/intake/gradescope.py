@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from grader.intake.entries import Entry, printable
-from grader.intake.systems import Claim
+from grader.intake.entries import TreeEntry, printable
+from grader.intake.systems import OwnerClaim
 from grader.model.errors import InputError
 from grader.model.submissions import Student
 from grader.storage.text import decode_text
@@ -17,7 +17,7 @@ _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:\.\d+)? ?(?:Z|([-+]
 _KEPT_KEYS = (":submitters", ":created_at")
 
 
-def claims_in(index: Entry, entries: list[Entry]) -> list[Claim | None]:
+def claims_in(index: TreeEntry, entries: list[TreeEntry]) -> list[OwnerClaim | None]:
     try:
         records = _read(decode_text(index.read()))
     except (yaml.YAMLError, RecursionError, StopIteration) as error:
@@ -92,7 +92,7 @@ def _submitters(record: dict[str, Any]) -> list[Student]:
     return people
 
 
-def _claim(folder: Entry, record: dict[str, Any]) -> Claim:
+def _claim(folder: TreeEntry, record: dict[str, Any]) -> OwnerClaim:
     people = _submitters(record)
     time = _time(_text(record, ":created_at"))
     ids = {"gradescope": folder.name.removeprefix("submission_")}
@@ -103,9 +103,9 @@ def _claim(folder: Entry, record: dict[str, Any]) -> Claim:
     # A folder's number changes with each resubmission, while a row should keep its id.
     labels = sorted(p.ids.get("student_id") or p.ids.get("email", "") for p in people)
     if not (time and labels and all(labels)):
-        return Claim(folder.name, folder.name, student, folder)
+        return OwnerClaim(folder.name, folder.name, student, folder)
     key = repr(sorted((p.name, sorted(p.ids.items())) for p in people))
-    return Claim(key, "+".join(labels), student, folder)
+    return OwnerClaim(key, "+".join(labels), student, folder)
 
 
 def _time(text: str) -> datetime | None:

@@ -9,9 +9,9 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from grader.intake import systems
-from grader.intake.entries import DOCUMENTS, Entry, Unreadable, is_litter, printable
+from grader.intake.entries import DOCUMENTS, TreeEntry, UnreadableZip, is_litter, printable
 from grader.intake.names import NameMatch, name_match
-from grader.intake.systems import Claim
+from grader.intake.systems import OwnerClaim
 from grader.model.errors import InputError
 from grader.model.notebooks import NOTEBOOK
 from grader.model.submissions import Student
@@ -24,7 +24,7 @@ _LONGEST_NAME = 500
 _RECEIPT_BYTES = 2**20
 
 
-def recognise(root: Entry, wanted: Collection[str]) -> tuple[str, list[Claim], list[str]]:
+def recognise(root: TreeEntry, wanted: Collection[str]) -> tuple[str, list[OwnerClaim], list[str]]:
     """The system's name, the claims, and the names of the entries that are nobody's."""
     root, entries, strays = _unwrap(root, wanted)
     usable = []
@@ -43,7 +43,9 @@ def recognise(root: Entry, wanted: Collection[str]) -> tuple[str, list[Claim], l
     return system, [claim for claim in claims if claim], strays
 
 
-def _unwrap(root: Entry, wanted: Collection[str]) -> tuple[Entry, list[Entry], list[str]]:
+def _unwrap(
+    root: TreeEntry, wanted: Collection[str]
+) -> tuple[TreeEntry, list[TreeEntry], list[str]]:
     """The folder that holds the class, its entries, and the names of what lay around it."""
     strays: list[str] = []
     entries = _contents(root)
@@ -60,8 +62,8 @@ def _unwrap(root: Entry, wanted: Collection[str]) -> tuple[Entry, list[Entry], l
 
 
 def _claims(
-    root: Entry, entries: list[Entry], wanted: Collection[str]
-) -> tuple[str, list[Claim | None]]:
+    root: TreeEntry, entries: list[TreeEntry], wanted: Collection[str]
+) -> tuple[str, list[OwnerClaim | None]]:
     """The system's name, and for each entry whose it is."""
     if index := next((entry for entry in entries if entry.name == _GRADESCOPE_INDEX), None):
         from grader.intake.gradescope import claims_in
@@ -73,13 +75,13 @@ def _claims(
     return _plain_layout(root, entries, wanted)
 
 
-def _contents(folder: Entry) -> list[Entry]:
+def _contents(folder: TreeEntry) -> list[TreeEntry]:
     return [entry for entry in folder.children() if not is_litter(entry)]
 
 
 def _by_name(
-    entries: list[Entry], wanted: Collection[str]
-) -> tuple[str, list[Claim | None]] | None:
+    entries: list[TreeEntry], wanted: Collection[str]
+) -> tuple[str, list[OwnerClaim | None]] | None:
     """The system that named at least half of the entries."""
     for system, claim in systems.BY_NAME.items():
         claims = [claim(e) if len(e.name) <= _LONGEST_NAME else None for e in entries]
@@ -97,7 +99,7 @@ def _by_name(
     return None
 
 
-def _is_canvas(claims: list[Claim], wanted: Collection[str]) -> bool:
+def _is_canvas(claims: list[OwnerClaim], wanted: Collection[str]) -> bool:
     """People write `lab_1_2031_ada.py` too, and taking `1` for a user would merge a class."""
     owners: dict[tuple[str, str], str] = {}
     if any(owners.setdefault(id, c.id) != c.id for c in claims for id in c.student.ids.items()):
@@ -109,7 +111,7 @@ def _is_canvas(claims: list[Claim], wanted: Collection[str]) -> bool:
     return is_distinct and any(_is_wanted(entry, wanted) for _, entry in files)
 
 
-def _is_hand_in(entry: Entry, wanted: Collection[str]) -> bool:
+def _is_hand_in(entry: TreeEntry, wanted: Collection[str]) -> bool:
     if entry.kind == "folder" or entry.suffix in (".zip", NOTEBOOK):
         return True
     if not wanted:
@@ -117,11 +119,13 @@ def _is_hand_in(entry: Entry, wanted: Collection[str]) -> bool:
     return any(name.endswith(entry.suffix or "/") for name in wanted)
 
 
-def _is_wanted(entry: Entry, wanted: Collection[str]) -> bool:
+def _is_wanted(entry: TreeEntry, wanted: Collection[str]) -> bool:
     return any(name_match(entry.name, name) <= NameMatch.COPY for name in wanted)
 
 
-def _wraps(folder: Entry, parent: Entry, wanted: Collection[str], depth: int = _WRAPPERS) -> bool:
+def _wraps(
+    folder: TreeEntry, parent: TreeEntry, wanted: Collection[str], depth: int = _WRAPPERS
+) -> bool:
     """Whether the only folder holds the class, and is not the one student in it."""
     entries = _contents(folder)
     if _by_name(entries, wanted) or any(entry.name == _GRADESCOPE_INDEX for entry in entries):
@@ -139,11 +143,11 @@ def _wraps(folder: Entry, parent: Entry, wanted: Collection[str], depth: int = _
 
 
 def _plain_layout(
-    root: Entry, entries: list[Entry], wanted: Collection[str]
-) -> tuple[str, list[Claim | None]]:
+    root: TreeEntry, entries: list[TreeEntry], wanted: Collection[str]
+) -> tuple[str, list[OwnerClaim | None]]:
     """A folder, a zip or a program for each student, under their id."""
     folders = [entry for entry in entries if entry.kind == "folder"]
-    claims: list[Claim | None] = []
+    claims: list[OwnerClaim | None] = []
     for entry in entries:
         # Beside students' folders, a file with the assignment's own name is the instructor's.
         is_instructors = bool(folders) and entry.name in wanted
@@ -163,12 +167,12 @@ def _plain_layout(
     return "folders" if folders else "files", claims
 
 
-def _plain_claim(raw_name: str, entry: Entry) -> Claim:
+def _plain_claim(raw_name: str, entry: TreeEntry) -> OwnerClaim:
     """Keyed by the name as it was found, since two names may be alike once they are tidied."""
-    return Claim(raw_name, printable(raw_name), Student(), entry)
+    return OwnerClaim(raw_name, printable(raw_name), Student(), entry)
 
 
-def _owner(entry: Entry, wanted: Collection[str]) -> tuple[str, Entry]:
+def _owner(entry: TreeEntry, wanted: Collection[str]) -> tuple[str, TreeEntry]:
     """A flat file's name is its student's, so it gets the name that the spec asks for."""
     if entry.kind == "folder":
         return entry.raw_name, entry
@@ -182,20 +186,20 @@ def _owner(entry: Entry, wanted: Collection[str]) -> tuple[str, Entry]:
     return stem, entry
 
 
-def _are_clones(folders: list[Entry]) -> bool:
+def _are_clones(folders: list[TreeEntry]) -> bool:
     sample = folders[:5]
     clones = [each for each in sample if any(child.name == ".git" for child in each.children())]
     return len(clones) * 2 > len(sample)
 
 
-def _repository_prefix(root: Entry, folders: list[Entry]) -> str:
+def _repository_prefix(root: TreeEntry, folders: list[TreeEntry]) -> str:
     """What stands before each login, as `lab-1-` does in `lab-1-submissions/lab-1-ada`."""
     prefix = _shared_start([folder.name for folder in folders], "-")
     slug = root.name.removesuffix(".zip").removesuffix("submissions")
     return slug if slug.endswith("-") and prefix.startswith(slug) else prefix
 
 
-def _with_login(claim: Claim, prefix: str) -> Claim:
+def _with_login(claim: OwnerClaim, prefix: str) -> OwnerClaim:
     return replace(claim, student=Student(ids={"github": claim.id.removeprefix(prefix)}))
 
 
@@ -204,12 +208,14 @@ def _shared_start(names: list[str], separator: str) -> str:
     return shared[: shared.rfind(separator) + 1]
 
 
-def _with_usernames(entries: list[Entry], claims: list[Claim | None]) -> list[Claim | None]:
+def _with_usernames(
+    entries: list[TreeEntry], claims: list[OwnerClaim | None]
+) -> list[OwnerClaim | None]:
     """Blackboard joins title and username with `_`, which either may hold. Receipts tell."""
     people: dict[str, tuple[str, str]] = {}
     for entry, claim in zip(entries, claims, strict=True):
         if claim and not claim.entry and entry.open and entry.size_bytes() < _RECEIPT_BYTES:
-            with suppress(Unreadable):
+            with suppress(UnreadableZip):
                 line = decode_text(entry.read()).partition("\n")[0].strip()[:300]
                 match = re.fullmatch(r"[^:]*: ?(.*) \((\S+)\)", line)
                 if match and claim.key.endswith(f"_{match[2]}"):
@@ -218,7 +224,7 @@ def _with_usernames(entries: list[Entry], claims: list[Claim | None]) -> list[Cl
     owners = [claim.key for claim in claims if claim]
     title = titles.most_common(1)[0][0] if titles else _shared_start(owners, "_")
 
-    def named(claim: Claim) -> Claim:
+    def named(claim: OwnerClaim) -> OwnerClaim:
         name, username = people.get(claim.key, ("", claim.key.removeprefix(title) or claim.key))
         student = replace(claim.student, name=name, ids={"username": username})
         return replace(claim, id=username, student=student)

@@ -7,11 +7,11 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.intake.entries import Entry
+from grader.intake.entries import TreeEntry
 from grader.model.submissions import Student
 
 
-class Claim(Struct, frozen=True):
+class OwnerClaim(Struct, frozen=True):
     """An entry at the top of a download, and whose it is.
 
     Claims with one `key` are one row, called `id`. `entry` has the student's own name for the
@@ -22,7 +22,7 @@ class Claim(Struct, frozen=True):
     key: str
     id: str
     student: Student
-    entry: Entry | None
+    entry: TreeEntry | None
     version: int = 0
 
 
@@ -56,11 +56,11 @@ _BLACKBOARD = re.compile(
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
-def _renamed(entry: Entry, name: str | None) -> Entry:
+def _renamed(entry: TreeEntry, name: str | None) -> TreeEntry:
     return replace(entry, name=name) if name and name.strip(".") else entry
 
 
-def canvas(entry: Entry) -> Claim | None:
+def canvas(entry: TreeEntry) -> OwnerClaim | None:
     match = _CANVAS.fullmatch(entry.name)
     if not match or entry.kind == "folder":
         return None
@@ -73,34 +73,36 @@ def canvas(entry: Entry) -> Claim | None:
         ids["canvas_file"] = match["file"]
     late = "LATE_" in entry.name[: match.end("anonymous" if match["anonymous"] else "user")]
     student = Student(match["name"] or "", ids, late=late)
-    return Claim(key, id, student, _renamed(entry, match["rest"]) if match["rest"] else None)
+    return OwnerClaim(key, id, student, _renamed(entry, match["rest"]) if match["rest"] else None)
 
 
-def moodle(entry: Entry) -> Claim | None:
+def moodle(entry: TreeEntry) -> OwnerClaim | None:
     if not (match := _MOODLE.fullmatch(entry.name)):
         return _moodle_default_group(entry)
     name, number = match["name"], match["n"]
     student = Student(name, {"moodle": number, "moodle_name": name})
-    return Claim(number, f"{name}_{number}", student, _renamed(entry, match["rest"]))
+    return OwnerClaim(number, f"{name}_{number}", student, _renamed(entry, match["rest"]))
 
 
-def _moodle_default_group(entry: Entry) -> Claim | None:
+def _moodle_default_group(entry: TreeEntry) -> OwnerClaim | None:
     if not (match := _MOODLE_DEFAULT_GROUP.fullmatch(entry.name)):
         return None
     name = match["name"]
-    return Claim(name, name, Student(name, {"moodle_name": name}), _renamed(entry, match["rest"]))
+    return OwnerClaim(
+        name, name, Student(name, {"moodle_name": name}), _renamed(entry, match["rest"])
+    )
 
 
-def autolab(entry: Entry) -> Claim | None:
+def autolab(entry: TreeEntry) -> OwnerClaim | None:
     match = next(filter(None, (pattern.fullmatch(entry.name) for pattern in _AUTOLAB)), None)
     if not match or entry.kind == "folder":
         return None
     email = match["email"]
     student = Student(ids={"email": email})
-    return Claim(email, email, student, _renamed(entry, match["rest"]), int(match["version"]))
+    return OwnerClaim(email, email, student, _renamed(entry, match["rest"]), int(match["version"]))
 
 
-def brightspace(entry: Entry) -> Claim | None:
+def brightspace(entry: TreeEntry) -> OwnerClaim | None:
     if not (match := _BRIGHTSPACE.fullmatch(entry.name)):
         return None
     day, month = sorted(match["date"].lower().split())
@@ -119,10 +121,12 @@ def brightspace(entry: Entry) -> Claim | None:
     if both := re.fullmatch(r"(\S+) - (.+)|([a-z0-9._-]*[0-9._][a-z0-9]+|[a-z]+[0-9]) (.+)", name):
         ids["username"], name = both[1] or both[3], both[2] or both[4]
     student = Student(name, ids, time)
-    return Claim(match["user"], f"{name}_{match['user']}", student, _renamed(entry, match["rest"]))
+    return OwnerClaim(
+        match["user"], f"{name}_{match['user']}", student, _renamed(entry, match["rest"])
+    )
 
 
-def blackboard(entry: Entry) -> Claim | None:
+def blackboard(entry: TreeEntry) -> OwnerClaim | None:
     """The id still has the assignment's title before it: only the whole class shows its end."""
     if not (match := _BLACKBOARD.fullmatch(entry.name)):
         return None
@@ -131,10 +135,10 @@ def blackboard(entry: Entry) -> Claim | None:
     except ValueError:
         return None
     own = _renamed(entry, match["rest"]) if match["rest"] else None
-    return Claim(match["owner"], match["owner"], Student(submitted_at=time), own)
+    return OwnerClaim(match["owner"], match["owner"], Student(submitted_at=time), own)
 
 
-BY_NAME: dict[str, Callable[[Entry], Claim | None]] = {
+BY_NAME: dict[str, Callable[[TreeEntry], OwnerClaim | None]] = {
     "moodle": moodle,
     "blackboard": blackboard,
     "brightspace": brightspace,

@@ -12,7 +12,7 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from typing import IO
 
-from grader.intake.entries import Entry, Unreadable, tidy
+from grader.intake.entries import TreeEntry, UnreadableZip, tidy
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError)
@@ -29,7 +29,7 @@ class _LimitedReader(io.BufferedReader):
 
     def read(self, size: int | None = -1) -> bytes:
         if (size or 0) > self.most_bytes:
-            raise Unreadable("holds too many files")
+            raise UnreadableZip("holds too many files")
         return super().read(size)
 
 
@@ -38,23 +38,23 @@ class _Member(io.RawIOBase):
 
     def __init__(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> None:
         if info.flag_bits & _ENCRYPTED:
-            raise Unreadable("needs a password")
+            raise UnreadableZip("needs a password")
         # The other methods cannot be unpacked a little at a time, so no limit would hold.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Unreadable("is compressed in an unusual way")
+            raise UnreadableZip("is compressed in an unusual way")
         try:
             self._stream = archive.open(info)
         except (*_DAMAGE, OSError):
-            raise Unreadable(_DAMAGED) from None
+            raise UnreadableZip(_DAMAGED) from None
 
     def read(self, size: int = -1) -> bytes:
         try:
             return self._stream.read(size)
         except _DAMAGE:
-            raise Unreadable(_DAMAGED) from None
+            raise UnreadableZip(_DAMAGED) from None
 
 
-def open_zip(entry: Entry, stack: ExitStack, index_bytes: float = math.inf) -> Entry:
+def open_zip(entry: TreeEntry, stack: ExitStack, index_bytes: float = math.inf) -> TreeEntry:
     """The zip as a folder of the same name, which can be read until `stack` closes."""
     assert entry.open
     stream = stack.enter_context(entry.open())
@@ -70,7 +70,7 @@ def open_zip(entry: Entry, stack: ExitStack, index_bytes: float = math.inf) -> E
     try:
         archive = stack.enter_context(zipfile.ZipFile(reader))
     except (*_DAMAGE, OSError):
-        raise Unreadable(_DAMAGED) from None
+        raise UnreadableZip(_DAMAGED) from None
     reader.most_bytes = math.inf
     items = [(path, info) for info in archive.infolist() if (path := _path(info)).strip("/")]
     return _folder(entry.name, archive, items, 0)
@@ -90,11 +90,11 @@ def _path(info: zipfile.ZipInfo) -> str:
 
 def _folder(
     name: str, archive: zipfile.ZipFile, items: list[tuple[str, zipfile.ZipInfo]], start: int
-) -> Entry:
+) -> TreeEntry:
     """`items` are all that lies below it. Their paths go on from the position `start`."""
 
-    def children() -> list[Entry]:
-        entries: dict[str, Entry] = {}
+    def children() -> list[TreeEntry]:
+        entries: dict[str, TreeEntry] = {}
         dangers: dict[str, str] = {}
         folders: dict[str, list[tuple[str, zipfile.ZipInfo]]] = {}
         for path, info in items:
@@ -111,14 +111,14 @@ def _folder(
         for child, below in folders.items():
             entries[child] = _folder(child, archive, below, start + len(child) + 1)
         for child, danger in dangers.items():
-            entries[child] = Entry(tidy(child), "unsafe", danger=danger, raw_name=child)
+            entries[child] = TreeEntry(tidy(child), "unsafe", danger=danger, raw_name=child)
         return sorted(entries.values(), key=lambda entry: entry.name)
 
-    return Entry(tidy(name), "folder", children, zipped=True, raw_name=name)
+    return TreeEntry(tidy(name), "folder", children, zipped=True, raw_name=name)
 
 
-def _file(name: str, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry:
-    return Entry(
+def _file(name: str, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> TreeEntry:
+    return TreeEntry(
         tidy(name),
         "file",
         open=partial(_Member, archive, info),  # type: ignore[arg-type]
