@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from grader.judge.matching import can_be_paired
 from grader.judge.records import number_written_as, paired_fields
 from grader.model.cases import Equals
 from grader.model.values import (
@@ -115,6 +114,8 @@ class Equality:
         if all(map(self.same, sorted(expected, key=order), sorted(actual, key=order))):
             return True
         # Values that are only close can sort differently.
+        from grader.judge.matching import can_be_paired
+
         return can_be_paired(expected, actual, self.same)
 
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from grader.model.cases import (
     EQUALITY_TEST,
@@ -10,15 +11,14 @@ from grader.model.cases import (
     Equals,
     Example,
     Expectation,
-    Expression,
     Method,
     Prints,
     Variable,
     expressions,
 )
-from grader.model.conformance import has_integers, scopes, type_of
+from grader.model.conformance import has_integers, mentioned, scopes, type_of
 from grader.model.errors import Place, Problem
-from grader.model.interface import NOTHING, Interface, Type
+from grader.model.interface import INTEGERS, NOTHING, Interface, Type
 from grader.model.spec import Objective, Spec, Subject
 from grader.model.values import Record, as_number, parts_of
 from grader.spec.borrowed import reference_trees
@@ -64,50 +64,72 @@ def _reasons(objective: Objective, interface: Interface) -> dict[str, str]:
         return dict.fromkeys(KEYS_THAT_CAN_BE_IDLE, "this objective is marked by hand")
     reasons = {} if objective.explore else {"inputs": "this objective explores nothing"}
     items = (*objective.examples, *objective.hidden, *objective.explore)
-    if any(isinstance(item, Subject) and not _only_prints(item, interface) for item in items):
+    if len(items) == 1 and not objective.review:
+        reasons["partial"] = "there is only one example or item to earn a share"
+    # Of a class, or of a procedure that changes its arguments, `explore` decides what to check.
+    subjects = [item for item in items if isinstance(item, Subject)]
+    if not all(
+        _returns_value(each, interface) or _only_prints(each, interface) for each in subjects
+    ):
         return reasons
-    checks = [
-        (step.expression, rule, type_of(step.expression, variables, interface))
-        for item in items
-        if isinstance(item, Example)
-        for (step, variables), rule in zip(
-            scopes(item.case.steps, interface), item.case.expectations, strict=True
-        )
-    ]
-    values = [check for check in checks if isinstance(check[1], Equals | AsReference)]
-    prints = any(isinstance(rule, Prints) for _, rule, _ in checks)
-    reaches_output = not values and (prints or any(isinstance(i, Subject) for i in items))
+    checks = [check for item in items for check in _checks_of(item, interface)]
+    values = [check for check in checks if isinstance(check.rule, Equals | AsReference)]
+    reaches_output = not values and any(isinstance(check.rule, Prints) for check in checks)
     return reasons | _reasons_among(values, objective, interface, reaches_output=reaches_output)
 
 
+class _CheckedStep(NamedTuple):
+    is_call: bool
+    rule: Expectation
+    declared: Type
+
+
+def _returns_value(subject: Subject, interface: Interface) -> bool:
+    function = interface.functions.get(subject.name)
+    return function is not None and function.returns != NOTHING
+
+
+def _checks_of(item: Example | Subject, interface: Interface) -> Iterator[_CheckedStep]:
+    if isinstance(item, Subject):
+        rule = AsReference() if _returns_value(item, interface) else Prints(None)
+        yield _CheckedStep(True, rule, interface.functions[item.name].returns)
+        return
+    typed = scopes(item.case.steps, interface)
+    for (step, variables), expectation in zip(typed, item.case.expectations, strict=True):
+        declared = type_of(step.expression, variables, interface)
+        yield _CheckedStep(isinstance(step.expression, Call | Method), expectation, declared)
+
+
 def _reasons_among(
-    values: list[tuple[Expression, Expectation, Type]],
+    values: list[_CheckedStep],
     objective: Objective,
     interface: Interface,
     *,
     reaches_output: bool,
 ) -> dict[str, str]:
     reasons = {}
-    if not reaches_output and not any(isinstance(part, Call | Method) for part, _, _ in values):
+    if not reaches_output and not any(value.is_call for value in values):
         reasons["check"] = "it judges what a call returns, and no example here checks that"
-    if objective.check:
-        values = [value for value in values if not isinstance(value[0], Call | Method)]
-    if objective.check and not values:
-        reasons["within"] = reasons["numbers"] = "`check` decides instead"
-        return reasons
-    if not reaches_output and not any(_takes_tolerance(rule) for _, rule, _ in values):
+    elif objective.check:
+        values = [value for value in values if not value.is_call]
+        if not values:
+            return dict.fromkeys(("within", "numbers"), "`check` decides instead")
+    if not reaches_output and not any(_takes_tolerance(value, interface) for value in values):
         reasons["within"] = "no answer here holds a number without a tolerance of its own"
-    if not any(has_integers(declared, interface) for _, _, declared in values):
+    if not any(has_integers(value.declared, interface) for value in values):
         reasons["numbers"] = "no answer here is declared to be an integer"
     return reasons
 
 
-def _takes_tolerance(rule: Expectation) -> bool:
-    if not isinstance(rule, Equals | AsReference) or rule.within is not None:
-        return False
-    if isinstance(rule, AsReference):
-        return True
-    return any(as_number(part) is not None for part in parts_of(rule.value))
+def _takes_tolerance(value: _CheckedStep, interface: Interface) -> bool:
+    match value.rule:
+        case Equals(answer, None):
+            # A record may stand for a number, or take more fields from the reference.
+            return any(as_number(p) is not None or isinstance(p, Record) for p in parts_of(answer))
+        case AsReference(within=None):
+            may_hold_numbers = {"Any", "float", "Literal", *INTEGERS, *interface.classes}
+            return not may_hold_numbers.isdisjoint(mentioned(value.declared, interface))
+    return False
 
 
 def idle_seed(spec: Spec, places: Mapping[str, Place]) -> Iterator[Problem]:

@@ -57,17 +57,18 @@ class ExampleReader:
             raise spec_error(node.place, "this list is empty", "add an example, or remove the key")
         for place, source, read in _pieces(node):
             with self.problems.caught(), _placed(place):
-                names = source.split("#")[0].split()
-                if (
-                    holes
-                    and names
-                    and all(re.fullmatch(r"[^\W\d][\w?!>-]*", name) for name in names)
-                ):
+                if holes and (names := _bare_names(source)):
                     yield from (Subject(check_expect.interface_name(name), place) for name in names)
                     continue
                 draft = Draft(self.interface, self.constants, self.racket_names, holes=holes)
                 read(draft)
                 yield draft.finish(place)
+
+
+def _bare_names(source: str) -> list[str]:
+    """The functions and classes of an `explore` item that is only a list of names."""
+    words = source.partition("#")[0].split()
+    return words if all(re.fullmatch(r"[^\W\d][\w?!>-]*", word) for word in words) else []
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from grader.model.values import (
     MAX_DEPTH,
     Dict,
     List,
+    Number,
     Set,
     Tuple,
     Value,
@@ -39,7 +40,9 @@ class Unfoldable(Exception):
 def size(value: Value, depth: int = 0) -> int:
     if depth >= MAX_DEPTH:
         raise Unfoldable(f"this value is nested over {MAX_DEPTH} deep")
-    total = 1 + (len(value) if isinstance(value, str) else 0)
+    if isinstance(value, str):
+        return 1 + len(value)
+    total = 1
     for child in children(value):
         total += 1 if type(child) is int else size(child, depth + 1)
         _check_size(total)
@@ -74,7 +77,8 @@ def collection(
     size(List(values))
     try:
         if kind == "set":
-            return Constant(Set(tuple({to_native(v): v for v in reversed(values)}.values())[::-1]))
+            distinct = {to_native(value): value for value in reversed(values)}
+            return Constant(Set(tuple(reversed(distinct.values()))))
         pairs = zip(values[::2], values[1::2], strict=True)
         return Constant(Dict(tuple({to_native(pair[0]): pair for pair in pairs}.values())))
     except TypeError:
@@ -82,16 +86,26 @@ def collection(
 
 
 def operate(symbol: str, left: Value, right: Value) -> Value:
-    a, b = as_number(left), as_number(right)
-    if a is not None and b is not None:
-        if not isinstance(a, float) and not isinstance(b, float):
-            bits = [max(n.numerator.bit_length(), n.denominator.bit_length()) for n in (a, b)]
-            if ((bits[0] - 1) * max(b, -b) if symbol == "**" else sum(bits)) > MAX_BITS:
-                raise Unfoldable("this number is too large")
-        try:
-            return from_native(OPERATORS[symbol](a, b))
-        except (ArithmeticError, TypeError) as error:
-            raise Unfoldable(f"this cannot be worked out: {error}") from None
+    first, second = as_number(left), as_number(right)
+    if first is None or second is None:
+        return _on_sequences(symbol, left, right)
+    if _result_bits(symbol, first, second) > MAX_BITS:
+        raise Unfoldable("this number is too large")
+    try:
+        return from_native(OPERATORS[symbol](first, second))
+    except (ArithmeticError, TypeError) as error:
+        raise Unfoldable(f"this cannot be worked out: {error}") from None
+
+
+def _result_bits(symbol: str, first: Number, second: Number) -> Number:
+    """About how much room an exact result needs. A float needs none to speak of."""
+    if isinstance(first, float) or isinstance(second, float):
+        return 0
+    bits = [max(n.numerator.bit_length(), n.denominator.bit_length()) for n in (first, second)]
+    return (bits[0] - 1) * max(second, -second) if symbol == "**" else sum(bits)
+
+
+def _on_sequences(symbol: str, left: Value, right: Value) -> Value:
     if symbol == "*" and isinstance(left, int):
         left, right = right, left
     match symbol, left, right:

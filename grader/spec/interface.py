@@ -160,7 +160,9 @@ class _InterfaceReader:
         if given.vararg or given.kwarg or given.kwonlyargs or given.posonlyargs:
             help = "name each parameter, with no `*` or `/`"
             raise self.snippet.error(node, "an interface takes plain parameters", help)
-        defaults = [*[None] * len(named), *given.defaults][len(given.defaults) :]
+        # Defaults belong to the last parameters.
+        padded = [*(None for _ in named), *given.defaults]
+        defaults = padded[len(given.defaults) :]
         parameters = tuple(
             self.parameter(parameter.arg, parameter.annotation, default)
             for parameter, default in zip(named, defaults, strict=True)

@@ -214,11 +214,12 @@ class Reader:
         if self.is_ours(node, "prints"):
             given = self.options(node, 1, "stdin", "ignore_case", "ignore_trailing_space")
             printed = self.text(node.args[0]) if node.args else None
-            case, space = (
-                name in given and self.constant(given[name]) is True
-                for name in ("ignore_case", "ignore_trailing_space")
+            rule = Prints(
+                printed,
+                ignore_case=self.is_on(given.get("ignore_case")),
+                ignore_trailing_space=self.is_on(given.get("ignore_trailing_space")),
             )
-            return Prints(printed, case, space), self.text(given.get("stdin"))
+            return rule, self.text(given.get("stdin"))
         if self.is_ours(node, "raises"):
             pattern = self.text(self.options(node, 1, "match").get("match"))
             if node.args and not isinstance(node.args[0], ast.Name):
@@ -256,6 +257,9 @@ class Reader:
             raise self.outside(node or ast.Pass(), "a string is expected here")
         return found
 
+    def is_on(self, option: ast.expr | None) -> bool:
+        return option is not None and self.constant(option) is True
+
     def tolerance(self, node: ast.expr | None) -> float | None:
         if node is None:
             return None
@@ -271,36 +275,13 @@ class Reader:
             raise self.snippet.error(node, str(reason), "write the value another way") from None
 
     def _expression(self, node: ast.expr) -> Expression:
+        found = self.literal(node) or self.collection(node) or self.arithmetic(node)
+        if found:
+            return found
         each = self.expression
         match node:
-            case ast.Constant(str(text)) if re.search("[\ud800-\udfff]", text):
-                raise self.outside(node, "a lone surrogate is not text")
-            case ast.Constant(None | bool() | str() as value):
-                return Constant(value)
-            case ast.Constant(int() | float() as number):
-                return Constant(from_number(number))
-            case ast.Constant(bytes(data)):
-                return Constant(Bytes(data.hex()))
             case ast.Name(name):
                 return self.draft.name(name, self.snippet.place(node))
-            case ast.List(items):
-                return folding.collection("list", [each(item) for item in items])
-            case ast.Tuple(items):
-                return folding.collection("tuple", [each(item) for item in items])
-            case ast.Set(items):
-                return folding.collection("set", [each(item) for item in items])
-            case ast.Dict(keys, values) if all(keys):
-                parts = [part for pair in zip(keys, values, strict=True) for part in pair if part]
-                return folding.collection("dict", [each(part) for part in parts])
-            case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
-                found = as_number(self.constant(operand))
-                if found is not None:
-                    return Constant(from_number(-found if isinstance(sign, ast.USub) else found))
-            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
-                symbol = _OPERATORS[type(operator)]
-                return Constant(folding.operate(symbol, self.constant(left), self.constant(right)))
-            case ast.Attribute(ast.Name("math"), name) if name in _MATH:
-                return Constant(from_number(_MATH[name]))
             case ast.Attribute(target, name) if not name.startswith("__"):
                 return Attribute(each(target), name)
             case ast.Subscript(target, index):
@@ -310,6 +291,45 @@ class Reader:
             case ast.Call(keywords=keywords) if all(keyword.arg for keyword in keywords):
                 return self.literal_call(node) or self.call(node)
         raise self.outside(node)
+
+    def literal(self, node: ast.expr) -> Expression | None:
+        match node:
+            case ast.Constant(str(text)) if re.search("[\ud800-\udfff]", text):
+                raise self.outside(node, "a lone surrogate is not text")
+            case ast.Constant(None | bool() | str() as value):
+                return Constant(value)
+            case ast.Constant(int() | float() as number):
+                return Constant(from_number(number))
+            case ast.Constant(bytes(data)):
+                return Constant(Bytes(data.hex()))
+            case ast.Attribute(ast.Name("math"), name) if name in _MATH:
+                return Constant(from_number(_MATH[name]))
+        return None
+
+    def collection(self, node: ast.expr) -> Expression | None:
+        each = self.expression
+        match node:
+            case ast.List(items):
+                return folding.collection("list", [each(item) for item in items])
+            case ast.Tuple(items):
+                return folding.collection("tuple", [each(item) for item in items])
+            case ast.Set(items):
+                return folding.collection("set", [each(item) for item in items])
+            case ast.Dict(keys, values) if all(keys):
+                parts = [part for pair in zip(keys, values, strict=True) for part in pair if part]
+                return folding.collection("dict", [each(part) for part in parts])
+        return None
+
+    def arithmetic(self, node: ast.expr) -> Expression | None:
+        match node:
+            case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
+                found = as_number(self.constant(operand))
+                if found is not None:
+                    return Constant(from_number(-found if isinstance(sign, ast.USub) else found))
+            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+                symbol = _OPERATORS[type(operator)]
+                return Constant(folding.operate(symbol, self.constant(left), self.constant(right)))
+        return None
 
     def literal_call(self, node: ast.Call) -> Expression | None:
         """The values that Python can write only as a call."""

@@ -91,6 +91,7 @@ BESIDE_EACH_FORM = {
     "level": "beginner",
     "uses": {"value": "sorted"},
     "recipe": "value",
+    "recipe_style": "htdp",
 }
 
 
@@ -132,7 +133,11 @@ def test_each_key_beside_each_form_changes_a_mark_unless_the_instructor_is_told(
 
     changed = {(form, key) for form, key in fates if marks[f"{form}.{key}"] != marks[form]}
     assert changed == {pair for pair, fate in fates.items() if fate == "accepted"}
-    assert {key for _, key in changed} == BESIDE_EACH_FORM.keys() - {"manual", "level"}
+    assert {key for _, key in changed} == BESIDE_EACH_FORM.keys() - {
+        "manual",
+        "level",
+        "recipe_style",
+    }
 
 
 TESTED = RIGHT + "def test_value(): assert value(1) == 1\n"
@@ -143,6 +148,13 @@ OTHER_FILES = {
     "helper.py": "",
     "begun/lab.py": RIGHT,
 }
+DOCUMENTED = '''
+def value(number: int) -> int:
+    """Give the same back."""
+    return number
+assert value(1) == 1 and value(3) == 3
+assert value(2) == 2
+'''
 ONE = {"id": "one", "examples": ["value(2)"]}
 # Keys that act on more than the examples beside them: the student, and the spec before and after.
 ON_THEIR_OWN = {
@@ -190,6 +202,11 @@ ON_THEIR_OWN = {
         lab([ONE]),
         lab([ONE], packages="pyyaml"),
     ),
+    "recipe_style": (
+        DOCUMENTED,
+        lab([{**ONE, "recipe": "value"}]),
+        lab([{**ONE, "recipe": "value"}], recipe_style="htdp"),
+    ),
     "starter": (RIGHT, lab([ONE]), lab([ONE], starter="begun")),
 }
 
@@ -204,6 +221,21 @@ def test_each_other_key_changes_a_mark(tmp_path, key):
         [view] = grader.diagnose(tmp_path / "lab.yaml", tmp_path / "work").submissions
         marks.append((view.score, view.max_score))
     assert marks[0] != marks[1]
+
+
+@pytest.mark.parametrize(
+    ("keys", "idle"),
+    [
+        ({"examples": "value(1)", "partial": True}, ["partial"]),
+        ({"examples": "value(1)", "check": "hooks.py:anything", "within": 1}, ["within"]),
+        ({"manual": True, "within": 1, "limits": {"seconds": 2}}, ["limits", "within"]),
+        ({"examples": ["a = [1]; grow(a, 1); a", "show(1) == prints()"], "within": 1}, []),
+    ],
+)
+def test_keys_that_are_idle_because_of_others(tmp_path, keys, idle):
+    write(tmp_path, FILES | {"lab.yaml": lab([{"id": "one", **keys}])})
+    warnings = load.load_spec(tmp_path / "lab.yaml").warnings
+    assert sorted(problem.message.split("`")[1] for problem in warnings) == idle
 
 
 def test_seed_draws_other_cases_or_is_warned_of(tmp_path):
