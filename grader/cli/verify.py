@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from grader.bank.objects import ignored_fields
 from grader.cli.console import has_colour, legible
 from grader.cli.output import report_error, say
 from grader.grading.diagnostics import Diagnostics
@@ -37,7 +38,8 @@ def command(specs: tuple[Path, ...]) -> int:
 
 def _verify(spec: Path) -> int:
     with Diagnostics(spec) as diagnostics:
-        for problem in diagnostics.spec.warnings:
+        bank = diagnostics.assignment.bank
+        for problem in (*diagnostics.spec.warnings, *ignored_fields(diagnostics.spec, bank)):
             say(f"warning: {problem}")
         return max(_tell(spec, diagnosis) for diagnosis in diagnostics.verify())
 

@@ -38,6 +38,7 @@ class HookFunction:
         self._file = os.path.join(self._folder, os.path.basename(hook.file.replace("\\", "/")))
         self._known_paths = {os.path.abspath(Path(self._folder, name)) for name in hook.files}
         self._modules: dict[str, ModuleType] = {}
+        self._import_path: list[str] = []
         self._function: Callable[..., Any] | None = self._load()
         self._was_called = False
 
@@ -69,6 +70,8 @@ class HookFunction:
         module = ModuleType(_MODULE)
         vars(module).update(self.names, __file__=self._file)
         self._modules = {_MODULE: module}  # Dataclasses look for their module.
+        # Last, so that a solution called statistics.py beside it hides no library.
+        self._import_path = [*sys.path, self._folder]
         sys.path_importer_cache.pop(self._folder, None)
         try:
             with self._in_its_folder():
@@ -86,8 +89,7 @@ class HookFunction:
     def _in_its_folder(self) -> Iterator[None]:
         _watch_opened_files()
         with _one_at_a_time:
-            # Last, so that a solution called statistics.py beside it hides no library.
-            sys.path.append(self._folder)
+            our_path, sys.path = sys.path, self._import_path
             sys.modules.update(self._modules)
             module_count = len(sys.modules)
             # Cached bytecode would miss an edit that was made within the same second.
@@ -98,21 +100,27 @@ class HookFunction:
             finally:
                 _running.hook = None
                 sys.dont_write_bytecode = bytecode_setting
+                self._import_path = sys.path
                 for name, module in list(sys.modules.items())[module_count:]:
-                    if self._is_neighbour(module):
+                    if self._is_neighbour(module, our_path):
                         self._modules[name] = module
                 for name in self._modules:
                     sys.modules.pop(name, None)
-                sys.path.remove(self._folder)
+                sys.path = our_path
 
-    def _is_neighbour(self, module: ModuleType) -> bool:
-        """By its name too, since an environment full of libraries may lie within the folder."""
-        origin = getattr(module, "__file__", None) or next(
-            iter(getattr(module, "__path__", ())), ""
+    def _is_neighbour(self, module: ModuleType, our_path: list[str]) -> bool:
+        """From its folder, or from one within it that the hook has put on the import path."""
+        roots = [root for root in map(str, self._import_path) if _is_within(root, self._folder)]
+        # An environment full of libraries may lie within the folder too.
+        roots = [root for root in roots if root == self._folder or root not in our_path]
+        package = getattr(module, "__name__", "").partition(".")[0]
+        file = getattr(module, "__file__", None)
+        origins = [file] if isinstance(file, str) else _folders_of(module)
+        return any(
+            _is_within(origin.removesuffix(".py"), os.path.join(root, package))
+            for origin in origins
+            for root in roots
         )
-        package = os.path.join(self._folder, getattr(module, "__name__", "").partition(".")[0])
-        is_inside = os.path.join(origin, "").startswith(os.path.join(package, ""))
-        return is_inside or origin == f"{package}.py"
 
     def opened(self, path: str, *, only_writes: bool) -> None:
         whole = os.path.abspath(path)
@@ -124,6 +132,15 @@ class HookFunction:
         elif not is_library:
             self._known_paths.add(whole)
             note_opened(self.hook, path)
+
+
+def _folders_of(package: ModuleType) -> list[str]:
+    """Some libraries put stand-ins in `sys.modules`, which answer to any attribute."""
+    return list(vars(package).get("__path__", ())) if isinstance(package, ModuleType) else []
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 def _is_at_home(hook: Hook) -> bool:

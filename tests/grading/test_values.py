@@ -182,13 +182,16 @@ def test_names_that_are_not_the_students_to_write(tmp_path):
     assert failures[4]["call"] == "from datetime import date\nyear_of(date(2020, 1, 2))"
 
 
-def test_verify_shows_how_to_call_a_students_own_equality(tmp_path):
-    right = money(*IN_ORDER) + "    def __eq__(self, other): return vars(self) == vars(other)\n"
+def test_verify_says_what_a_comparison_of_objects_leaves_out(tmp_path):
+    right = (
+        money(*IN_ORDER, "self._log = []")
+        + "    def __eq__(self, other): return vars(self) == vars(other)\n"
+    )
     fields = "a = Money(4, 5); b = Money(4, 5); a == b"
     write(tmp_path, {"lab.yaml": spec_of([fields], reference="ref.py"), "ref.py": right})
-    assert (
-        "write `bool(a == b) is True`" in archie("verify", tmp_path / "lab.yaml", status=0).stdout
-    )
+    said = archie("verify", tmp_path / "lab.yaml", status=0).stdout
+    assert "write `bool(a == b) is True`" in said
+    assert "I compare objects of Money without their `_log`" in said
     spec = spec_of([fields, "bool(Money(4, 5) == Money(4, 5)) is True"], reference="ref.py")
     results = grade(tmp_path, spec, {"right": right, "lacks_it": money(*IN_ORDER)})
     assert (results["right"]["score"], results["lacks_it"]["score"]) == (2, 1)

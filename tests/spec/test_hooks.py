@@ -1,6 +1,7 @@
 """A `check` or an `inputs`, with the files around it."""
 
 import shutil
+import sys
 
 import msgspec
 import pytest
@@ -98,3 +99,24 @@ def test_a_check_remembers_no_classmate_and_is_asked_once(tmp_path):
     results = grade(tmp_path, SPEC, programs, "--jobs", "1", files=files)
     assert [result["score"] for result in results.values()] == [1, 1, 0]
     assert "only the first time" in results["c"]["staff"]["flags"][0]["message"]
+
+
+def test_a_hook_that_extends_the_import_path_leaves_no_trace(tmp_path):
+    files = {
+        "lab.yaml": SPEC,
+        "hooks/lib/tally.py": "calls = []",
+        "hooks/check.py": """
+            import os, sys
+            sys.path.insert(0, os.path.join(os.path.dirname(__file__), "lib"))
+            def ok(*_):
+                from tally import calls
+                calls.append(1)
+                return len(calls)
+        """,
+    }
+    spec, import_path = load_spec(write(tmp_path, files) / "lab.yaml"), sys.path.copy()
+    check = load_hook(spec.objectives[0].check, spec.interface)
+    assert [check(), check()] == [1, 2]
+    check.forget()
+    assert check() == 1
+    assert sys.path == import_path
