@@ -27,6 +27,7 @@ SPEC = """
       def divide(a: i32, b: i32) -> i32: raises(ValueError)
       def deep(n: u32) -> u32: ...
       def price() -> Money: ...
+      def play(): ...
       def fill(basket: dict[Fruit, u32]): ...
       def words(text: str) -> list[str]: raises(ValueError)
     objectives:
@@ -47,6 +48,8 @@ SPEC = """
         examples: w = words("é b"); w == ["é", "b"]; w[0] == "é"; len(w[0]) == 1; w[0][0] == "é"; w[-1] == "b"
       - title: shown  # No program meets it, so that all of its steps are shown.
         examples: w = words("é b"); w == ["é", "b"]; w[0] == "é"; len(w[0]) == 1; w[0][0] == "é"; w[-1] == "c"
+      - title: exit
+        examples: play() == prints("You won")
       - title: any error
         examples: divide(1, 0) == raises()
 """
@@ -66,6 +69,7 @@ impl Iterator for Stack { type Item = i32; fn next(&mut self) -> Option<Self::It
 fn divide(a: i32, b: i32) -> Result<i32, Trouble> { if b == 0 { Err(Trouble::ByZero) } else { Ok(a / b) } }
 fn deep(n: u32) -> u32 { n }
 fn price() -> Money { Money { dollars: 1, cents: 50 } }
+fn play() { print!("You won"); std::process::exit(0) }
 fn fill(basket: &mut HashMap<Fruit, u32>) { basket.entry(Fruit::Apple).or_insert(5); }
 fn words(text: &str) -> Result<Vec<String>, Trouble> { Ok(text.split(' ').map(String::from).collect()) }
 """

@@ -62,7 +62,8 @@ class _ProgramTypes:
         root = syntax.parse(source)
         self.own = Fitter(Declarations(root, "", {}), interface)
         usual = Fitter(entries.starter_declarations(interface), interface)
-        self.fits = _fits(usual) | _fits(self.own)
+        self.own_fits = _fits(self.own)
+        self.fits = _fits(usual) | self.own_fits
         self.layouts = usual.layouts | self.own.layouts
         uses = (
             syntax.text(node) for node, _ in syntax.items(root) if node.type == "use_declaration"
@@ -316,7 +317,9 @@ class _StepWriter:
         types = fit.parameters if fit else (UNKNOWN,)
         if fit and (trait := self._trait_to_name(fit)):
             return f"{trait}::{fit.function.path}({self._arguments([call.target, *given], types)})"
-        receiver = self._holder(call.target, changes=types[0].name == "&mut")
+        # A method that we cannot see may be in another file, and may take `&mut self`.
+        is_unseen = fit not in self._program.own_fits.values()
+        receiver = self._holder(call.target, changes=is_unseen or types[0].name == "&mut")
         return f"{receiver}.{identifier(call.name)}({self._arguments(given, types[1:])})"
 
     def _trait_to_name(self, fit: Fit) -> str:
