@@ -34,6 +34,7 @@ _ALIKE = {
     "dict": ("dict", "list"),
     "None": ("None", "bool"),
     "Symbol": ("Symbol", "str"),
+    "char": ("char", "str"),
 }
 _LITERALS = {int: "int", bool: "bool", float: "float", str: "str"}
 

@@ -76,6 +76,8 @@ def _as_scalar(value: Value, option: Type, answer: bool) -> Value:
         case "float", _ if number is not None:
             fits_a_float = isinstance(value, int) and value.bit_length() < _FLOAT_BITS
             return float(number) if answer and fits_a_float else value
+        case "char", str(text) | Char(text) if len(text) == 1:
+            return value
         case "Symbol", Symbol(text) | str(text):
             return Symbol(text)
         case "Literal", _ if any(type(v) is type(value) and v == value for v in option.values):

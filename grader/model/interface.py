@@ -10,9 +10,11 @@ from grader.model.values import Value
 FIXED_WIDTH: dict[str, tuple[int, int]] = {
     **{f"u{bits}": (0, 2**bits - 1) for bits in (8, 16, 32, 64)},
     **{f"i{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)},
+    "usize": (0, 2**64 - 1),
+    "isize": (-(2**63), 2**63 - 1),
 }
 INTEGERS = frozenset({"int", "Nat", *FIXED_WIDTH})
-SCALARS = INTEGERS | {"float", "bool", "str", "Symbol", "None"}
+SCALARS = INTEGERS | {"float", "bool", "str", "char", "Symbol", "None"}
 
 
 class Type(Struct, frozen=True):

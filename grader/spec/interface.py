@@ -28,6 +28,8 @@ from grader.spec.syntax import Snippet
 _HELP = "write Python stubs under `interface: |`, such as `def f(n: int) -> int: ...`"
 _CONDITION = "write one such as `requires(n >= 0)`"
 _ARITIES = {"list": 1, "set": 1, "dict": 2}
+_RUST_SCALARS = {"f64": "float", "String": "str"}
+_RUST_GENERICS = {"Vec": "list", "Option": "optional", "HashMap": "dict", "HashSet": "set"}
 
 
 def read_interface(text: Text, problems: Problems) -> Interface:
@@ -221,6 +223,8 @@ class _InterfaceReader:
                         return inner.type(meaning)
             case ast.Name(name) if name in SCALARS or name in self.type_names or name == "Any":
                 return Type(name)
+            case ast.Name(name) if name in _RUST_SCALARS:
+                return Type(_RUST_SCALARS[name])
             case ast.Name("list" | "set" | "dict" as name):
                 return Type(name, (ANY,) * _ARITIES[name])
             case ast.Name("tuple"):
@@ -229,7 +233,7 @@ class _InterfaceReader:
                 return _union([self.type(left), self.type(right)])
             case ast.Subscript(ast.Name(name), inside):
                 parts = inside.elts if isinstance(inside, ast.Tuple) else [inside]
-                if generic := self.generic(name.lower(), parts):
+                if generic := self.generic(_RUST_GENERICS.get(name, name.lower()), parts):
                     return generic
         written = self.snippet.written(node)
         known = [*sorted(SCALARS), *sorted(self.type_names), "list[T]", "dict[K, V]", "set[T]"]

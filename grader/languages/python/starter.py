@@ -57,7 +57,7 @@ def _class(name: str, interface: Interface) -> str:
 def annotation(declared: Type) -> str:
     def plain(part: Type) -> Type:
         name = "int" if part.name in INTEGERS else part.name
-        name = {"Symbol": "str", "Any": "object"}.get(name, name)
+        name = {"Symbol": "str", "char": "str", "Any": "object"}.get(name, name)
         return Type(name, tuple(map(plain, part.arguments)), part.values)
 
     return str(plain(declared))

@@ -22,7 +22,7 @@ POINTERS = frozenset({"&", "&mut", "Box", "Rc", "Arc", "RefCell", "Cow"})
 _SEQUENCES = ("Vec", "[]", "VecDeque", "LinkedList")
 _RUST_TYPES = {
     **dict.fromkeys(INTEGERS, INTEGER_TYPES),
-    **dict.fromkeys(("str", "Symbol", "Literal"), ("String", "str", "char")),
+    **dict.fromkeys(("str", "char", "Symbol", "Literal"), ("String", "str", "char")),
     "float": ("f64", "f32"),
     "bool": ("bool",),
     "None": ("()",),
@@ -32,7 +32,13 @@ _RUST_TYPES = {
     "set": ("HashSet", "BTreeSet"),
     "dict": ("HashMap", "BTreeMap"),
 }
-_KINDS = {**dict.fromkeys(INTEGERS, "int"), "Symbol": "str", "tuple": "list", "tuple...": "list"}
+_KINDS = {
+    **dict.fromkeys(INTEGERS, "int"),
+    "char": "str",
+    "Symbol": "str",
+    "tuple": "list",
+    "tuple...": "list",
+}
 _MAX_ALIASES = 20
 _INFERRED = WrittenType.named("_")
 

@@ -7,7 +7,7 @@ from grader.model.interface import FIXED_WIDTH, NOTHING, Class, Interface, Signa
 from grader.model.values import Symbol, Value, name_key
 
 _PLAIN = {"int": "i64", "Nat": "u64", "float": "f64", "bool": "bool", "None": "()", "Any": "i64"}
-_PLAIN |= {name: name for name in FIXED_WIDTH}
+_PLAIN |= {name: name for name in (*FIXED_WIDTH, "char")}
 _KEYWORDS = """abstract async await become box const do dyn enum extern false final fn gen impl let
 loop macro match mod move mut override priv pub ref static struct trait true type typeof unsafe
 unsized use virtual where"""

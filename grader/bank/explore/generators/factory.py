@@ -127,6 +127,8 @@ class GeneratorFactory:
                 return Symbols(self._texts)
             case "str":
                 return _strings(bounds)
+            case "char":
+                return Characters()
             case "tuple":
                 types = {str(index): part for index, part in enumerate(declared.arguments)}
                 return self.for_record("", types, (), bounds)

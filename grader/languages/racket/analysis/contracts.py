@@ -30,7 +30,14 @@ _KINDS = {
     "posn": "Posn",
 }
 _OTHER_TYPES = {"any", "char", "void", "image", "anyof", "oneof", "union", "empty", "false", "true"}
-_SPELLINGS = {"float": "Num", "str": "Str", "bool": "Bool", "Symbol": "Sym", "None": "false"}
+_SPELLINGS = {
+    "float": "Num",
+    "str": "Str",
+    "char": "Str",
+    "bool": "Bool",
+    "Symbol": "Sym",
+    "None": "false",
+}
 _MAX_WRAPPED_LINES = 4
 
 
