@@ -119,6 +119,10 @@ PROGRAMS = {
         "lab.py": "import sys\nsys.path.append('lib')\nfrom util import f",
         "lib/util.py": b'# coding: latin-1\ndef f(): print(len("\xe9"))',
     },
+    "shadowed_library": {
+        "lab.py": "import statistics\ndef f(): print(statistics.mine)",
+        "statistics.py": "mine = 1",
+    },
     "wrong_letter_case": {
         "lab.py": "def f():\n    try: import Helper\n    except ImportError: print('no')",
         "helper.py": "",

@@ -1,6 +1,7 @@
 """Python programs that are laid out, or go wrong, in ways of their own."""
 
 import json
+import sys
 
 import pytest
 from support import grade, outcomes
@@ -53,6 +54,9 @@ WRONG = {
     ),
     "no_package": ("def f(x):\n from shop.tax import RATE", "not one of those", 2),
 }
+if sys.version_info < (3, 12):
+    WRONG["newer_syntax"] = (f"type Number = int\n{DOUBLE}", "may need a newer Python", 1)
+    WRONG["newer_string"] = ('def f(x):\n return f"{x["a"]}"', "may need a newer Python", 2)
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ so that wording which a later Python changes loses only some precision."""
 from grader.languages.hints import first_meaning
 
 _MEANINGS = (
+    (r"^SyntaxError: .*but I run (3\.\d+)", r"This line may need a newer Python than my \1."),
     (r"^SyntaxError: expected ':'", "A line that opens a block must end with a colon."),
     (r"^SyntaxError: '(.)' was never closed", r"A \1 is opened here and never closed."),
     (r"^SyntaxError: (unmatched|closing paren)", "A closing bracket has no partner."),

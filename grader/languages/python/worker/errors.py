@@ -5,6 +5,8 @@ from __future__ import annotations
 import errno
 import json
 import os
+import re
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +39,8 @@ _CAUSES: dict[type, str] = {
     RecursionError: "recursion",
 }
 _WORDS_FOR_NO_DISPLAY = ("display", "init.tcl", "tk.tcl", "video device")
+_TYPE_SYNTAX_OF_3_12 = r"\s*(type \w+(\[| *=)|(def|class) \w+\[)"
+_F_STRING_ERRORS_BEFORE_3_12 = ("f-string: unmatched", "f-string expression part cannot include")
 _LIBRARY = os.path.dirname(os.__file__)
 
 folder = ""
@@ -93,7 +97,17 @@ def does_not_load(error: BaseException, file: str) -> list[Any]:
         return ["doesnotload", type(error).__name__, _message(error) or "too deeply nested"]
     file = (error.filename or file).removeprefix(folder + os.sep)
     trace = [[file, error.lineno or 1]]
-    return ["doesnotload", type(error).__name__, str(error.msg), trace, error.offset or 0]
+    message = f"{error.msg}{_note_on_version(error)}"
+    return ["doesnotload", type(error).__name__, message, trace, error.offset or 0]
+
+
+def _note_on_version(error: SyntaxError) -> str:
+    """A student's own Python may be newer than ours, and accept the line."""
+    if sys.version_info < (3, 12):
+        is_newer = re.match(_TYPE_SYNTAX_OF_3_12, error.text or "")
+        if is_newer or str(error.msg).startswith(_F_STRING_ERRORS_BEFORE_3_12):
+            return f" (Python 3.12 may allow this, but I run 3.{sys.version_info.minor})"
+    return ""
 
 
 def is_success(leaving: SystemExit) -> bool:
@@ -170,6 +184,8 @@ def _explained_message(error: BaseException) -> str:
         if is_success(error):
             return "" if error.code is None else "0"
         return "1" if _message(error) in ("", "0") else _message(error)
+    if isinstance(error, SyntaxError):
+        return _message(error) + _note_on_version(error)
     if isinstance(error, FileNotFoundError) and isinstance(error.filename, str):
         note = "" if _outside(error) else note_on_letter_case(error.filename)
         if note:

@@ -30,7 +30,6 @@ if not TYPE_CHECKING:
     ModuleSpec = sys.modules["_frozen_importlib"].ModuleSpec
 
 _FOLDER_PACKAGE = "your_folder"
-_RELATIVE_IMPORT = re.compile(r"(?m)^[ \t]*from[ \t]*\.")
 _ADAPTERS = {"multiprocessing": parallel.adapt_multiprocessing, "pdb": interactive.adapt_pdb}
 
 own_modules: list[str] = []
@@ -72,7 +71,7 @@ def package_of(file: CompiledFile) -> str:
     """What a relative import in a file that was not imported from a package starts from."""
     if "/" in file.name:
         return file.name.rpartition("/")[0].replace("/", ".")
-    return _FOLDER_PACKAGE if _RELATIVE_IMPORT.search(file.source) else ""
+    return _FOLDER_PACKAGE if "from ." in file.source or "from." in file.source else ""
 
 
 def take_own_modules() -> dict[str, ModuleType]:

@@ -52,6 +52,8 @@ class TolerantRun:
             self._enter(importer_entered)
 
     def _left_out(self, file: CompiledFile, start: int) -> set[int]:
+        if not self.skip:
+            return set()
         skipped = {each for each in self.skip if start <= each < start + POSITIONS_IN_A_FILE}
         if not (skipped and self.only_definitions):
             return skipped
