@@ -73,10 +73,7 @@ interface: |
   def repair_sword(weapon: Weapon) -> Weapon: ...
   def repair_and_wield_sword(hero: Hero, weapon: Weapon) -> Hero: ...
   def open_chest(hero: Hero, chest: Chest) -> Hero: ...
-
-  def battle(hero: Hero, enemy: Enemy) -> Hero:
-      requires(hero.life.current > 0, enemy.life.current > 0)
-      requires(hero.sword.durability.current <= 100, enemy.sword.durability.current <= 100)
+  def battle(hero: Hero, enemy: Enemy) -> Hero: ...
 constants: |
   full = Health(100, 100)
   broadsword = Weapon(5, Health(10, 10))
@@ -214,6 +211,7 @@ objectives:
       The hero strikes first, and turns alternate. A strike takes its damage from the other's
       life, to 0 at the least, and 1 from the sword. A broken sword does not strike, but the
       other fights on. The battle ends at once when a life is 0 or both swords are broken.
+      This question's points for style need its basic tests too.
     file: a4q4
     bonus: true
     needs: [basic_battle]
@@ -221,7 +219,12 @@ objectives:
       battle(Hero(Weapon(5, Health(10, 0)), full, 3), Enemy(broadsword, full))
     hidden: |
       battle(novice, Enemy(Weapon(9, Health(4, 1)), Health(30, 30)))
-    explore: [battle]
+    # These limits are ours. In the interface, a student's contract would have to state them.
+    explore:
+      - |
+        requires(hero.life.current > 0 and enemy.life.current > 0)
+        requires(hero.sword.durability.current <= 100 and enemy.sword.durability.current <= 100)
+        battle(hero, enemy)
 
   - id: uses_path_length
     title: The shortest path is built from the length of a path
@@ -247,6 +250,7 @@ objectives:
     title: Question 4 keeps to modules 1 to 4
     file: a4q4
     bonus: true
+    needs: [basic_battle]
     <<: *constructs
 
   - id: recipe_a4q1
@@ -264,4 +268,9 @@ objectives:
       recipe: all
   - {id: recipe_a4q2, title: The design recipe in question 2, file: a4q2, <<: *recipe}
   - {id: recipe_a4q3, title: The design recipe in question 3, file: a4q3, <<: *recipe}
-  - {id: recipe_a4q4, title: The design recipe in question 4, file: a4q4, bonus: true, <<: *recipe}
+  - id: recipe_a4q4
+    title: The design recipe in question 4
+    file: a4q4
+    bonus: true
+    needs: [basic_battle]
+    <<: *recipe

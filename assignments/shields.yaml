@@ -15,7 +15,9 @@ task:
     - `percent()` returns the charge as a percentage of the capacity: an `int`, rounded down.
     - `is_down()` is `True` only when no charge is left. A charge of 1 in 1000 reads 0%, and is up.
 
-    Every number is whole and at most 1,000,000, and a capacity is at least 1.
+    Every number is whole and at most 1,000,000†, and a capacity is at least 1.
+
+    † Our own choice, where the original mission is silent.
   rust: |
     In `shields.rs`, write a `struct Shields` with these functions in its `impl`.
 
@@ -26,8 +28,10 @@ task:
     - `fn is_down(&self) -> bool` is `true` only when no charge is left. A charge of 1 in 1000
       reads 0%, and is up.
 
-    Every number is at most 1,000,000, and a capacity is at least 1. Keep your own `main` and
+    Every number is at most 1,000,000†, and a capacity is at least 1. Keep your own `main` and
     tests if you like.
+
+    † Our own choice, where the original mission is silent.
 hint:
   python: |
     Commander Raghunathan stops at your console. "Keep the charge in the object, beside the

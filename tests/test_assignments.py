@@ -4,7 +4,7 @@ import runpy
 import shutil
 
 import pytest
-from support import ROOT, archie, grade_class, lost
+from support import ROOT, archie, grade_class, lost, outcomes, write
 
 from grader.spec.load import load_spec
 
@@ -12,6 +12,7 @@ pytestmark = pytest.mark.slow
 
 NAMES = ["shields", "adventure", "reversi"]
 SHIELDS = {"starts_full", "hits_add_up", "never_below_zero", "never_above_capacity", "rounds_down"}
+BATTLE_STYLE = {"constructs_a4q4", "recipe_a4q4"}
 FLIPS = {"count_flips_help", "count_flips_one", "count_flips_all"}
 
 
@@ -115,9 +116,11 @@ REVIEWED = {
         "s02": {"recipe_a4q4"},
         "s05": {"recipe_a4q3", "recipe_a4q4"},
         "s06": {"recipe_a4q2"},
+        "s08": {"recipe_a4q4"},
         "s11": {"uses_path_length", "recipe_a4q2"},
-        "r02": {"constructs_a4q4", "recipe_a4q4"},
-        "r04": {"uses_path_length", "constructs_a4q1", "recipe_a4q1"},
+        "r02": BATTLE_STYLE,
+        "r03": BATTLE_STYLE,
+        "r04": {"uses_path_length", "constructs_a4q1", "recipe_a4q1", *BATTLE_STYLE},
         "r05": {"uses_path_length", "constructs_a4q2", "constructs_a4q3", "recipe_a4q3"},
     },
     "reversi": {
@@ -175,6 +178,27 @@ def test_each_sample_student_keeps_or_breaks_the_rules(graded):
     name, spec, results = graded
     found = {id: lost(r) - wrong(spec, r) for id, r in results.items() if "." not in id}
     assert {id: ids for id, ids in found.items() if ids} == REVIEWED[name]
+
+
+def test_the_bonus_question_pays_for_a_battle_and_not_for_our_own_limits(tmp_path):
+    solution = (ROOT / "reference/adventure/a4q4.rkt").read_text(encoding="utf-8")
+    ours = ";; requires: hero and enemy are alive, and each sword has at most 100 strikes left\n"
+    assert ours in solution
+    idle = """
+        #lang htdp/bsl
+        ;; (battle h e) produces h after a fight with e.
+        ;; battle: Hero Enemy -> Hero
+        (check-expect (battle 1 2) 1)
+        (define (battle h e) h)
+        (check-expect (battle 2 1) 2)
+    """
+    write(
+        tmp_path / "class", {"handout/a4q4.rkt": solution.replace(ours, ""), "idle/a4q4.rkt": idle}
+    )
+    results = grade_class(spec_path("adventure"), tmp_path / "class", tmp_path / "out")
+    assert results["handout"]["score"] == 2
+    assert results["idle"]["score"] == 0
+    assert {outcomes(results["idle"])[id] for id in BATTLE_STYLE} == {"gated"}
 
 
 def test_every_reference_meets_every_objective():
