@@ -132,7 +132,6 @@ class Assertion(Struct, frozen=True):
     result: State | Claim
 
 
-Check = Assertion
 Suite: TypeAlias = Callable[[Ask], list[Assertion]]
 StandIns: TypeAlias = Mapping[str, Sequence[str]]
 """What the reference answers for: each function with no methods, each class with its own."""
