@@ -23,16 +23,17 @@ class Suspect(Struct, frozen=True, kw_only=True):
 
 
 class Audit(Struct, frozen=True, kw_only=True):
-    """`unreached` are sentences on branches of the reference, and `unsearched` say where no deeper
-    search could be made. `never_alone` are the objectives that no suspect fails by itself.
-    `sample` has explored cases as examples, and `explored` counts them all, both by objective."""
-
     suspects: tuple[Suspect, ...]
     unreached: tuple[str, ...]
+    """A sentence for each branch of the reference that no case reaches."""
     never_alone: tuple[str, ...]
+    """The objectives that no suspect fails without failing another."""
     unsearched: tuple[str, ...]
+    """A sentence for each place where a wrong program could have escaped the audit."""
     explored: dict[str, int]
+    """How many explored cases each objective has."""
     sample: dict[str, tuple[str, ...]]
+    """Some of those, as examples."""
 
     @property
     def is_sound(self) -> bool:

@@ -1,10 +1,11 @@
 """`archie audit`, on the shipped specs, on weakened copies of them, and on awkward faults."""
 
 import re
+import shutil
 
 import pytest
 import yaml
-from support import ROOT, archie, write
+from support import ROOT, archie, need, write
 
 import grader
 from grader import sandbox
@@ -25,6 +26,7 @@ def test_a_shipped_spec_is_good_enough(name):
     said = archie("audit", ROOT / "assignments" / f"{name}.yaml", status=0).stdout
     assert " 0 wrong with full marks" in said
     assert "Branches that no case reaches" not in said
+    assert "My search was incomplete" not in said
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -144,3 +146,55 @@ def test_a_function_that_only_the_program_calls_is_not_called_unreached(tmp_path
     }
     said = archie("audit", write(tmp_path, files) / "lab.yaml").stdout
     assert re.findall(r"lab.py:(\d+): no case", said) == ["2"]
+
+
+def test_what_was_not_searched_is_said(tmp_path):
+    files = {
+        "lab.yaml": """
+            title: T
+            reference: ref
+            interface: |
+              def inc(x: int) -> int: ...
+              class Box:
+                  def __init__(self): ...
+                  def one(self) -> int: ...
+            objectives:
+              - id: a
+                examples: |
+                  inc(1) == 2
+                  biggest([3, 1]) == 3
+                  Box().one() == 1
+                  Box().twice(0) == 0
+                  program() == ""
+        """,
+        "ref/lab.py": """
+            def inc(x):
+                return x + 1
+            def biggest(items):
+                return max(items[0], items[1])
+            class Box:
+                def one(self):
+                    return 1
+                def twice(self, n):
+                    return n * 2
+        """,
+    }
+    said = archie("audit", write(tmp_path, files) / "lab.yaml", status=0).stdout
+    assert said.partition("could not search deeper:\n")[2].split("\n\n")[0].splitlines() == [
+        "  lab: `interface` does not declare `biggest`",
+        "  lab: `interface` does not declare the method `twice`",
+        "  lab: I cannot make up input for `program()`",
+    ]
+    assert "My search was incomplete" in said
+
+
+def test_a_reference_that_cannot_be_mutated_is_not_called_sound_in_silence(tmp_path):
+    need(shutil.which("racket"), "Racket")
+    files = {
+        "lab.yaml": "title: T\nreference: ref\nlanguages: [racket]\n"
+        "objectives: [{id: a, examples: [f(1) == 2]}]",
+        "ref/lab.rkt": "#lang racket\n(define (f n) (+ n 1))",
+        "ref/faults/zero.rkt": "#lang racket\n(define (f n) 0)",
+    }
+    audit = grader.audit_spec(write(tmp_path, files) / "lab.yaml")
+    assert audit.unsearched == ("lab: I cannot make mutants in Racket, or see its branches",)

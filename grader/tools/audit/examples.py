@@ -27,7 +27,7 @@ def as_example(case: Case, interface: Interface) -> str:
             case Prints(text) if is_program:
                 return f"{call} == {text!r}"
             case Prints(text):
-                given = f", stdin={step.stdin!r}" * bool(step.stdin)
+                given = f", stdin={step.stdin!r}" if step.stdin else ""
                 return f"{call} == prints({text!r}{given})"
         return call
 

@@ -3,7 +3,7 @@
 import ast
 
 from grader.languages.instrumentation import Mutant
-from grader.languages.python.instrumentation import mutation
+from grader.languages.python.instrumentation import loop_limit, mutation
 from grader.languages.python.instrumentation.probing import ProbedPython
 from grader.languages.python.instrumentation.tree import parse, working_nodes
 from grader.model.spec import Files
@@ -35,4 +35,4 @@ class PythonInstrumentation:
         return mutation.mutants(source)
 
     def with_loop_limit(self, source: bytes) -> bytes:
-        return mutation.with_loop_limit(source)
+        return loop_limit.with_loop_limit(source)

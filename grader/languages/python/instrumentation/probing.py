@@ -5,7 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from grader.languages.instrumentation import Branch, ProbeReport
-from grader.languages.python.instrumentation.tree import is_aside, parse, working_fields
+from grader.languages.python.instrumentation.tree import (
+    is_future_import,
+    is_test_or_text,
+    parse,
+    working_fields,
+)
 from grader.model.cases import Call, Constant, Step, Steps
 from grader.model.spec import Files
 from grader.model.values import Value
@@ -17,6 +22,7 @@ _OPERATORS = (
     ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq,
 )  # fmt: skip
 _OPERATIONS = {operator: number for number, operator in enumerate(_OPERATORS)}
+_TRUNCATING = ("int", "floor", "ceil", "trunc")
 
 
 class ProbedPython:
@@ -24,24 +30,31 @@ class ProbedPython:
         self.files = {f"{_RECORDER}.py": Path(__file__).with_name("recorder.py").read_bytes()}
         self.branches: dict[str, Branch] = {}
         self._uses_random = any(b"random" in source for source in sources.values())
-        rewriter = _Rewriter(self.branches)
-        for rewriter.file, source in sorted(sources.items()):
-            module = rewriter.visit(parse(source))
-            lines = [f"from {_RECORDER} import _archie, _archie_report, _archie_reseed"]
-            lines += ["import random as _archie_random"] * self._uses_random
-            future = [n for n in module.body if getattr(n, "module", "") == "__future__"]
-            rest = [node for node in module.body if node not in future]
-            text = "\n".join([*map(ast.unparse, future), *lines, *map(ast.unparse, rest)])
-            self.files[rewriter.file] = text.encode()
+        inserter = _ProbeInserter(self.branches)
+        for file, source in sorted(sources.items()):
+            self.files[file] = self._with_imports(inserter.probed_module(file, source))
+
+    def _with_imports(self, module: ast.Module) -> bytes:
+        lines = [ast.unparse(node) for node in module.body if is_future_import(node)]
+        lines.append(f"from {_RECORDER} import _archie, _archie_report, _archie_reseed")
+        if self._uses_random:
+            lines.append("import random as _archie_random")
+        lines += [ast.unparse(node) for node in module.body if not is_future_import(node)]
+        return "\n".join(lines).encode()
 
     def around(self, most_ticks: int) -> tuple[Steps, Steps]:
+        before = (Step(Call("_archie_reseed")),) if self._uses_random else ()
         report = Step(Call("_archie_report", (Constant(most_ticks),)), observed=True)
-        return (Step(Call("_archie_reseed")),) * self._uses_random, (report,)
+        return before, (report,)
 
     def read(self, value: Value) -> ProbeReport:
-        ticks, table_ticks, fragile, marks, levels = str(value).split("|")
+        ticks, table_ticks, turns_on_rounding, marks, exact_quotients = str(value).split("|")
         return ProbeReport(
-            int(ticks), int(table_ticks), fragile == "1", (*marks.split(),), (*levels.split(),)
+            ticks=int(ticks),
+            table_ticks=int(table_ticks),
+            turns_on_rounding=turns_on_rounding == "1",
+            marks=tuple(marks.split()),
+            exact_quotients=tuple(exact_quotients.split()),
         )
 
 
@@ -69,88 +82,128 @@ def _fills_table(function: ast.FunctionDef) -> bool:
     return cached or (stores and (looks_back or remembers))
 
 
-class _Rewriter:
+class _ProbeInserter:
+    """Each place that is recorded is a *site*. Sites are numbered through all the files."""
+
     def __init__(self, branches: dict[str, Branch]) -> None:
-        self.branches = branches
-        self.file = ""
-        self.sites = 0
-        self.entry = 0
-        self.fills_table = False
+        self._branches = branches
+        self._site_count = 0
+        self._file = ""
+        self._function_site = 0
+        """The site at the start of the function that is being visited, or 0 outside any."""
+        self._fills_table = False
 
-    def site(self, node: Any = None, *ways: str) -> int:
-        """A new place to record. `ways` describe its outcomes 1 and 0, if they are branches."""
-        self.sites += 1
-        for outcome, way in zip((1, 0), ways if self.entry else (), strict=False):
-            branch = Branch(self.file, node.lineno, way, f"{self.entry}.1")
-            self.branches[f"{self.sites}.{outcome}"] = branch
-        return self.sites
+    def probed_module(self, file: str, source: bytes) -> ast.Module:
+        self._file = file
+        module = parse(source)
+        self._visit_fields(module)
+        return module
 
-    def tick(self, node: Any = None, *ways: str) -> ast.Call:
-        return _record("tick", self.site(node, *ways), int(self.fills_table))
+    def _new_site(self, node: Any = None, *ways: str) -> int:
+        """`ways` describe its outcomes 1 and 0, if they are branches."""
+        self._site_count += 1
+        if self._function_site:
+            for outcome, way in zip((1, 0), ways, strict=False):
+                branch = Branch(self._file, node.lineno, way, f"{self._function_site}.1")
+                self._branches[f"{self._site_count}.{outcome}"] = branch
+        return self._site_count
 
-    def test(self, node: ast.expr) -> ast.expr:
+    def _tick(self, node: Any = None, *ways: str) -> ast.Call:
+        return _record("tick", self._new_site(node, *ways), int(self._fills_table))
+
+    def _visit(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return [self._visit(item) for item in node]
+        if not isinstance(node, ast.AST) or is_test_or_text(node):
+            return node
+        if isinstance(node, ast.FunctionDef):
+            self._visit_function(node)
+            return node
+        self._visit_fields(node)
+        self._probe_entry(node)
+        _probe_rounding(node)
+        return self._probed_operation(node)
+
+    def _visit_function(self, function: ast.FunctionDef) -> None:
+        outer = self._function_site, self._fills_table
+        self._function_site = self._site_count + 1
+        self._fills_table = self._fills_table or _fills_table(function)
+        entering = self._tick(function, f"calls `{function.name}`")
+        self._visit_fields(function)
+        function.body.insert(0, ast.Expr(entering))
+        self._function_site, self._fills_table = outer
+
+    def _visit_fields(self, node: ast.AST) -> None:
+        for name, field in working_fields(node):
+            if name == "test" and isinstance(field, ast.expr):
+                setattr(node, name, self._probed_condition(field))
+            elif name == "ifs" and isinstance(field, list):
+                # A comprehension has no body, so its rounds are counted in a condition.
+                setattr(node, name, [self._tick(), *map(self._probed_condition, field)])
+            else:
+                setattr(node, name, self._visit(field))
+
+    def _probed_condition(self, node: ast.expr) -> ast.expr:
         if isinstance(node, ast.Constant):
             return node
         if isinstance(node, ast.BoolOp):
-            return ast.BoolOp(node.op, [self.test(value) for value in node.values])
+            return ast.BoolOp(node.op, [self._probed_condition(value) for value in node.values])
         text = ast.unparse(node)
-        site = self.site(node, f"makes `{text}` true", f"makes `{text}` false")
-        return _record("test", site, self.visit(node))
+        site = self._new_site(node, f"makes `{text}` true", f"makes `{text}` false")
+        return _record("test", site, self._visit(node))
 
-    def visit(self, node: Any) -> Any:
-        if isinstance(node, list):
-            return [self.visit(item) for item in node]
-        if not isinstance(node, ast.AST) or is_aside(node):
-            return node
-        outer = self.entry, self.fills_table
-        if isinstance(node, ast.FunctionDef):
-            self.entry, self.fills_table = self.sites + 1, self.fills_table or _fills_table(node)
-            entering = self.tick(node, f"calls `{node.name}`")
-        for name, field in working_fields(node):
-            if name == "test" and isinstance(field, ast.expr):
-                setattr(node, name, self.test(field))
-            elif name == "ifs" and isinstance(field, list):
-                setattr(node, name, [self.tick(), *map(self.test, field)])
-            else:
-                setattr(node, name, self.visit(field))
-        if isinstance(node, ast.FunctionDef):
-            node.body.insert(0, ast.Expr(entering))
-        node = self.rewritten(node)
-        self.entry, self.fills_table = outer
-        return node
-
-    def rewritten(self, node: ast.AST) -> ast.AST:
+    def _probe_entry(self, node: ast.AST) -> None:
         match node:
             case ast.For(body=body) | ast.While(body=body):
-                body.insert(0, ast.Expr(self.tick(node, "enters this loop")))
+                body.insert(0, ast.Expr(self._tick(node, "enters this loop")))
             case ast.ExceptHandler(body=body):
-                body.insert(0, ast.Expr(self.tick(node, "reaches this handler")))
+                body.insert(0, ast.Expr(self._tick(node, "reaches this handler")))
             case ast.match_case(pattern, body=body):
-                body.insert(0, ast.Expr(self.tick(pattern, "matches this pattern")))
+                body.insert(0, ast.Expr(self._tick(pattern, "matches this pattern")))
+
+    def _probed_operation(self, node: ast.AST) -> ast.AST:
+        match node:
             case ast.BoolOp(_, [*leading, last]):
-                node.values = [*(_record("test", self.site(), each) for each in leading), last]
-            case ast.Compare(left, operators, rights) if all(
-                type(each) in _OPERATIONS for each in operators
-            ) and all(isinstance(each, ast.Name | ast.Attribute) for each in rights[:-1]):
-                links: list[ast.expr] = [
-                    _record("compare", self.site(), _OPERATIONS[type(each)], one, other)
-                    for one, each, other in zip([left, *rights], operators, rights, strict=False)
-                ]
-                return ast.BoolOp(ast.And(), links) if links[1:] else links[0]
+                node.values = [*(_record("test", self._new_site(), each) for each in leading), last]
+            case ast.Compare() if _can_be_split(node):
+                return self._probed_comparison(node)
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATIONS:
-                return _record("calculate", self.site(), _OPERATIONS[type(operator)], left, right)
+                operation = _OPERATIONS[type(operator)]
+                return _record("calculate", self._new_site(), operation, left, right)
             case ast.Call(ast.Name("min" | "max"), [_, _, *_] as options, []):
-                node.args = [ast.Starred(_record("choosing", self.site(), *options), ast.Load())]
-            case ast.Call(ast.Name("round"), [number, *digits], keywords):
-                given = [*digits, *(keyword.value for keyword in keywords)]
-                plain = [each for each in given if isinstance(each, ast.Constant | ast.Name)]
-                node.args[0] = _record("rounding", number, *plain)
-            case ast.Call(ast.Name(name) | ast.Attribute(attr=name), [number], []) if name in (
-                "int", "floor", "ceil", "trunc",
-            ):  # fmt: skip
-                node.args[0] = _record("cutting", number)
-            case ast.FormattedValue(number, _, ast.JoinedStr([ast.Constant(str(form)), *_])):
-                places = form.rpartition(".")[2]
-                if places[:-1].isdigit() and places[-1] in "f%":
-                    node.value = _record("rounding", number, int(places[:-1]) + 2 * ("%" in form))
+                recorded = _record("choosing", self._new_site(), *options)
+                node.args = [ast.Starred(recorded, ast.Load())]
         return node
+
+    def _probed_comparison(self, node: ast.Compare) -> ast.expr:
+        """`a < b < c` is recorded as `a < b and b < c`."""
+        lefts = [node.left, *node.comparators]
+        links: list[ast.expr] = [
+            _record("compare", self._new_site(), _OPERATIONS[type(operator)], left, right)
+            for left, operator, right in zip(lefts, node.ops, node.comparators, strict=False)
+        ]
+        return ast.BoolOp(ast.And(), links) if len(links) > 1 else links[0]
+
+
+def _can_be_split(node: ast.Compare) -> bool:
+    """Each middle operand is then evaluated twice, so it must be a plain name."""
+    if not all(type(operator) in _OPERATIONS for operator in node.ops):
+        return False
+    return all(isinstance(middle, ast.Name | ast.Attribute) for middle in node.comparators[:-1])
+
+
+def _probe_rounding(node: ast.AST) -> None:
+    """Show the recorder each number that is about to be rounded or truncated."""
+    match node:
+        case ast.Call(ast.Name("round"), [number, *digits], keywords):
+            given = [*digits, *(keyword.value for keyword in keywords)]
+            plain = [each for each in given if isinstance(each, ast.Constant | ast.Name)]
+            node.args[0] = _record("rounding", number, *plain)
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), [number], []):
+            if name in _TRUNCATING:
+                node.args[0] = _record("truncating", number)
+        case ast.FormattedValue(number, _, ast.JoinedStr([ast.Constant(str(form)), *_])):
+            precision = form.rpartition(".")[2]
+            if precision[:-1].isdigit() and precision[-1] in "f%":
+                percent_digits = 2 if "%" in form else 0
+                node.value = _record("rounding", number, int(precision[:-1]) + percent_digits)

@@ -17,7 +17,12 @@ def parse(source: bytes) -> ast.Module:
         return ast.Module([], [])
 
 
-def is_aside(node: object) -> bool:
+def is_future_import(node: ast.stmt) -> bool:
+    return isinstance(node, ast.ImportFrom) and node.module == "__future__"
+
+
+def is_test_or_text(node: object) -> bool:
+    """An assertion, a test, a docstring, or what runs only when the file is the main one."""
     match node:
         case ast.Assert() | ast.Expr(ast.Constant()):
             return True
@@ -38,14 +43,14 @@ def _within(node: ast.AST) -> Iterator[ast.AST]:
     if not isinstance(node, ast.Raise | ast.JoinedStr):
         for _, field in working_fields(node):
             for child in field if isinstance(field, list) else [field]:
-                if isinstance(child, ast.AST) and not is_aside(child):
+                if isinstance(child, ast.AST) and not is_test_or_text(child):
                     yield from _within(child)
 
 
 def working_nodes(module: ast.Module) -> list[ast.AST]:
     """Every node of the functions and classes, and of the constants that they use."""
     definitions = [n for n in module.body if isinstance(n, ast.FunctionDef | ast.ClassDef)]
-    nodes = [node for each in definitions if not is_aside(each) for node in _within(each)]
+    nodes = [node for each in definitions if not is_test_or_text(each) for node in _within(each)]
     for statement in reversed(module.body):
         match statement:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
