@@ -139,7 +139,7 @@ def find_similar(
     from grader.intake.download import open_download
     from grader.intake.files import read_submission
     from grader.tools.similarity.compare import compare
-    from grader.tools.similarity.report import write_page
+    from grader.tools.similarity.page import write_page
 
     given = read_submission(Path(starter)).files if starter else None
     download = open_download(Path(submissions), wanted=())

@@ -17,7 +17,7 @@ _PATH = click.Path(path_type=Path)
     "--top",
     type=click.IntRange(1),
     metavar="N",
-    help="Keep each student's N closest.  [default: 20,000 / class size, and at least 10]",
+    help="Keep each student's N closest.  [default: 150,000 / class size, and at least 10]",
 )
 @click.option("--starter", type=_PATH, help="The file, folder or zip that students started from.")
 @click.option("--html", type=_PATH, help="Write a page with the closest pairs side by side.")

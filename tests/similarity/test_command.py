@@ -1,6 +1,7 @@
 """`archie similarity`, on files as students hand them in. The students are invented."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -106,5 +107,31 @@ def test_the_page_sets_moved_passages_side_by_side_and_leaves_out_the_starter(tm
     assert "# <img src=x> \\x1b[2J" in right.inner_text()
     assert not page.locator("img").count()
     left.locator("a").first.click()
-    assert right.locator(":target span").inner_text() == "def mean(items):"
+    assert right.locator("p:has(:target) span").inner_text() == "def mean(items):"
     assert accessibility_faults(page) == []
+
+
+def test_the_page_lines_up_passages_and_shows_rings_and_shared_comments(tmp_path, page):
+    remark = "# mind the gap in the rows\n"
+    # Two passages that begin on one line each need an anchor.
+    one, other = "a = f(b[1:], c * 2 - d) or e", "g = [h for h in i if h is None and j]"
+    programs = {
+        "ada/lab.py": f"{ADA}{remark}{one}; {other}\n",
+        "bo/lab.py": f"{remark}{other}\n\n\n{BO}{one}\n",
+        "di/lab.py": ADA,
+        "cy/lab.py": CY,
+    }
+    write(tmp_path / "class", programs)
+    said = archie("similarity", "class", "--html", "pairs.html", cwd=tmp_path, status=0).stdout
+    assert re.search(r"A ring of 3, .*: ada, bo, di\n", said)
+    page.goto((tmp_path / "pairs.html").as_uri())
+    assert page.locator(".rings li").inner_text().endswith("ada, bo, di")
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    pair = page.locator("details", has_text="ada and bo")
+    assert pair.locator(".code mark").all_inner_texts().count(remark.strip()) == 2
+    assert pair.locator(".aligned").count() >= 3
+    for row in pair.locator(".aligned").all():
+        left, right = row.locator(".passage").all()
+        assert left.bounding_box()["y"] == right.bounding_box()["y"]
+    targets = page.evaluate("[...document.links].map(a => !!document.querySelector(a.hash))")
+    assert targets and all(targets)

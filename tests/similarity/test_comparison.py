@@ -1,5 +1,6 @@
 """What a score sees through, what it discounts, and when it says that a match means little."""
 
+import json
 import re
 from itertools import combinations
 from random import Random
@@ -8,7 +9,7 @@ import pytest
 
 from grader.model.submissions import Submission
 from grader.tools.similarity import compare as comparing
-from grader.tools.similarity import features, ranking
+from grader.tools.similarity import features, passages, ranking
 from grader.tools.similarity.compare import compare
 
 # For each suffix: the comment marker, two definitions, and someone else's program.
@@ -105,9 +106,48 @@ def test_renaming_reordering_comments_and_layout_hide_nothing(suffix):
         (".c", "int f() { if (a <= b - 1) n[i]++; }", "int f() { if (b-1 >= a) {n[i] = n[i]+1;} }"),
         (".py", "t = f(x) + 1\nw = 0\nw += 3\nreturn t", "return f(x) + 1"),
         (".rkt", "(cond [(> (abs x) 1) 0])", "(cond ((< 1 (abs x)) #;(old (try)) 0))"),
+        (".py", "for i in range(len(xs)):\n n = n * xs[i]", "for x in xs:\n n = n * x"),
+        (".py", "i = 0\nwhile i < n:\n go(i, i)\n i += 1", "for i in range(n):\n go(i, i)"),
+        (
+            ".java",
+            "int f() { for (int i = 0; i < xs.length; i++) { go(xs[i]); } }",
+            "int f() { for (int x : xs) go(x); }",
+        ),
+        (
+            ".java",
+            "int f() { for (int i = 1; i <= n; i++) { go(i); } }",
+            "int f() { int i = 1; while (i <= n) { go(i); i = i + 1; } }",
+        ),
+        (
+            ".py",
+            "def f(a: list[int], b: int = 2) -> int:\n n: int = a * b\n return n + n",
+            "def f(a, b=2):\n n = a * b\n return n + n",
+        ),
+        (
+            ".java",
+            "public static int f(int[] a) { final int n = a.go(); return n + n; }",
+            "Long f(List<Long> a) { Long n = a.go(); return n + n; }",
+        ),
+        (
+            ".rs",
+            "fn f(a: &[u32]) -> u32 { let mut n: u32 = a.go(); n + n }",
+            "fn f(a: Vec<i64>) -> i64 { let n = a.go(); n + n }",
+        ),
+        (
+            ".py",
+            "def g(b):\n return b * b - 1\ndef f(a):\n if a: go()\n return g(a)",
+            "def f(a):\n if a: go()\n return a * a - 1",
+        ),
+        (
+            ".rkt",
+            "(define (g b) (* b b))\n(define (f a) (+ 1 (g a)))",
+            "(define (f a) (+ 1 (* a a)))",
+        ),
     ],
 )
-def test_rewritten_conditions_updates_and_temporaries_come_out_alike(suffix, one, other):
+def test_rewritten_conditions_temporaries_loops_types_and_helpers_come_out_alike(
+    suffix, one, other
+):
     def loose_features(text):
         counts = features.count_features(compared({"a": text}, suffix).sources["a"])
         return {f: n for f, n in counts.items() if f & features.KIND_MASK == features.Kind.PAIR}
@@ -216,3 +256,37 @@ def test_any_jumble_of_tokens_gets_scores_from_0_to_1(suffix):
     found = scores(programs, suffix)
     assert found
     assert all(0 <= score <= 1 for score in found.values())
+
+
+def test_a_close_pair_in_a_ring_is_not_left_out_for_a_distant_one():
+    random = Random(7)
+    programs = dict.fromkeys("abc", invented(random, 20))
+    result = compared(programs | {f"s{n}": invented(random) for n in range(6)})
+    assert [(p.a, p.b) for p in result.leading(4)[:3]] == list(combinations("abc", 2))
+    assert [ring.members for ring in result.rings()] == [["a", "b", "c"]]
+
+
+def test_a_notebook_is_compared_by_its_code():
+    _, first, second, other = PROGRAMS[".py"]
+    picture = {"data": {"image/png": "A" * 600_000}}
+    cells = [
+        {"cell_type": "markdown", "source": [other]},
+        {"cell_type": "code", "source": first.splitlines(keepends=True), "outputs": [picture]},
+        {"cell_type": "code", "source": second},
+    ]
+    programs = {"ada": f"{first}\n{second}", "cy": other}
+    class_ = [Submission(id, {"hw.py": text.encode()}) for id, text in programs.items()]
+    class_.insert(1, Submission("bo", {"hw.ipynb": json.dumps({"cells": cells}).encode("utf-16")}))
+    class_.append(Submission("di", {"hw.ipynb": b'{"cells": [{"cell_'}))
+    result = compare(class_)
+    as_files = compared({"ada": programs["ada"], "bo": programs["ada"], "cy": other})
+    assert result.pairs == as_files.pairs
+    assert result.left_out == ["di: hw.ipynb is a damaged notebook"]
+
+
+def test_equal_lines_are_matched_a_bounded_number_of_times():
+    def matched_runs(line_count):
+        listing = passages.Listing(compared({"a": "go(x + 1)\n" * line_count}).sources["a"])
+        return sum(m.run_count for m in passages._matches(listing, listing, passages.Listing([])))
+
+    assert matched_runs(1000) < 2.2 * matched_runs(500)

@@ -17,9 +17,10 @@ from time import monotonic
 
 from msgspec import Struct
 
-from grader.tools.similarity.rewrites import loosened
-from grader.tools.similarity.sources import Source, lexer_for
-from grader.tools.similarity.tokens import NAME, NUMBER, STRING, Token, definitions, read_tokens
+from grader.tools.similarity.lexing import CommentLine, read_tokens
+from grader.tools.similarity.rewrites import normal_definitions
+from grader.tools.similarity.sources import SourceFile, lexer_for
+from grader.tools.similarity.tokens import NAME, NUMBER, STRING, Token, definitions
 
 
 class Kind(IntEnum):
@@ -42,20 +43,23 @@ class Fingerprint(Struct, frozen=True):
 
 
 KIND_MASK = 7
+_NEXT_OF_SAME_KIND = KIND_MASK + 1
 RUN_TOKENS = 5
+_AS_WRITTEN_TOKENS = 4
+_PHRASE_WORDS = 3
 # Some lexers take quadratic time on text that is not a program, and one file must not stop a class.
 READING_SECONDS = 30
 _WORDS = re.compile(r"\w+")
 
 
 @lru_cache(maxsize=1 << 16)
-def _number(text: str) -> int:
+def _stable_hash(text: str) -> int:
     # Unlike `hash`, this does not change from one process to the next.
     return zlib.crc32(text.encode(errors="replace"))
 
 
 def _shapes(tokens: list[Token]) -> list[int]:
-    return [_number(token.shape) for token in tokens]
+    return [_stable_hash(token.shape) for token in tokens]
 
 
 def _runs(items: Sequence[int], length: int) -> Iterator[tuple[int, ...]]:
@@ -68,16 +72,16 @@ def _tagged(kind: Kind, items: Iterable[tuple[int, ...]]) -> list[int]:
     return [value & mask | tag for value in map(hash, items)]
 
 
-def runs_of(loose: list[Token]) -> list[int]:
+def runs_of(tokens: list[Token]) -> list[int]:
     """The feature of the run that starts at each token."""
-    return _tagged(Kind.RUN, _runs(_shapes(loose), RUN_TOKENS))
+    return _tagged(Kind.RUN, _runs(_shapes(tokens), RUN_TOKENS))
 
 
-def _flow(loose: list[Token], shapes: list[int]) -> Iterator[tuple[int, ...]]:
+def _flow(tokens: list[Token], shapes: list[int]) -> Iterator[tuple[int, ...]]:
     """What stands around one use of a name, joined to what stands around its next use."""
     padded = [0, *shapes, 0]
     last_use: dict[str, tuple[int, int]] = {}
-    for at, token in enumerate(loose):
+    for at, token in enumerate(tokens):
         if token.shape == NAME:
             use = (padded[at], padded[at + 2])
             if token.text in last_use:
@@ -85,27 +89,47 @@ def _flow(loose: list[Token], shapes: list[int]) -> Iterator[tuple[int, ...]]:
             last_use[token.text] = use
 
 
-def count_features(sources: list[Source], deadline: float = inf) -> Counter[int]:
+def comment_phrases(comment: str) -> list[tuple[str, ...]]:
+    """Each few words in a row, or all of them in a shorter comment."""
+    words = _WORDS.findall(comment.lower())
+    starts = range(max(len(words) - _PHRASE_WORDS + 1, 1)) if words else ()
+    return [tuple(words[start : start + _PHRASE_WORDS]) for start in starts]
+
+
+def _structure_features(tokens: list[Token]) -> list[int]:
+    features = []
+    for definition in normal_definitions(tokens):
+        shapes = _shapes(definition)
+        features += _tagged(Kind.PAIR, _runs(shapes, 2))
+        features += _tagged(Kind.RUN, _runs(shapes, RUN_TOKENS))
+        features += _tagged(Kind.FLOW, _flow(definition, shapes))
+    for definition in definitions(tokens):
+        features += _tagged(Kind.AS_WRITTEN, _runs(_shapes(definition), _AS_WRITTEN_TOKENS))
+    return features
+
+
+def _wording_features(text: str, tokens: list[Token], comments: list[CommentLine]) -> list[int]:
+    chosen = {token.text for token in tokens if token.shape in (NAME, NUMBER, STRING)}
+    words = {(word,) for word in _hashed_words(chosen)}
+    phrases = _runs(_hashed_words(comment.text for comment in comments), _PHRASE_WORDS)
+    lines = {(_stable_hash(line.strip()),) for line in text.split("\n") if line.strip()}
+    return _tagged(Kind.WORD, words.union(phrases)) + _tagged(Kind.LINE, lines)
+
+
+def _hashed_words(texts: Iterable[str]) -> list[int]:
+    return [_stable_hash(word) for word in _WORDS.findall(" ".join(texts).lower())]
+
+
+def count_features(sources: list[SourceFile], deadline: float = inf) -> Counter[int]:
     counts: Counter[int] = Counter()
     for source in sources:
         tokens, comments = read_tokens(source.text, lexer_for(source.language), deadline)
-        for definition in definitions(tokens):
-            loose = loosened(definition)
-            shapes = _shapes(loose)
-            counts.update(_tagged(Kind.PAIR, _runs(shapes, 2)))
-            counts.update(_tagged(Kind.RUN, _runs(shapes, RUN_TOKENS)))
-            counts.update(_tagged(Kind.AS_WRITTEN, _runs(_shapes(definition), 4)))
-            counts.update(_tagged(Kind.FLOW, _flow(loose, shapes)))
-        free = {token.text for token in tokens if token.shape in (NAME, NUMBER, STRING)}
-        words = {(_number(word),) for word in _WORDS.findall(" ".join(free).lower())}
-        remarks = [_number(word) for word in _WORDS.findall(" ".join(comments).lower())]
-        lines = {(_number(line.strip()),) for line in source.text.split("\n") if line.strip()}
-        counts.update(_tagged(Kind.WORD, words.union(_runs(remarks, 3))))
-        counts.update(_tagged(Kind.LINE, lines))
+        counts.update(_structure_features(tokens))
+        counts.update(_wording_features(source.text, tokens, comments))
     return counts
 
 
-def fingerprint(sources: list[Source], starter: Counter[int], stride: int) -> Fingerprint:
+def fingerprint(sources: list[SourceFile], starter: Counter[int], stride: int) -> Fingerprint:
     """What the sources have beyond the starter. One feature in `stride` is kept."""
     try:
         counts = count_features(sources, monotonic() + READING_SECONDS)
@@ -113,12 +137,18 @@ def fingerprint(sources: list[Source], starter: Counter[int], stride: int) -> Fi
         return Fingerprint((), 0, f"took more than {READING_SECONDS} s to read")
     if starter:
         counts -= starter
-    features, step = list(counts), KIND_MASK + 1
+    features = _with_repeats(counts)
+    if stride > 1:
+        features = [each for each in features if each // _NEXT_OF_SAME_KIND % stride == 0]
+    as_written = int(Kind.AS_WRITTEN)
+    tokens = sum(count for feature, count in counts.items() if feature & KIND_MASK == as_written)
+    return Fingerprint(array("q", features), tokens)
+
+
+def _with_repeats(counts: Counter[int]) -> list[int]:
+    """Each doubling is one more feature, so that a long table cannot outweigh the code."""
+    features = list(counts)
     for feature, count in counts.items():
-        if count > 1:
-            # Each doubling is one more feature, so that a long table cannot outweigh the code.
-            features += range(feature + step, feature + step * count.bit_length(), step)
-    kept = features if stride == 1 else (f for f in features if f // step % stride == 0)
-    written = int(Kind.AS_WRITTEN)
-    tokens = sum(count for feature, count in counts.items() if feature & KIND_MASK == written)
-    return Fingerprint(array("q", kept), tokens)
+        for doublings in range(1, count.bit_length()):
+            features.append(feature + doublings * _NEXT_OF_SAME_KIND)
+    return features

@@ -5,6 +5,8 @@ The result is not a program. It only has to be the same for a copy and its origi
 
 from itertools import pairwise
 
+from grader.tools.similarity.helpers import with_helpers_inlined
+from grader.tools.similarity.loops import with_plain_loops
 from grader.tools.similarity.tokens import (
     CLOSERS,
     NAME,
@@ -12,22 +14,26 @@ from grader.tools.similarity.tokens import (
     TYPE,
     UPDATES,
     Token,
-    form_end,
+    definitions,
+    depth_change,
     is_prefix_notation,
 )
 
 # Each comparison is spelt like its negation, since swapping two branches negates their test.
-_FORWARD, _BACKWARD = frozenset(["<", ">="]), frozenset([">", "<="])
+_FORWARD = frozenset(["<", ">="])
+_BACKWARD = frozenset([">", "<="])
 _EQUALS = frozenset(["==", "!=", "===", "!=="])
-_ENDS_OPERAND = (
-    frozenset([",", ";", ":", "{", "}", "=", "?", "&&", "||", "=>", "!", "<-"]) | UPDATES
-)
 _COMPARISONS = _FORWARD | _BACKWARD | _EQUALS
-_SYNONYMS = {"while": "for", "elif": "if", "cond": "if"} | dict.fromkeys(_EQUALS, "==")
-_SYNONYMS |= dict.fromkeys(_FORWARD | _BACKWARD, "<")
-_DROPPED = frozenset(["not", "!", "else", "let", "var", "(", ")", "{", "}", ";", ":", ",", "."]) | {
-    TYPE
+_PREFIX_COMPARISONS = _COMPARISONS | {"=", "equal?"}
+_ENDS_OPERAND = UPDATES | {",", ";", ":", "{", "}", "=", "?", "&&", "||", "=>", "!", "<-"}
+_SYNONYMS = {
+    "while": "for",
+    "elif": "if",
+    "cond": "if",
+    **dict.fromkeys(_EQUALS, "=="),
+    **dict.fromkeys(_FORWARD | _BACKWARD, "<"),
 }
+_DROPPED = frozenset(["not", "!", "else", "let", "var", *"(){};:,.", TYPE])
 # The bound keeps a file of unbalanced brackets from taking quadratic time.
 _LONGEST_OPERAND = 40
 
@@ -48,74 +54,128 @@ def _operand_length(tokens: list[Token], at: int, step: int) -> int:
             if ends or token.text in outward or token.role == "word" or (is_value and after_value):
                 return length
             after_value = step > 0 if token.text in inward else is_value
-        depth += (token.text in inward) - (token.text in outward)
+        depth += step * depth_change(token)
     return 0
+
+
+def _form_end(tokens: list[Token], start: int) -> int:
+    """Where the atom or bracketed form that begins at `start` ends."""
+    depth = 0
+    for at in range(start, min(start + _LONGEST_OPERAND, len(tokens))):
+        depth += depth_change(tokens[at])
+        if depth <= 0 and tokens[at].text != "'":
+            return at + 1 + depth
+    return start
+
+
+def _writes_and_reads(tokens: list[Token]) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+    """Where each variable is assigned to, and where it is read."""
+    writes: dict[str, list[int]] = {}
+    reads: dict[str, list[int]] = {}
+    for at, (token, following) in enumerate(pairwise([*tokens, tokens[0]])):
+        if token.shape != NAME or tokens[at - 1].text in (".", "->"):
+            continue
+        if following.text == "=":
+            writes.setdefault(token.text, []).append(at)
+            continue
+        # To update a variable is not to read it, unless its first value came from elsewhere.
+        written = writes.get(token.text, [])
+        is_update = len(written) >= 2 and written[-1] == at - 2
+        if not is_update:
+            reads.setdefault(token.text, []).append(at)
+    return writes, reads
+
+
+def _without_bare_declarations(tokens: list[Token]) -> list[Token]:
+    """`int x;` says nothing that `x = 1` will not."""
+    declared = {
+        at
+        for at in range(1, len(tokens) - 1)
+        if tokens[at + 1].text == ";" and tokens[at].shape == NAME and tokens[at - 1].shape == TYPE
+    }
+    return [token for at, token in enumerate(tokens) if at not in declared]
 
 
 def _without_temporaries(tokens: list[Token]) -> list[Token]:
     """Drop variables that are never read, and put one that is read once where it is read."""
+    # What stands in the place of each token, so that no edit moves another.
     slots = [[token] for token in tokens]
-    writes: dict[str, list[int]] = {}
-    reads: dict[str, list[int]] = {}
-    for at, (token, after) in enumerate(pairwise([*tokens, tokens[0]])):
-        before = tokens[at - 1]
-        if token.shape != NAME or before.text in (".", "->"):
-            continue
-        if after.text == ";" and before.shape == TYPE:
-            slots[at] = []
-        elif after.text == "=":
-            writes.setdefault(token.text, []).append(at)
-        # To update a variable is not to read it, unless its first value came from elsewhere.
-        elif len(places := writes.get(token.text, [])) < 2 or places[-1] != at - 2:
-            reads.setdefault(token.text, []).append(at)
-    for name, places in writes.items():
+    writes, reads = _writes_and_reads(tokens)
+    for name, assignments in writes.items():
         uses = reads.get(name, [])
-        for at in places if not uses or len(uses) == len(places) == 1 else ():
-            end = min(at + 2 + _operand_length(tokens, at + 1, 1), len(tokens))
-            value = [token for slot in slots[at + 2 : end] for token in slot]
-            if uses and 0 < len(value) <= _LONGEST_OPERAND and uses[0] >= end:
-                slots[uses[0]] = value
-            elif uses or any(token.text in OPENERS for token in value):
-                continue
-            slots[at:end] = [[]] * (end - at)
+        if uses and (len(uses) > 1 or len(assignments) > 1):
+            continue
+        for start in assignments:
+            end = min(start + 2 + _operand_length(tokens, start + 1, 1), len(tokens))
+            value = [token for slot in slots[start + 2 : end] for token in slot]
+            if uses:
+                is_removable = 0 < len(value) <= _LONGEST_OPERAND and uses[0] >= end
+            else:
+                # A call may be there for its effect.
+                is_removable = all(token.text not in OPENERS for token in value)
+            if is_removable:
+                for use in uses:
+                    slots[use] = value
+                slots[start:end] = [[] for _ in range(start, end)]
     return [token for slot in slots for token in slot]
 
 
-def _spell_out_update(tokens: list[Token], at: int) -> None:
+def _with_updates_spelt_out(tokens: list[Token]) -> list[Token]:
     """`x += 2` becomes `x = x + 2`, and `x++` becomes `x = x + 1`."""
-    update = tokens[at]
-    target = tokens[at - _operand_length(tokens, at, -1) : at]
-    texts = ["=", update.text[:-1]] + ([] if update.text.endswith("=") else ["1"])
-    equals, *rest = (Token(text, text, update.start, "symbol") for text in texts)
-    tokens[at : at + 1] = [equals, *target, *rest]
+    result = []
+    for at, token in enumerate(tokens):
+        if token.text not in UPDATES:
+            result.append(token)
+            continue
+        result.append(_symbol("=", token.line))
+        result += tokens[at - _operand_length(tokens, at, -1) : at]
+        result.append(_symbol(token.text[:-1], token.line))
+        if not token.text.endswith("="):
+            result.append(_symbol("1", token.line))
+    return result
+
+
+def _symbol(text: str, line: int) -> Token:
+    return Token(text, text, line, "symbol")
 
 
 def _order_operands(tokens: list[Token], at: int, is_prefix: bool) -> None:
+    """In place, of the comparison at `at`."""
     if is_prefix:
-        left = slice(at + 1, form_end(tokens, at + 1, _LONGEST_OPERAND))
-        right = slice(left.stop, form_end(tokens, left.stop, _LONGEST_OPERAND))
+        left = slice(at + 1, _form_end(tokens, at + 1))
+        right = slice(left.stop, _form_end(tokens, left.stop))
     else:
         left = slice(at - _operand_length(tokens, at, -1), at)
         right = slice(at + 1, at + 1 + _operand_length(tokens, at, 1))
-    sign, first, second = tokens[at].text, tokens[left], tokens[right]
-    if sign in _BACKWARD or (
-        sign not in _FORWARD and [t.shape for t in first] < [t.shape for t in second]
-    ):
+    first = tokens[left]
+    second = tokens[right]
+    if tokens[at].text in _FORWARD | _BACKWARD:
+        swaps = tokens[at].text in _BACKWARD
+    else:
+        swaps = [token.shape for token in first] < [token.shape for token in second]
+    if swaps:
         tokens[left.start : right.stop] = [*second, *tokens[left.stop : right.start], *first]
 
 
-def loosened(tokens: list[Token]) -> list[Token]:
-    tokens = list(tokens)
+def _normal(definition: list[Token]) -> list[Token]:
+    tokens = list(definition)
     is_prefix = is_prefix_notation(tokens)
     if tokens and not is_prefix:
-        for at in reversed([at for at, token in enumerate(tokens) if token.text in UPDATES]):
-            _spell_out_update(tokens, at)
-        tokens = _without_temporaries(tokens)
-    signs = _COMPARISONS | {"=", "equal?"} if is_prefix else _COMPARISONS
+        tokens = with_plain_loops(tokens)
+        tokens = _with_updates_spelt_out(tokens)
+        tokens = _without_temporaries(_without_bare_declarations(tokens))
+    signs = _PREFIX_COMPARISONS if is_prefix else _COMPARISONS
     for at in reversed([at for at, token in enumerate(tokens) if token.text in signs]):
         _order_operands(tokens, at, is_prefix)
-    return [
-        Token(_SYNONYMS[t.shape], t.text, t.start, t.role) if t.shape in _SYNONYMS else t
-        for t in tokens
-        if t.shape not in _DROPPED
-    ]
+    return [_with_usual_shape(token) for token in tokens if token.shape not in _DROPPED]
+
+
+def _with_usual_shape(token: Token) -> Token:
+    if token.shape not in _SYNONYMS:
+        return token
+    return Token(_SYNONYMS[token.shape], token.text, token.line, token.role)
+
+
+def normal_definitions(tokens: list[Token]) -> list[list[Token]]:
+    """The definitions of a file, each in its one spelling."""
+    return [_normal(definition) for definition in with_helpers_inlined(definitions(tokens))]
