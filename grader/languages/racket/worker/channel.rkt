@@ -1,16 +1,12 @@
 #lang racket/base
 ;; Requests come on standard input. Replies share standard output with what the program prints.
 
-(require "data.rkt")
-(provide next-request set-marker! reply printer)
+(require "json.rkt")
+(provide next-request set-marker! reply make-program-output)
 
 (define requests (current-input-port))
-(define channel (current-output-port))
+(define replies (current-output-port))
 (define marker "")
-(define lock (make-semaphore 1))
-
-(define (in-turn write)
-  (dynamic-wind (λ () (semaphore-wait lock)) write (λ () (semaphore-post lock))))
 
 (define (set-marker! text) (set! marker text))
 
@@ -24,10 +20,24 @@
   (write-string marker text)
   (write-json datum text)
   (newline text)
-  (in-turn (λ () (write-bytes (get-output-bytes text #t) channel) (flush-output channel))))
+  (as-only-writer (λ () (write-bytes (get-output-bytes text #t) replies) (flush-output replies))))
 
-;; A port for the program, which it may close without closing the channel.
-(define (printer)
+;; A port that the program may close without closing the channel.
+(define (make-program-output)
   (define (print-bytes data start end . _)
-    (in-turn (λ () (write-bytes data channel start end))))
+    (as-only-writer (λ () (write-bytes data replies start end))))
   (make-output-port 'stdout always-evt print-bytes void))
+
+;; The thread that is writing. A semaphore would stay taken if that thread were killed.
+(define writer (box #f))
+(define retry-seconds 0.0005)
+
+(define (as-only-writer write)
+  (dynamic-wind become-writer write (λ () (set-box! writer #f))))
+
+(define (become-writer)
+  (define other (unbox writer))
+  (define free? (or (not other) (thread-dead? other)))
+  (unless (and free? (box-cas! writer other (current-thread)))
+    (sleep retry-seconds)
+    (become-writer)))

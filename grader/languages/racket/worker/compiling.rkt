@@ -5,71 +5,118 @@
 ;; boxes, so a reload only has to empty them and run the thunks again.
 
 (require racket/list racket/unsafe/undefined syntax/kerncase
-         "libraries.rkt" "reading.rkt" "translating.rkt")
-(provide (struct-out form) (struct-out compiled) compile-body undefine-all! value-of)
+         "bindings.rkt" "exports.rkt" "inlining.rkt" "libraries.rkt" "reading.rkt" "translating.rkt")
+(provide (struct-out top-form) compiled-forms compile-body
+         undefine-all! defined-names value-of set-value!)
 
-;; `kind` is 'function (which runs no code), 'definition, 'expression or 'main.
-(struct form (kind line run))
-;; `names` maps a name to thunks for its values.
-(struct compiled (forms boxes names))
-
-(define (undefine-all! program)
-  (for ([variable (compiled-boxes program)]) (set-box! variable unsafe-undefined))
-  (forget-own-files!))
-
-;; What the program defines under a name, in a box, or else #f. A macro's own variables may be
-;; spelt as the program's are, so the last function of that name comes first.
-(define (value-of program name)
-  (define getters (hash-ref (compiled-names program) name '()))
-  (define found (remq* (list unsafe-undefined) (map (λ (get) (get)) getters)))
-  (and (pair? found) (box (or (findf procedure? found) (first found)))))
+;; `kind` is 'function (which runs no code), 'definition or 'expression.
+(struct top-form (kind in-main? line run))
+;; `boxes` are by `variable-key`. `variables` and `exports` map a name to a list, the latest first,
+;; of boxes that hold what is spelt so, or of thunks that give it.
+(struct compiled ([forms #:mutable] boxes variables exports))
 
 (define (compile-body body file)
-  (define boxes (make-hash))
-  (define names (make-hash))
+  (define program (compiled '() (make-hash) (make-hash) (make-hash)))
+  (define-values (main-forms other-forms) (flatten-submodules body))
+  (define all-forms (append other-forms main-forms))
+  (define assigned (assigned-variables all-forms))
   (define (variable id)
-    (hash-ref! boxes (cons (module-of id) (second (identifier-binding id)))
-               (λ () (box unsafe-undefined))))
-  (define (name! symbol get)
-    (hash-update! names (symbol->string symbol) (λ (gets) (cons get gets)) '()))
-  (define (compile-forms body main?)
-    (append*
-     (for/list ([each body])
-       (define line (or (first-line each file) 1))
-       (define (made kind run) (list (form (if main? 'main kind) line run)))
-       ;; Compiling runs the libraries that a form uses, and one that fails costs only that form.
-       (define (thunk-for expression ids)
-         (with-handlers ([exn:fail? (λ (error) (λ () (raise error)))])
-           (compile-expression expression ids line file variable)))
-       (kernel-syntax-case each #f
-         [(define-values (id ...) value)
-          (let* ([ids (syntax->list #'(id ...))]
-                 [holders (map variable ids)]
-                 [run (thunk-for #'value ids)])
-            (for ([id ids] [holder holders] #:unless main?)
-              (name! (syntax-e id) (λ () (unbox holder))))
-            (made (if (memq (head-of #'value) '(lambda #%plain-lambda)) 'function 'definition)
-                  (λ () (call-with-values run (λ results (for-each set-box! holders results))))))]
-         [(#%require . _)
-          (let ([paths (filter own-path? (flatten (syntax->datum each)))])
-            (for* ([path paths] [name (own-exports path)])
-              (name! name (λ () (own-export path name))))
-            (if (null? paths) '() (made 'definition (λ () (for-each run-own-file paths)))))]
-         [(head name language (_ . inside))
-          (memq (syntax-e #'head) '(module module*))
-          (if (for-testing? each)
-              '()
-              (compile-forms (syntax->list #'inside) (or main? (eq? (syntax-e #'name) 'main))))]
-         [(define-syntaxes . _) '()]
-         [(begin-for-syntax . _) '()]
-         [(#%provide . _) '()]
-         [(#%declare . _) '()]
-         [_ (made 'expression (thunk-for each '()))]))))
-  (define-values (mains others)
-    (partition (λ (each) (eq? (form-kind each) 'main)) (compile-forms body #f)))
-  (compiled (append others mains) (hash-values boxes) names))
+    (hash-ref! (compiled-boxes program) (variable-key id) (λ () (box unsafe-undefined))))
+  (define facts (module-facts file variable assigned (inlinable-definitions all-forms assigned)))
+  (set-compiled-forms!
+   program
+   (append (filter-map (λ (form) (compile-form form #f program facts)) other-forms)
+           (filter-map (λ (form) (compile-form form #t program facts)) main-forms)))
+  program)
+
+;; The forms of the `main` submodule, and all others that matter to a run.
+(define (flatten-submodules body)
+  (for/fold ([mains '()] [others '()] #:result (values (reverse mains) (reverse others)))
+            ([form body] #:unless (for-testing? form))
+    (syntax-case form ()
+      [(head name language (_ . inside))
+       (memq (syntax-e #'head) '(module module*))
+       (let-values ([(inner-mains inner-others) (flatten-submodules (syntax->list #'inside))])
+         (if (eq? (syntax-e #'name) 'main)
+             (values (append (reverse inner-others) mains) others)
+             (values mains (append (reverse inner-others) others))))]
+      [_ (values mains (cons form others))])))
+
+;; A `top-form`, or #f where there is nothing to run.
+(define (compile-form form in-main? program facts)
+  (define line (or (first-line form (module-facts-file facts)) 1))
+  (kernel-syntax-case form #f
+    [(define-values (id) value)
+     (exported-name #'id)
+     (begin (add-export! program #'id #'value line facts) #f)]
+    [(define-values (id ...) value)
+     (let* ([ids (syntax->list #'(id ...))]
+            [boxes (map (module-facts-variable facts) ids)]
+            [run (thunk-for #'value ids line facts)])
+       (unless in-main?
+         (for ([id ids] [holder boxes]) (add-name! (compiled-variables program) (syntax-e id) holder)))
+       (top-form (if (memq (head-of #'value) '(lambda #%plain-lambda)) 'function 'definition)
+                 in-main?
+                 line
+                 (λ () (call-with-values run (λ results (fill-boxes! boxes results))))))]
+    [(#%require . _)
+     (let ([paths (filter own-path? (flatten (syntax->datum form)))])
+       (for* ([path paths] [name (own-exports path)])
+         (add-name! (compiled-variables program) name (λ () (own-export path name))))
+       (and (pair? paths) (top-form 'definition in-main? line (λ () (for-each run-own-file paths)))))]
+    [(define-syntaxes . _) #f]
+    [(begin-for-syntax . _) #f]
+    [(#%provide . _) #f]
+    [(#%declare . _) #f]
+    [_ (top-form 'expression in-main? line (thunk-for form '() line facts))]))
+
+;; Compiling runs the libraries that a form uses, and one that fails costs only that form.
+(define (thunk-for expression ids line facts #:rarely-run? [rarely-run? #f])
+  (with-handlers ([exn:fail? (λ (error) (λ () (raise error)))])
+    (compile-expression expression ids line facts #:rarely-run? rarely-run?)))
+
+(define (fill-boxes! boxes results)
+  (unless (= (length boxes) (length results))
+    (apply raise-result-arity-error 'define-values (length boxes) #f results))
+  (for-each set-box! boxes results))
+
+(define (add-name! table name entry)
+  (hash-update! table (format "~a" name) (λ (entries) (cons entry entries)) '()))
+
+;; Where the definition behind an export has failed, the load has said so already.
+(define (add-export! program id expression line facts)
+  (define make-getter (thunk-for expression '() line facts #:rarely-run? #t))
+  (define (get) (with-handlers ([exn:fail? (λ (_) unsafe-undefined)]) ((make-getter))))
+  (add-name! (compiled-exports program) (exported-name id) get))
 
 (define (first-line part file)
   (cond [(syntax? part) (or (line-of part file) (first-line (syntax-e part) file))]
         [(pair? part) (or (first-line (car part) file) (first-line (cdr part) file))]
         [else #f]))
+
+(define (undefine-all! program)
+  (for ([holder (in-hash-values (compiled-boxes program))]) (set-box! holder unsafe-undefined))
+  (forget-own-files!))
+
+(define (defined-names program)
+  (remove-duplicates
+   (append (hash-keys (compiled-variables program)) (hash-keys (compiled-exports program)))))
+
+;; What the program has under a name, or else `unsafe-undefined`. What it exports comes first. A
+;; macro's own variables may be spelt as the program's are, so next is the last function of that name.
+(define (value-of program name)
+  (define (values-in table)
+    (for*/list ([entry (in-list (hash-ref table name '()))]
+                [value (in-value (if (box? entry) (unbox entry) (entry)))]
+                #:unless (eq? value unsafe-undefined))
+      value))
+  (define exported (values-in (compiled-exports program)))
+  (define defined (values-in (compiled-variables program)))
+  (cond [(pair? exported) (first exported)]
+        [(pair? defined) (or (findf procedure? defined) (first defined))]
+        [else unsafe-undefined]))
+
+(define (set-value! program name value)
+  (define holder (findf box? (hash-ref (compiled-variables program) name '())))
+  (unless holder (error 'set! "cannot modify a constant\n  constant: ~a" name))
+  (set-box! holder value))

@@ -7,7 +7,7 @@
 ;; module and stays inside its `#%module-begin` for good. Each program is expanded there as that
 ;; module's body, under a scope of its own, and finds the languages ready.
 
-(require racket/list syntax/strip-context "libraries.rkt" "reading.rkt")
+(require racket/list syntax/strip-context "exports.rkt" "libraries.rkt" "reading.rkt")
 (provide (struct-out expansion) (struct-out malformed) start-expander expand-source places-of)
 
 ;; `faults` are those of the forms whose place is taken by code that raises them.
@@ -45,50 +45,54 @@
 
 ;; Raises `malformed` if the file cannot be saved by leaving out some forms.
 (define (expand-source file program)
-  (define (flaws outcome) (if (malformed? outcome) +inf.0 (length (expansion-faults outcome))))
-  ;; Text copied out of DrRacket has lost its level, so take the lowest that fits best.
-  (define languages (if (source-language program) (list (source-language program)) levels))
-  (define best
-    (for/fold ([best #f]) ([language languages] #:break (and best (zero? (flaws best))))
-      (argmin flaws (filter values (list best (expand-in language file (source-forms program)))))))
-  (if (malformed? best) (raise best) best))
+  (define (expand-as language) (expand-in language file (source-forms program)))
+  (define outcome
+    (if (source-language program)
+        (expand-as (source-language program))
+        (best-of-levels expand-as)))
+  (if (malformed? outcome) (raise outcome) outcome))
+
+;; Text copied out of DrRacket has lost its level, so take the lowest that fits best.
+(define (best-of-levels expand-as)
+  (define (fault-count outcome)
+    (if (malformed? outcome) +inf.0 (length (expansion-faults outcome))))
+  (for/fold ([best (expand-as (first levels))])
+            ([level (rest levels)] #:break (zero? (fault-count best)))
+    (argmin fault-count (list best (expand-as level)))))
 
 (define checks
   '(check-expect check-within check-error check-random check-satisfied check-member-of
     check-range check-property))
 
+;; An `expansion`, or else a `malformed`. Each try puts a stand-in for one more form that failed.
 (define (expand-in language file all-forms)
   (define (test? form)
     (or (for-testing? form) (and (level-of language) (memq (head-of form) checks))))
   (define forms (filter-not test? all-forms))
+  (define exports (if (level-of language) '() (export-definitions forms)))
   (let retry ([faults '()])
     (define (mended form) (cond [(assq form faults) => stand-in] [else form]))
-    ;; An error inside a library has no place in the file, so each `require` is tried alone.
-    (define (fails-alone? form)
-      (and (eq? (head-of form) 'require) (not (assq form faults))
-           (box? (expand-body language (list form)))))
-    (define body (expand-body language (append (map mended forms) (filter-map alias forms))))
+    (define body (expand-body language (append (map mended forms) exports)))
     (cond
       [(list? body) (expansion language body (sort (map cdr faults) < #:key line-or-zero))]
       [else
        (define places (places-of (unbox body) file))
-       (define form
-         (or (for*/first ([place places] [form forms] #:when (holds? form place)) form)
-             (and (null? places) (list? (expand-body language '())) (findf fails-alone? forms))))
-       (define line (if (pair? places) (srcloc-line (first places)) (and form (syntax-line form))))
+       (define culprit
+         (if (pair? places)
+             (for*/first ([place places] [form forms] #:when (holds? form place)) form)
+             (failing-require language (filter-not (λ (form) (assq form faults)) forms))))
+       (define line
+         (if (pair? places) (srcloc-line (first places)) (and culprit (syntax-line culprit))))
        (define fault (malformed (unbox body) line))
-       (if (and form (not (assq form faults))) (retry (cons (cons form fault) faults)) fault)])))
+       (if (and culprit (not (assq culprit faults)))
+           (retry (cons (cons culprit fault) faults))
+           fault)])))
 
-;; A function with keyword parameters is a macro, and needs a variable to be called through.
-(define (alias form)
-  (syntax-case form ()
-    [(_ (name . parameters) . _)
-     (and (eq? (head-of form) 'define) (identifier? #'name)
-          (ormap keyword? (flatten (syntax->datum #'parameters))))
-     (λ (context)
-       (define twin (string->uninterned-symbol (symbol->string (syntax-e #'name))))
-       #`(define-values (#,(datum->syntax context twin)) #,(replace-context context #'name)))]
-    [_ #f]))
+;; An error inside a library has no place in the file, so each `require` is tried alone.
+(define (failing-require language forms)
+  (define (expands? . some-forms) (list? (expand-body language some-forms)))
+  (and (expands?)
+       (findf (λ (form) (and (eq? (head-of form) 'require) (not (expands? form)))) forms)))
 
 (define (line-or-zero fault) (or (malformed-line fault) 0))
 

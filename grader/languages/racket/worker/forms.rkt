@@ -10,22 +10,36 @@
 ;; The file's text, the language that it names, and for each form and part of a form, outermost
 ;; first: its name if it is a symbol, its first and last byte, and how many parts it has (or -1).
 (define (read-forms file)
-  (define lines (text-lines file))
-  (define data (if lines (string->bytes/utf-8 (string-join lines "\n")) (call-with-input-file file port->bytes)))
-  (define in (open-input-bytes data))
-  (parameterize ([read-accept-reader #f] [read-accept-lang #f] [read-accept-compiled #f]
+  (define lines (binary-file-lines file))
+  (define text (and lines (string-join lines "\n")))
+  (define in (open-input-bytes (if text (string->bytes/utf-8 text) (file->bytes file))))
+  (parameterize ([read-accept-reader #f]
+                 [read-accept-lang #f]
+                 [read-accept-compiled #f]
                  [current-readtable dots-are-names])
-    (define language
-      (cond [(regexp-try-match #px#"^(?>\\s|;[^\n]*\n|#![ /][^\n]*\n|#\\|.*?\\|#)*#(?:reader|(?:lang |!)(\\S+))" in)
-             => (λ (found) (if (cadr found) (bytes->string/utf-8 (cadr found) #\?) (begin0 (format "~s" (read in)) (read in))))]
-            [else ""]))
+    (define language (read-language-line in))
     (define start (file-position in))
-    (define parts '())
-    (for ([form (in-port (λ (in) (read-syntax file in)) in)])
-      (let note ([form form])
-        (define inner (syntax->list form))
-        (define first (sub1 (syntax-position form)))
-        (define name (if (identifier? form) (symbol->string (syntax-e form)) ""))
-        (set! parts (list* (if inner (length inner) -1) (+ first (syntax-span form)) first name parts))
-        (for-each note (or inner '()))))
-    (list (and lines (bytes->string/utf-8 data)) language start (reverse parts))))
+    (list text language start (read-parts file in))))
+
+(define language-line
+  #px#"^(?>\\s|;[^\n]*\n|#![ /][^\n]*\n|#\\|.*?\\|#)*#(?:reader|(?:lang |!)(\\S+))")
+
+(define (read-language-line in)
+  (define found (regexp-try-match language-line in))
+  (cond [(not found) ""]
+        [(cadr found) (bytes->string/utf-8 (cadr found) #\?)]
+        [else
+         (define reader (read in))
+         (read in) ; DrRacket's settings.
+         (format "~s" reader)]))
+
+(define (read-parts file in)
+  (define (add-form form earlier)
+    (define inner (syntax->list form))
+    (define start (sub1 (syntax-position form)))
+    (define end (+ start (syntax-span form)))
+    (define name (if (identifier? form) (symbol->string (syntax-e form)) ""))
+    (foldl add-form (list* (if inner (length inner) -1) end start name earlier) (or inner '())))
+  (reverse (foldl add-form '() (port->list (λ (in) (read-syntax file in)) in))))
+
+(define (file->bytes file) (call-with-input-file file port->bytes))

@@ -1,48 +1,68 @@
 #lang racket/base
 ;; What a program requires: Racket's libraries, less those that open windows, and its own files.
 
-(require racket/list racket/unsafe/undefined)
-(provide beside-worker install-loaders! own-folder own-file? own-path? own-exports
+(require racket/list racket/unsafe/undefined "leftovers.rkt")
+(provide beside-worker install-loaders! no-window? raise-no-window
+         own-folder own-file? own-path? own-exports
          run-own-file own-variable own-export forget-own-files!)
 
 (define (beside-worker name)
   (simplify-path (build-path (variable-reference->module-source (#%variable-reference)) 'up name)))
 
-(define own-folder (make-parameter #f))
-(define (own-file? name)
-  (and (path? name) (own-folder)
-       (regexp-match? (string-append "^" (regexp-quote (path->string (own-folder)))) name)))
-(define (own-path? path) (and (string? path) (module-path? path) (file-exists? path)))
-
 (define (install-loaders!)
-  (current-module-name-resolver (with-tags (without-display (current-module-name-resolver))))
-  (current-eval (remembering (current-eval))))
+  (current-module-name-resolver (with-stand-ins (current-module-name-resolver)))
+  (current-eval (remembering-own-files (current-eval))))
 
-(define (with-tags resolve)
+;;; Libraries
+
+(struct no-window exn:fail ())
+
+(define (raise-no-window who)
+  (raise (no-window (format "~a: no window can open here, as there is no display" who)
+                    (current-continuation-marks))))
+
+(define universe-library #px"htdp-lib.(teachpack.)?2htdp.universe[.]rkt$")
+(define gui-library #px"gui-lib.racket.gui(.base)?[.]rkt$")
+(define window-system #px"gui-lib.mred.private.wx.platform[.]rkt$")
+
+(define (with-stand-ins resolve)
   (case-lambda
     [(name namespace) (resolve name namespace)]
     [(path from syntax load?)
-     (resolve (if (eq? path 'spd/tags) (beside-worker "tags.rkt") path) from syntax load?)]))
+     (define (stand-in file) (resolve (beside-worker file) from syntax load?))
+     (define name
+       (and load?
+            (not (eq? path 'spd/tags))
+            (resolved-module-path-name (resolve path from syntax #f))))
+     (cond [(eq? path 'spd/tags) (stand-in "tags.rkt")]
+           [(not (path? name)) (resolve path from syntax load?)]
+           [(regexp-match? universe-library name) (stand-in "universe.rkt")]
+           [(regexp-match? window-system name) (raise-no-window 'require)]
+           [(or (not (written-by-student? syntax)) (own-file? name)) (resolve path from syntax #t)]
+           [(regexp-match? gui-library name) (stand-in "gui.rkt")]
+           [else (note-library! name) (resolve path from syntax #t)])]))
 
-(define (without-display resolve)
-  (case-lambda
-    [(name namespace) (resolve name namespace)]
-    [(path from syntax load?)
-     (define resolved (resolve path from syntax #f))
-     (define name (resolved-module-path-name resolved))
-     (cond [(not (and load? (path? name))) (if load? (resolve path from syntax #t) resolved)]
-           [(regexp-match? #px"htdp-lib.(teachpack.)?2htdp.universe[.]rkt$" name)
-            (resolve (beside-worker "universe.rkt") from syntax #t)]
-           [(regexp-match? #px"gui-lib.mred.private.wx.platform[.]rkt$" name)
-            (error 'require "this library opens windows, and there is no display here")]
-           [else (resolve path from syntax #t)])]))
+;; The main file is read under its bare name, and a library under its path.
+(define (written-by-student? syntax)
+  (and syntax (or (string? (syntax-source syntax)) (own-file? (syntax-source syntax)))))
+
+;;; The program's own files
+
+(define own-folder (make-parameter #f))
+
+(define (own-file? name)
+  (and (path? name)
+       (own-folder)
+       (regexp-match? (string-append "^" (regexp-quote (path->string (own-folder)))) name)))
+
+(define (own-path? path) (and (string? path) (module-path? path) (file-exists? path)))
 
 ;; To declare a module again is to run it again, which is how a reload reaches the other files.
 (define declarations '())
-(define stale '())
-(define instances (make-hash))
+(define declarations-to-repeat '())
+(define namespaces (make-hash))
 
-(define ((remembering evaluate) form)
+(define ((remembering-own-files evaluate) form)
   (define name (current-module-declare-name))
   (cond [(and name (own-file? (resolved-module-path-name name)))
          (define code (parameterize ([compile-enforce-module-constants #f]) (compile form)))
@@ -54,17 +74,17 @@
         [else (evaluate form)]))
 
 (define (forget-own-files!)
-  (hash-clear! instances)
-  (set! stale declarations))
+  (hash-clear! namespaces)
+  (set! declarations-to-repeat declarations))
 
 (define (run-own-file path)
-  (define waiting stale)
-  (set! stale '())
+  (define waiting declarations-to-repeat)
+  (set! declarations-to-repeat '())
   (for ([declare waiting]) (declare))
   (dynamic-require path 0))
 
 (define (own-variable module name)
-  (namespace-variable-value name #f #f (hash-ref! instances module (λ () (namespace-of module)))))
+  (namespace-variable-value name #f #f (hash-ref! namespaces module (λ () (namespace-of module)))))
 
 (define (namespace-of module)
   (define path (cons 'submod module))

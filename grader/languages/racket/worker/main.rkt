@@ -2,8 +2,8 @@
 ;; The worker: it answers the runner's requests, as docs/languages.md describes them.
 
 (require ffi/unsafe/vm
-         "channel.rkt" "compiling.rkt" "expanding.rkt" "libraries.rkt" "program.rkt" "reading.rkt"
-         "translating.rkt")
+         "channel.rkt" "compiling.rkt" "expanding.rkt" "leftovers.rkt" "libraries.rkt"
+         "position.rkt" "program.rkt" "reading.rkt")
 (provide prepare work)
 
 (define tick-seconds 0.1)
@@ -22,15 +22,15 @@
   ;; What is loaded now is set aside for good. So it is copied once rather than from generation
   ;; to generation, and no later collection copies it into the program's memory.
   (define set-aside (vm-eval '(lambda () (collect (collect-maximum-generation) 'static))))
-  (define collector (vm-primitive 'collect-request-handler))
-  (define usual (collector))
-  (collector set-aside)
-  (for-each warm languages)
+  (define collect-handler (vm-primitive 'collect-request-handler))
+  (define usual-handler (collect-handler))
+  (collect-handler set-aside)
+  (for-each warm-up languages)
   (set-aside)
-  (collector usual))
+  (collect-handler usual-handler))
 
 ;; Expanding and compiling something once leaves far less to do for the program.
-(define (warm language)
+(define (warm-up language)
   (define forms
     '((define-struct pair-of (one other))
       (define limit 2)
@@ -53,20 +53,39 @@
   (limit-memory memory-bytes)
   (thread (λ () (watch (current-memory-use) (quotient memory-bytes 4))))
   (reply '(ready))
-  (for ([request (in-producer next-request #f)])
-    (define (field name) (hash-ref request name))
-    (if (equal? (field "do") "load")
-        (apply load-file (map field '("file" "skip" "only_definitions" "only_compile")))
-        (run-cases (field "cases")))))
+  (serve-requests))
+
+(define has-run-cases? #f)
+
+(define (serve-requests)
+  (define request (next-request))
+  (case (and request (hash-ref request "do"))
+    [("load")
+     (unless (and has-run-cases? (has-leftovers?))
+       (serve-load request)
+       (serve-requests))]
+    [("run")
+     (set! has-run-cases? #t)
+     (run-cases (hash-ref request "cases"))
+     (serve-requests)]))
+
+(define (serve-load request)
+  (define failure (open-file (hash-ref request "file")))
+  (unless (or failure (hash-ref request "only_compile"))
+    (load-program (hash-ref request "skip") (hash-ref request "only_definitions")))
+  (reply (or failure '(loaded))))
 
 ;; Says where a slow call is, though only the runner can stop it. It also collects old garbage,
 ;; which Racket would let grow as large as the whole runtime.
 (define (watch kept-bytes slack-bytes)
   (sleep tick-seconds)
   (report-if-busy)
-  (define full? (> (current-memory-use) (+ kept-bytes slack-bytes)))
-  (when full? (collect-garbage))
-  (watch (if full? (current-memory-use) kept-bytes) slack-bytes))
+  (cond [(> (current-memory-use) (+ kept-bytes slack-bytes))
+         ;; The system may not get the memory back, and a later objective would be charged for it.
+         (when has-run-cases? (note-leftover!))
+         (collect-garbage)
+         (watch (current-memory-use) slack-bytes)]
+        [else (watch kept-bytes slack-bytes)]))
 
 ;; With no server, each worker starts cold, and readies only the languages that its files mention.
 (module+ main

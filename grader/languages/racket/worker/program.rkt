@@ -2,113 +2,127 @@
 ;; One file: expanded and compiled once, and run as often as it is loaded afresh.
 
 (require racket/list
-         "channel.rkt" "compiling.rkt" "data.rkt" "errors.rkt" "expanding.rkt" "libraries.rkt"
-         "reading.rkt" "steps.rkt" "translating.rkt")
-(provide load-file run-cases report-if-busy)
+         "channel.rkt" "compiling.rkt" "errors.rkt" "expanding.rkt" "position.rkt" "reading.rkt"
+         "reflection.rkt" "session.rkt" "steps.rkt" "values.rkt")
+(provide open-file load-program run-cases report-if-busy)
+
+;; `lines` are #f unless the file is binary. `faults` are the forms that did not compile.
+(struct opened (name lines source faults compiled))
 
 ;; With this many calls waiting, a timeout is likely to be recursion without end.
 (define deep-calls 20000)
 
-(define file #f)
-(define lines #f)
-(define level #f)
-(define faults '())
-(define program #f)
-(define evaluate #f)
+(define current-file #f)
 (define running? #f)
-(define root-custodian (current-custodian))
-;; It holds the program's threads and ports, until the next load.
-(define keeper (make-custodian))
-;; Structures made under it show their fields to the worker, whatever the program declares.
-(define inspector (make-inspector))
 
-(define (trace line)
+(define (level) (level-of (source-language (opened-source current-file))))
+(define (program) (opened-compiled current-file))
+
+(define (trace-in name lines line)
   (cond [(not (and line (positive? line))) '()]
-        [(and lines (<= line (length lines))) `((,file ,line "" ,(list-ref lines (sub1 line))))]
-        [else `((,file ,line))]))
+        [(and lines (<= line (length lines))) `((,name ,line "" ,(list-ref lines (sub1 line))))]
+        [else `((,name ,line))]))
+
+(define (trace line) (trace-in (opened-name current-file) (opened-lines current-file) line))
 
 (define (report-if-busy)
   (when running? (reply `(busy ,(trace (current-line)) ,(> (current-depth) deep-calls)))))
 
-;; What `thunk` gives, or else the reply for how it failed.
-(define (attempt stdin thunk)
-  (define (failed raised) (reply-for raised (current-line) trace level))
-  (define (leave status)
-    (abort-current-continuation step-tag (leaving (if (byte? status) status 0))))
-  (reset-position!)
-  (set! running? #t)
-  (begin0
-    (parameterize ([current-input-port (open-input-string stdin)] [current-output-port (printer)]
-                   [current-custodian keeper] [exit-handler leave])
-      (call-with-continuation-prompt
-       (λ () (with-handlers ([(λ (_) #t) failed]) (call-with-continuation-prompt thunk)))
-       step-tag
-       failed))
-    (set! running? #f)))
-
-(define (start-afresh)
-  (custodian-shutdown-all keeper)
-  (set! keeper (make-custodian root-custodian))
-  (current-directory (own-folder))
-  (random-seed 0)
-  (undefine-all! program))
-
-(define (run-as-program)
-  (start-afresh)
-  (define (run-all)
-    (parameterize ([current-custodian keeper])
-      (for ([form (compiled-forms program)]) ((form-run form))))
-    (leaving 0))
-  (define ending (call-with-continuation-prompt run-all step-tag values))
-  (unless (and (leaving? ending) (zero? (leaving-status ending)))
-    (abort-current-continuation step-tag ending)))
+;;; Opening
 
 ;; The reply for a file that does not compile, or else #f.
-(define (open name)
-  (set!-values (file lines program) (values name (text-lines name) #f))
-  (with-handlers ([(λ (_) #t) does-not-load])
-    (define expansion (expand-source file (read-source file)))
-    (set! level (level-of (expansion-language expansion)))
-    (set! faults (expansion-faults expansion))
-    (set! program (compile-body (expansion-body expansion) file))
-    (set! evaluate (evaluator program level run-as-program))
-    (when level
-      ((dynamic-require 'htdp/bsl/runtime 'configure)
-       (if (eq? level (first levels)) '() '(abbreviate-cons-as-list))))
-    #f))
+(define (open-file name)
+  (if (and current-file (equal? name (opened-name current-file)))
+      #f
+      (with-handlers ([(λ (_) #t) (λ (raised) (does-not-load name raised))])
+        (set! current-file (compile-file name))
+        (when (level) (print-as-teaching-language! (level)))
+        #f)))
 
-(define (does-not-load raised)
+(define (compile-file name)
+  (define written (read-source name))
+  (define expanded (expand-source name written))
+  (opened name
+          (binary-file-lines name)
+          (source (expansion-language expanded) (source-forms written))
+          (expansion-faults expanded)
+          (compile-body (expansion-body expanded) name)))
+
+(define (print-as-teaching-language! level)
+  (define configure (dynamic-require 'htdp/bsl/runtime 'configure))
+  (configure (if (eq? level (first levels)) '() '(abbreviate-cons-as-list))))
+
+(define (does-not-load name raised)
   (define error (if (malformed? raised) (malformed-error raised) raised))
-  (define place (first (append (places-of error file) (list (srcloc file #f #f #f #f)))))
-  `(doesnotload "" ,(message-of error #t) ,(trace (srcloc-line place))
-                ,(add1 (or (srcloc-column place) -1))))
+  (define places (places-of error name))
+  (define place (if (pair? places) (first places) (srcloc name #f #f #f #f)))
+  (define column (if (srcloc-column place) (add1 (srcloc-column place)) 0))
+  (define frames (trace-in name (binary-file-lines name) (srcloc-line place)))
+  `(doesnotload "" ,(message-of error #t) ,frames ,column ,(damaged? error)))
 
-(define (load-file name skip only-definitions? only-compile?)
-  (define failure (and (not (and program (equal? name file))) (open name)))
-  (unless (or failure only-compile?)
-    (start-afresh)
-    (for ([warning (map (λ (fault) (reply-for fault 0 trace level)) faults)])
-      (unless (memq 'unwritten warning) (reply warning)))
-    (for ([form (compiled-forms program)] [position (in-naturals)]
-          #:unless (memv position skip)
-          #:unless (memq (form-kind form) (if only-definitions? '(main expression) '(main))))
-      (unless (eq? (form-kind form) 'function)
-        (reply `(entering ,position ,(first (trace (form-line form))))))
-      (define failure
-        (attempt "" (λ () (parameterize ([current-print void] [current-inspector inspector])
-                            ((form-run form))
-                            #f))))
-      (when failure (reply failure))))
-  (reply (or failure '(loaded))))
+;;; Running
+
+;; The reply that `thunk` gives, or else the one for how it failed.
+(define (attempt stdin thunk)
+  (define (failed raised) (reply-for raised (current-line) trace (level)))
+  (define (guarded) (with-handlers ([(λ (_) #t) failed]) (call-with-continuation-prompt thunk)))
+  (reset-position!)
+  (set! running? #t)
+  (define outcome (run-in-session stdin guarded))
+  (set! running? #f)
+  (if (stopped? outcome) (failed outcome) outcome))
+
+(define (start-afresh!)
+  (undefine-all! (program))
+  (reflect-program! (opened-source current-file)
+                    (λ () (defined-names (program)))
+                    (λ (name) (value-of (program) name))
+                    (λ (name value) (set-value! (program) name value)))
+  (start-session! (level)))
+
+;; `skip` has the positions of forms to leave out. Each form that fails is reported.
+(define (load-program skip only-definitions?)
+  (start-afresh!)
+  (for ([fault (opened-faults current-file)] #:unless (unwritten? fault (level)))
+    (reply (reply-for fault 0 trace (level))))
+  (for ([form (compiled-forms (program))]
+        [position (in-naturals)]
+        #:unless (memv position skip)
+        #:unless (top-form-in-main? form)
+        #:unless (and only-definitions? (eq? (top-form-kind form) 'expression)))
+    (load-form form position)))
+
+(define (load-form form position)
+  (define (run-quietly)
+    (parameterize ([current-print void]) ((top-form-run form)))
+    '(returned))
+  (unless (eq? (top-form-kind form) 'function)
+    (reply `(entering ,position ,(first (trace (top-form-line form))))))
+  (define outcome (attempt "" run-quietly))
+  (unless (equal? outcome '(returned)) (reply outcome)))
 
 (define (run-cases cases)
   (for ([steps (in-list cases)])
     (define variables (make-hash))
-    (random-seed 0)
-    (for ([step (in-list steps)])
+    (for ([step (in-list steps)] [index (in-naturals)])
       (define-values (expression binds observed? stdin) (apply values step))
-      (define (outcome)
-        (define value (parameterize ([current-inspector inspector]) (evaluate expression variables)))
+      (define (run-step)
+        (when (zero? index) (random-seed 0))
+        (define value (evaluate expression variables (program) (level)))
         (hash-set! variables binds value)
-        (if observed? `(returned ,(encode value (λ () (reply '(sending))) level)) '(returned)))
-      (reply (attempt stdin outcome)))))
+        (if observed? `(returned ,(encode-result value)) '(returned)))
+      (reply (if (equal? (first expression) "program")
+                 (run-whole-program stdin)
+                 (attempt stdin run-step))))))
+
+(define (encode-result value)
+  (seeing-structures (λ () (encode value (level) (λ () (reply '(sending)))))))
+
+(define (run-whole-program stdin)
+  (define (run-all-forms)
+    (for ([form (compiled-forms (program))]) ((top-form-run form)))
+    '(returned))
+  (start-afresh!)
+  (define outcome (attempt stdin run-all-forms))
+  (end-as-process!)
+  (if (clean-exit? outcome) '(returned) outcome))

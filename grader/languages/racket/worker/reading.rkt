@@ -2,7 +2,8 @@
 ;; A file, however DrRacket saved it, as its language and its top-level forms.
 
 (require racket/port)
-(provide (struct-out source) read-source text-lines levels level-of head-of line-of for-testing?)
+(provide (struct-out source) read-source binary-file-lines damaged?
+         levels level-of head-of line-of for-testing?)
 
 ;; `language` is a module path, or #f where the file names none.
 (struct source (language forms))
@@ -11,10 +12,14 @@
   '(lang/htdp-beginner lang/htdp-beginner-abbr lang/htdp-intermediate
     lang/htdp-intermediate-lambda lang/htdp-advanced))
 
+;; The teaching language that a module path names, or else #f.
 (define (level-of language)
-  (define found (regexp-match #px"htdp-([a-z-]+)" (format "~s" language)))
-  (define level (and found (string->symbol (string-append "lang/htdp-" (cadr found)))))
-  (and (memq level levels) level))
+  (cond [(memq language levels) language]
+        [(eq? language 'racket) #f]
+        [else
+         (define found (regexp-match #px"htdp-([a-z-]+)" (format "~s" language)))
+         (define level (and found (string->symbol (string-append "lang/htdp-" (cadr found)))))
+         (and (memq level levels) level)]))
 
 (define (head-of form)
   (syntax-case form () [(head . _) (syntax-e #'head)] [_ #f]))
@@ -33,36 +38,59 @@
   (call-with-input-file file
     (λ (in) (regexp-match? #px#"^(#reader\\(lib\"read.ss\"\"wxme\"\\))?WXME\\d{4}" in))))
 
-(define (open file)
+;; A file in DrRacket's binary format that was cut short, or changed by another program.
+(struct damaged exn:fail ())
+
+(define (call-with-text-port file use)
   (define raw (open-input-bytes (call-with-input-file file port->bytes)))
-  (define in (if (binary? file) ((dynamic-require 'wxme 'wxme-port->port) raw) raw))
-  (port-count-lines! in)
-  in)
+  (define (broken-format? raised)
+    (and (exn:fail? raised) (regexp-match? #rx"WXME|^wxme" (exn-message raised))))
+  (define (raise-damaged raised)
+    (raise (damaged "this DrRacket file is damaged, and may have been cut short"
+                    (exn-continuation-marks raised))))
+  (define (use-counting in)
+    (port-count-lines! in)
+    (use in))
+  (if (binary? file)
+      (with-handlers ([broken-format? raise-damaged])
+        (use-counting ((dynamic-require 'wxme 'wxme-port->port) raw)))
+      (use-counting raw)))
 
 ;; The lines of a file in DrRacket's binary format, or #f for one that is text already.
-(define (text-lines file)
+(define (binary-file-lines file)
   (define (character part) (if (char? part) part #\uFFFC))
+  (define (read-lines in)
+    (regexp-split #rx"\n" (list->string (map character (port->list read-char-or-special in)))))
   (with-handlers ([exn:fail? (λ (_) #f)])
-    (and (binary? file)
-         (let ([parts (port->list read-char-or-special (open file))])
-           (regexp-split #rx"\n" (list->string (map character parts)))))))
+    (and (binary? file) (call-with-text-port file read-lines))))
 
 (define (read-source file)
-  (define (read-forms decimals-inexact?)
-    (parameterize ([read-accept-reader #t] [read-accept-lang #t]
-                   [current-reader-guard without-display]
+  (define uses-gui? #f)
+  ;; The functions of a `#lang racket/gui` file that open no window can still be graded.
+  (define (reader-without-display reader)
+    (cond [(regexp-match? #px"racket/gui" (format "~s" reader))
+           (set! uses-gui? #t)
+           '(submod racket reader)]
+          [else reader]))
+  (define (read-forms #:decimals-inexact? decimals-inexact?)
+    (parameterize ([read-accept-reader #t]
+                   [read-accept-lang #t]
+                   [current-reader-guard reader-without-display]
                    [read-decimal-as-inexact decimals-inexact?])
-      (port->list (λ (in) (read-syntax file in)) (open file))))
-  (syntax-case (read-forms #t) ()
+      (call-with-text-port file (λ (in) (port->list (λ (in) (read-syntax file in)) in)))))
+  (syntax-case (read-forms #:decimals-inexact? #t) ()
     [((head name language . body))
      (eq? (syntax-e #'head) 'module)
-     (let ([body (syntax->list #'body)] [language (syntax->datum #'language)])
+     (let ([language (syntax->datum #'language)]
+           [forms (without-module-begin (syntax->list #'body))])
        (source (or (level-of language) language)
-               (if (and (pair? body) (eq? (head-of (car body)) '#%module-begin))
-                   (cdr (syntax->list (car body)))
-                   body)))]
-    [_ (source #f (read-forms #f))]))
+               (if uses-gui? (cons (require-gui file) forms) forms)))]
+    [_ (source #f (read-forms #:decimals-inexact? #f))]))
 
-;; The functions of a `#lang racket/gui` file that open no window can still be graded.
-(define (without-display reader)
-  (if (regexp-match? #px"racket/gui" (format "~s" reader)) '(submod racket reader) reader))
+(define (without-module-begin body)
+  (if (and (pair? body) (eq? (head-of (car body)) '#%module-begin))
+      (cdr (syntax->list (car body)))
+      body))
+
+(define (require-gui file)
+  (datum->syntax #f '(require racket/gui/base) (list file 1 0 1 0)))

@@ -2,71 +2,68 @@
 ;; Evaluating the tree of a step, as translation.py leaves it, against a loaded program.
 
 (require racket/list racket/promise racket/string
-         "compiling.rkt" "data.rkt" "errors.rkt" "forms.rkt" "translating.rkt")
-(provide evaluator)
+         "compiling.rkt" "errors.rkt" "forms.rkt" "position.rkt" "values.rkt")
+(provide evaluate)
 
 (define posn-functions
   (for/hash ([name '(make-posn posn-x posn-y)])
     (values (symbol->string name) (delay (dynamic-require 'lang/posn name)))))
 
 (define built-ins
-  (hash "read-forms" read-forms "list" list "second" second "assoc" assoc "reverse" reverse
-        "list-ref" list-ref
+  (hash "assoc" assoc
         "length" (λ (items) (if (string? items) (string-length items) (length items)))
-        "string-length" string-length
-        "string-ith" (λ (text index) (string (string-ref text index)))))
+        "list" list
+        "list-ref" list-ref
+        "read-forms" read-forms
+        "reverse" reverse
+        "second" second
+        "string-ith" (λ (text index) (string (string-ref text index)))
+        "string-length" string-length))
+
+;; `variables` are those that the case's earlier steps have set.
+(define (evaluate whole variables program teaching?)
+  (define (constructor name) (find-function program (list name)))
+  (let value-of-part ([expression whole])
+    (case (first expression)
+      [("constant") (decode (second expression) teaching? constructor)]
+      [("variable") (hash-ref variables (second expression))]
+      [("call")
+       (define-values (name operands keywords written) (apply values (rest expression)))
+       (define callee
+         (if (equal? name "")
+             (hash-ref built-ins written)
+             (find-function program (string-split written " "))))
+       (define arguments (for/list ([operand (in-list operands)]) (value-of-part operand)))
+       (reset-position!)
+       (apply callee arguments)])))
+
+;; Only the program's own names count, or a built-in could earn a missing function's marks.
+(define (find-function program spellings)
+  (define wanted (first spellings))
+  (cond [(for/or ([name (in-list spellings)]) (function-named program name))]
+        [(and (string-prefix? wanted "make-") (find-constructor program wanted))]
+        [(hash-ref posn-functions wanted #f) => force]
+        [else (raise (missing wanted (function-names program)))]))
+
+(define (function-named program name)
+  (define found (value-of program name))
+  (and (procedure? found) found))
+
+(define (function-names program)
+  (sort (filter (λ (name) (function-named program name)) (defined-names program)) string<?))
+
+;; For each program, the name that it has for each constructor that has been asked for.
+(define constructor-names (make-weak-hasheq))
+
+;; `struct` names its constructor without `make-`, and the spec's name for a structure has lost
+;; the program's hyphens and capitals.
+(define (find-constructor program wanted)
+  (define (fits? name)
+    (define function (function-named program name))
+    (and (struct-constructor-procedure? function)
+         (member (name-key wanted) (map name-key (list name (format "make~a" (object-name function)))))))
+  (define known (hash-ref! constructor-names program make-hash))
+  (define name (hash-ref! known wanted (λ () (findf fits? (function-names program)))))
+  (and name (function-named program name)))
 
 (define (name-key name) (string-downcase (regexp-replace* #px"[_:/-]" name "")))
-
-;; The function from an expression and its case's variables to its value.
-(define (evaluator program teaching? run-program)
-  (define (function name)
-    (define found (and name (value-of program name)))
-    (and found (procedure? (unbox found)) (unbox found)))
-  (define (functions) (sort (filter function (hash-keys (compiled-names program))) string<?))
-  ;; `struct` names its constructor without `make-`, and the spec's name for a structure has lost
-  ;; the program's hyphens and capitals.
-  (define constructors (make-hash))
-  (define (constructor wanted)
-    (define (fits? name)
-      (and (struct-constructor-procedure? (function name))
-           (member (name-key wanted)
-                   (map name-key (list name (format "make~a" (object-name (function name))))))))
-    (and (string-prefix? wanted "make-")
-         (function (hash-ref! constructors wanted (λ () (findf fits? (functions)))))))
-  ;; Only the program's own names count, or a built-in could earn a missing function's marks.
-  (define (defined spellings)
-    (cond [(ormap function spellings)]
-          [(constructor (first spellings))]
-          [(hash-ref posn-functions (first spellings) #f) => force]
-          [else (raise (missing (first spellings) (functions)))]))
-  (define exactness (if teaching? 'decimal-as-exact 'decimal-as-inexact))
-  (define (build value)
-    (cond
-      [(decimal? value) (string->number (decimal-text value) 10 'number-or-false exactness)]
-      [(not (pair? value)) value]
-      [else
-       (define content (second value))
-       (case (first value)
-         [("list") (map build content)]
-         [("record") (apply (defined (list content)) (map build (third value)))]
-         [("symbol") (string->symbol content)]
-         [("char") (string-ref content 0)]
-         [("ratio") (/ content (third value))]
-         [("huge") (string->number content 16)]
-         [("bytes") (apply bytes (for/list ([pair (regexp-match* #rx".." content)])
-                                   (string->number pair 16)))]
-         [else (inexact-from content)])]))
-  (define (evaluate expression variables)
-    (case (first expression)
-      [("constant") (build (second expression))]
-      [("variable") (hash-ref variables (second expression))]
-      [("program") (run-program)]
-      [else
-       (define-values (name parts keywords written) (apply values (rest expression)))
-       (define callee
-         (if (equal? name "") (hash-ref built-ins written) (defined (string-split written " "))))
-       (define arguments (for/list ([part (in-list parts)]) (evaluate part variables)))
-       (reset-position!)
-       (apply callee arguments)]))
-  evaluate)

@@ -1,6 +1,5 @@
 #lang racket/base
-;; spd/tags, with which some courses mark the steps of the design recipe. It does not come with
-;; Racket. A tag changes nothing in a program, so each one here expands to nothing.
+;; spd/tags, which Racket does not come with. Its tags describe a design, and compute nothing.
 
 (require (for-syntax racket/base))
 
@@ -8,5 +7,5 @@
   (begin (provide tag ...)
          (define-syntax (tag form) #'(define-values () (values))) ...))
 
-(define-tags @assignment @cwl @problem @htdw @htdd @htdf @signature @template @template-origin
-  @dd-template-rules @HtDW @HtDD @HtDF @Problem)
+(define-tags @assignment @cwl @problem @htdw @htdd @htdf @signature @dd-template-rules
+  @template-origin @template)
