@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Sequence
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from grader import languages
 from grader.judge.records import is_comparable
@@ -79,8 +79,9 @@ def settle(case: Case, objective: Objective, interface: Interface) -> Case:
             declared = type_of(step.expression, variables, interface)
             within = objective.within if expectation.within is None else expectation.within
             integers = not objective.by_value and has_integers(declared, interface)
-            exact = expectation.exact and within is None and not objective.by_value
-            expectation = replace(expectation, within=within, integers=integers, exact=exact)
+            if within is not None or objective.by_value:
+                expectation = Equals(*astuple(expectation))  # It need no longer be exact.
+            expectation = replace(expectation, within=within, integers=integers)
         steps.append(replace(step, observed=isinstance(expectation, Equals | Raises)))
         expectations.append(expectation)
     case = Case(tuple(steps), tuple(expectations))

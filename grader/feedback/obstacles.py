@@ -13,7 +13,8 @@ from grader.checks.results import (
 )
 from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
-from grader.model.results import Failure
+from grader.model.observations import DoesNotLoad
+from grader.model.results import Failure, Flag
 from grader.model.spec import Objective
 
 
@@ -29,6 +30,8 @@ def tell_of(obstacle: Obstacle, id: str, describer: Describer, feedback: Feedbac
             feedback.failures[id] = [Failure(outcome, f"{file} is still as it was given to you.")]
         case NotLoaded(event):
             feedback.failures[id] = [describer.unloadable(event)]
+            if isinstance(event, DoesNotLoad) and event.damaged:
+                feedback.flags.append(Flag("files", "A file is damaged: ask for it again."))
         case OurFault():
             tell_of_our_fault(obstacle, id, feedback)
 

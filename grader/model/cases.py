@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Literal, TypeAlias
+from typing import ClassVar, Literal, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -92,18 +92,23 @@ class Step(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Equals(Node, frozen=True):
-    """With `integers`, a float is wrong wherever `value` holds an integer.
-
-    With `exact`, a finite `Inexact` is wrong wherever `value` holds any other number. Only a
-    language whose own tests tell the two apart sends one.
-    """
+    """With `integers`, a float is wrong wherever `value` holds an integer."""
 
     value: Value
     within: float | None = None
     relative: float | None = None
     unordered: bool = False
     integers: bool = False
-    exact: bool = False
+    exact: ClassVar[bool] = False
+
+
+class EqualsExactly(Equals, frozen=True):
+    """A finite `Inexact` is wrong wherever `value` holds any other number.
+
+    Only a language whose own tests tell the two apart sends one.
+    """
+
+    exact: ClassVar[bool] = True
 
 
 class Raises(Node, frozen=True):
@@ -134,7 +139,9 @@ class AsReference(Node, frozen=True):
     unordered: bool = False
 
 
-Expectation: TypeAlias = Equals | Raises | Prints | PrintsLoosely | AsReference | None
+Expectation: TypeAlias = (
+    Equals | EqualsExactly | Raises | Prints | PrintsLoosely | AsReference | None
+)
 Steps: TypeAlias = tuple[Step, ...]
 
 

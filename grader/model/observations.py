@@ -85,6 +85,8 @@ class DoesNotLoad(Node, frozen=True):
     message: str
     trace: tuple[Frame, ...] = ()
     column: int = 0
+    damaged: bool = False
+    """The file was broken on its way here, which is no mistake in the program."""
 
 
 class Returned(Node, frozen=True):

@@ -9,7 +9,6 @@ from fractions import Fraction
 from functools import reduce
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from grader.model.cases import (
     AsReference,
@@ -19,6 +18,7 @@ from grader.model.cases import (
     Collection,
     Constant,
     Equals,
+    EqualsExactly,
     Expectation,
     Expression,
     Index,
@@ -31,6 +31,7 @@ from grader.model.values import (
     List,
     Value,
     as_number,
+    children,
     from_number,
     name_key,
 )
@@ -151,7 +152,9 @@ class Reader:
     def exactly(self, expected: Form) -> Expectation:
         """An answer that the reference has to work out keeps its tolerance."""
         expectation = self.draft.equals(self.expression(expected))
-        return replace(expectation, exact=True) if isinstance(expectation, Equals) else expectation
+        if isinstance(expectation, Equals) and _has_exact_number(expectation.value):
+            return EqualsExactly(expectation.value)
+        return expectation
 
     def tolerance(self, form: Form) -> float:
         within = as_number(self.constant(form))
@@ -264,6 +267,12 @@ class Reader:
                 if name_key(head.rstrip("?")) == name_key(name + spelt):
                     return Attribute(self.expression(target), field.name, name)
         return None
+
+
+def _has_exact_number(value: Value) -> bool:
+    if as_number(value) is not None:
+        return not isinstance(value, Inexact)
+    return any(map(_has_exact_number, children(value)))
 
 
 def _arithmetic(head: str, values: list[Value]) -> Value:

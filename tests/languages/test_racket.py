@@ -111,7 +111,7 @@ WARNED = {
     "top_exit": ("(exit)", "exited"),
     "unused_helper": ("(define (helper n) (cond [n]))", "cond: expected a clause"),
     "no_library": ("(require no/such)", "collection not found"),
-    "window": ("(require htdp/draw)", "no display"),
+    "window": ("(require htdp/draw)", "no window can open here"),
 }
 # Each of these loses `half` alone, in this way, at its third line.
 HALVES = {

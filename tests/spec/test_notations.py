@@ -3,7 +3,7 @@
 import runpy
 
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import astuple
 from support import ROOT, write
 
 from grader import languages
@@ -37,7 +37,7 @@ def meaning(case):
         return Call(part.name, part.arguments, part.keywords) if isinstance(part, Call) else part
 
     # Only `check-expect` says that its numbers are exact.
-    expected = [replace(e, exact=False) if isinstance(e, Equals) else e for e in case.expectations]
+    expected = [Equals(*astuple(e)) if isinstance(e, Equals) else e for e in case.expectations]
     return [transform(step.expression, unspelt) for step in case.steps], tuple(expected)
 
 

@@ -15,7 +15,7 @@ from grader.model.values import Value
 
 _CHARACTERS = {" ": "space", "\n": "newline", "\t": "tab", "\r": "return", "\0": "nul"}
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t", "\r": "\\r"}
-_SPECIAL = {"inf": "+inf.0", "-inf": "-inf.0", "nan": "+nan.0"}
+_UNBOUNDED = {"inf": "+inf.0", "-inf": "-inf.0", "nan": "+nan.0"}
 _PLAIN_SYMBOL = re.compile(r"(?![-+]?\.?\d|[-+](i|inf\.0|nan\.0)$|#|\.$)[^][(){}\s\"',`;|\\]+")
 _LONGEST_CONS = 4
 
@@ -73,7 +73,8 @@ class RacketNotation:
             case values.Ratio(numerator, denominator) if denominator:
                 return self._fraction(Fraction(numerator, denominator))
             case values.Inexact(text):
-                return "#i" * self.teaching + _SPECIAL.get(text, text)
+                digits = _UNBOUNDED.get(text, text)
+                return f"#i{digits}" if self.teaching else digits
             case values.Huge(digits):
                 return f"#x{digits}"
             case values.Opaque(description):
@@ -87,7 +88,8 @@ class RacketNotation:
         if self.as_fractions or 10**12 % number.denominator:
             return str(number)
         digits = abs(number.numerator) * 10**12 // number.denominator
-        return "-" * (number < 0) + f"{Decimal(f'{digits}e-12'):f}".rstrip("0").rstrip(".")
+        size = f"{Decimal(f'{digits}e-12'):f}".rstrip("0").rstrip(".")
+        return f"-{size}" if number < 0 else size
 
     def _list(self, parts: Sequence[str], given: bool) -> str:
         # Beginning Student prints every list with `cons`, but reads a long one with `list` too.
@@ -96,9 +98,11 @@ class RacketNotation:
         return _call("list", parts)
 
     def steps(self, steps: Steps) -> list[str]:
-        seeds = not self.teaching and "random" in self.words
-        seeds &= not isinstance(steps[-1].expression, cases.RunProgram)
-        return ["(random-seed 0)"] * seeds + self._lines(translate(steps, self.interface))
+        lines = self._lines(translate(steps, self.interface))
+        is_program = isinstance(steps[-1].expression, cases.RunProgram)
+        if "random" in self.words and not self.teaching and not is_program:
+            return ["(random-seed 0)", *lines]
+        return lines
 
     def _lines(self, steps: Sequence[Step]) -> list[str]:
         """A name can be defined only once, and not at all if the file or the language has it."""
@@ -111,11 +115,7 @@ class RacketNotation:
                 continue
             source = self._expression(step.expression, names)
             if step.binds:
-                name = stem = step.binds.replace("_", "-")
-                for number in range(1, len(taken) + 2):
-                    if name not in taken:
-                        break
-                    name = f"{stem}{number}"
+                name = _free_name(step.binds.replace("_", "-"), taken)
                 names[step.binds] = name
                 taken.add(name)
                 source = f"(define {name} {source})"
@@ -135,6 +135,14 @@ class RacketNotation:
         if name == "string-ith" and not self.teaching:
             return _call("string", [_call("string-ref", arguments)])
         return _call(self._constructor(name), arguments)
+
+
+def _free_name(stem: str, taken: set[str]) -> str:
+    name, number = stem, 0
+    while name in taken:
+        number += 1
+        name = f"{stem}{number}"
+    return name
 
 
 def _call(name: str, arguments: Sequence[str]) -> str:

@@ -15,26 +15,30 @@ _KEYWORDS = "and cond define else empty false if lambda or quote require true"
 
 
 def write(interface: Interface) -> str:
-    keywords = _KEYWORDS.split()
-    taken = {*keywords, *BUILT_IN.split()}
     names = {name: function_spellings(name)[0] for name in interface.functions}
-    header = _HEADER.format(level="beginner")
-    if not all(function.parameters for function in interface.functions.values()):
-        header = _HEADER.format(level="advanced")  # No lower level has functions of nothing.
-    if is_plain := not taken.isdisjoint(names.values()):
-        header = "#lang racket\n\n"  # No teaching language lets a built-in be defined again.
-    blocks = [
+    # No teaching language lets a built-in be defined again.
+    is_teaching = {*_KEYWORDS.split(), *BUILT_IN.split()}.isdisjoint(names.values())
+    structures = [
         f"{_doc(record)}(define-struct {structure(name)} ({' '.join(_parameters(record))}))"
         for name, record in interface.records.items()
-        if is_plain or name != "Posn"
+        if not (is_teaching and name == "Posn")
     ]
-    body = '(error "not implemented")' if is_plain else "..."
-    for name, function in interface.functions.items():
-        parameters = [f"the-{each}" if each in keywords else each for each in _parameters(function)]
-        blocks.append(
-            f"{_doc(function)}(define ({' '.join([names[name], *parameters])})\n  {body})"
-        )
-    return header + "\n\n".join(blocks) + "\n"
+    body = "..." if is_teaching else '(error "not implemented")'
+    functions = [_function(names[name], each, body) for name, each in interface.functions.items()]
+    header = _teaching_header(interface) if is_teaching else "#lang racket\n\n"
+    return header + "\n\n".join([*structures, *functions]) + "\n"
+
+
+def _teaching_header(interface: Interface) -> str:
+    if all(function.parameters for function in interface.functions.values()):
+        return _HEADER.format(level="beginner")
+    return _HEADER.format(level="advanced")  # No lower level has functions of nothing.
+
+
+def _function(name: str, signature: Signature, body: str) -> str:
+    keywords = _KEYWORDS.split()
+    parameters = [f"the-{each}" if each in keywords else each for each in _parameters(signature)]
+    return f"{_doc(signature)}(define ({' '.join([name, *parameters])})\n  {body})"
 
 
 def _parameters(signature: Signature) -> list[str]:

@@ -1,5 +1,6 @@
 """Finding Racket, and compiling the worker for it once."""
 
+import errno
 import glob
 import hashlib
 import os
@@ -7,6 +8,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -34,6 +36,8 @@ _USUAL_PLACES = (
 # Without these, text in an image would have another size than it has in DrRacket.
 _FONTS = ("/etc/fonts", "/usr/share/fonts", "/usr/share/fontconfig", "/var/cache/fontconfig")
 _COMPILE_SECONDS = 600
+_CHECKSUM_FILE = "checksum.txt"
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 # No user's packages and no start-up library: neither would be the same for every student.
 _OPTIONS = ("-U", "-n")
 
@@ -43,13 +47,17 @@ def find() -> str:
         if found := shutil.which(os.path.expanduser(chosen)):
             return os.path.realpath(found)
         raise GraderFault(f"{_SETTING} is {chosen!r}, which is not a program\n{_INSTALL}")
-    found = shutil.which("racket")
-    for place in _USUAL_PLACES:
-        matches = [] if found else glob.glob(os.path.expanduser(os.path.expandvars(place)))
-        found = found or max(matches, key=_version_in, default=None)
+    found = shutil.which("racket") or _newest_in_usual_places()
     if not found:
         raise GraderFault(f"Racket is not installed\n{_INSTALL}")
     return os.path.realpath(found)
+
+
+def _newest_in_usual_places() -> str | None:
+    for place in _USUAL_PLACES:
+        if matches := glob.glob(os.path.expanduser(os.path.expandvars(place))):
+            return max(matches, key=_version_in)
+    return None
 
 
 def _version_in(path: str) -> list[int]:
@@ -76,38 +84,74 @@ def _compiled_worker(racket: str, cache_root: Path) -> Path:
     key = hashlib.sha256(repr((racket, stamp.st_size, stamp.st_mtime_ns, sources)).encode())
     folder = cache_root / "racket" / key.hexdigest()[:16]
     try:
-        if not folder.is_dir():
-            _compile(racket, sources, folder)
+        if not _is_whole(folder):
+            _build(racket, sources, folder)
     except (OSError, subprocess.TimeoutExpired) as error:
         # Another first run may have got there first, with the same result.
-        if not folder.is_dir():
-            help = "  help: set ARCHIE_CACHE to a folder that you can write to"
-            raise GraderFault(f"cannot compile Racket's worker: {error}\n{help}") from error
+        if not _is_whole(folder):
+            raise _cannot_build(error, cache_root) from error
     return folder
 
 
-def _compile(racket: str, sources: dict[str, bytes], folder: Path) -> None:
+def _cannot_build(error: Exception, cache_root: Path) -> GraderFault:
+    if isinstance(error, OSError) and error.errno in _DISK_FULL:
+        return GraderFault(
+            f"cannot compile Racket's worker: the disk that holds {cache_root} is full\n"
+            "  help: free some of it, or set ARCHIE_CACHE to a folder on another disk"
+        )
+    help = "  help: set ARCHIE_CACHE to a folder that you can write to"
+    return GraderFault(f"cannot compile Racket's worker: {error}\n{help}")
+
+
+def _checksum(folder: Path) -> bytes:
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and path.name != _CHECKSUM_FILE:
+            digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest().encode()
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return (folder / _CHECKSUM_FILE).read_bytes() == _checksum(folder)
+    except OSError:
+        return False
+
+
+def _build(racket: str, sources: dict[str, bytes], folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, "worker")
         draft.mkdir()
         for name, source in sources.items():
             (draft / name).write_bytes(source)
-        done = subprocess.run(
-            [racket, *_OPTIONS, "-t", "install.rkt"],
-            cwd=draft,
-            env={name: text for name, text in os.environ.items() if not name.startswith("PLT")},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_COMPILE_SECONDS,
-        )
-        if done.returncode or not (draft / "folders.txt").exists():
-            reason = done.stderr.decode(errors="replace").strip().partition("\n  context")[0]
-            raise GraderFault(
-                f"{racket} is not Racket 8.3 or later with the teaching languages: "
-                f"{reason[:500]}\n{_INSTALL}"
-            )
+        _compile(racket, draft)
+        (draft / _CHECKSUM_FILE).write_bytes(_checksum(draft))
         # A worker may run as another user.
         for path in (draft, *draft.rglob("*")):
             path.chmod(0o755 if path.is_dir() else 0o644)
-        draft.rename(folder)
+        if not _is_whole(folder):
+            with suppress(FileNotFoundError):
+                folder.rename(Path(scratch, "damaged"))
+            draft.rename(folder)
+
+
+def _compile(racket: str, folder: Path) -> None:
+    done = subprocess.run(
+        [racket, *_OPTIONS, "-t", "install.rkt"],
+        cwd=folder,
+        env={name: text for name, text in os.environ.items() if not name.startswith("PLT")},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=_COMPILE_SECONDS,
+    )
+    if done.returncode == 0 and (folder / "folders.txt").exists():
+        return
+    reason = done.stderr.decode(errors="replace").strip().partition("\n  context")[0]
+    system_error = re.search(r"; errno=(\d+)", reason)
+    if system_error and int(system_error[1]) in _DISK_FULL:
+        raise OSError(int(system_error[1]), reason)
+    raise GraderFault(
+        f"{racket} is not Racket 8.3 or later with the teaching languages: "
+        f"{reason[:500]}\n{_INSTALL}"
+    )

@@ -48,6 +48,9 @@
      (define cause (stopped-cause raised))
      (define message (if (eq? cause 'exit) (number->string (stopped-status raised)) ""))
      (raised-reply message (trace line) cause)]
+    [(no-window? raised) `(blocked window "" ,(trace line))]
+    [(and (malformed? raised) (no-window? (malformed-error raised)))
+     (reply-for (malformed-error raised) (malformed-line raised) trace teaching?)]
     [(malformed? raised)
      (raised-reply (message-of (malformed-error raised) teaching?)
                    (trace (malformed-line raised))
@@ -64,7 +67,6 @@
   (cond [(regexp-match? placeholder-message message) 'unwritten]
         [(exn:fail:contract:arity? raised) (if (zero? line) 'arity 'undefined)]
         [(or (exn:fail:contract:variable? raised) (exn:fail:syntax? raised)) 'undefined]
-        [(no-window? raised) 'undefined]
         [(and (exn:fail:contract? raised) (input-ran-out?) (string-contains? message "#<eof>")) 'input]
         [else ""]))
 

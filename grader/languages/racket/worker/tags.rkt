@@ -1,5 +1,6 @@
 #lang racket/base
-;; spd/tags, which Racket does not come with. Its tags describe a design, and compute nothing.
+;; spd/tags, with which some courses mark the steps of the design recipe. It does not come with
+;; Racket. A tag changes nothing in a program, so each one here expands to nothing.
 
 (require (for-syntax racket/base))
 
@@ -7,5 +8,5 @@
   (begin (provide tag ...)
          (define-syntax (tag form) #'(define-values () (values))) ...))
 
-(define-tags @assignment @cwl @problem @htdw @htdd @htdf @signature @dd-template-rules
-  @template-origin @template)
+(define-tags @assignment @cwl @problem @htdw @htdd @htdf @signature @template @template-origin
+  @dd-template-rules @HtDW @HtDD @HtDF @Problem)

@@ -23,14 +23,24 @@
   ;; A structure's definition is large, and its selectors' errors belong to their caller's line.
   (define structure? (and (> (length ids) 1) (defines-structure? expression)))
   (define constants (make-hasheq))
-  (define top (context facts constants (make-hasheq) (box #f) (not structure?) first-line #f))
-  (define body (translate (named-after expression ids) top))
+  (define top (context facts constants (make-hash) (box #f) (not structure?) first-line #f))
+  (define body (translate-definition (named-after expression ids) ids top))
   (define code `(lambda (position depth ,@(hash-values constants)) ,body))
   (define interpreted? (or rarely-run? structure? (not (makes-function? expression))))
   (define linklet (compile-linklet `(linklet () () ,code) #f #f #f (if interpreted? '(quick) '())))
   (define procedure (instantiate-linklet linklet '() (make-instance #f)))
   (define arguments (list* position 0 (hash-keys constants)))
   (λ () (apply procedure arguments)))
+
+;; A function that is never replaced calls itself directly, and not through its box.
+(define (translate-definition expression ids here)
+  (cond [(and (= (length ids) 1)
+              (memq (head-of expression) '(lambda #%plain-lambda))
+              (not (assigned? (first ids) here)))
+         (define self (gensym))
+         (hash-set! (context-locals here) (variable-key (first ids)) self)
+         `(letrec-values ([(,self) ,(translate expression here)]) ,self)]
+        [else (translate expression here)]))
 
 (define (makes-function? part)
   (cond [(identifier? part) (memq (syntax-e part) '(lambda #%plain-lambda case-lambda))]
@@ -119,6 +129,7 @@
 (define (reference id here)
   (define home (module-of id))
   (cond [(not home) (local-names id here)]
+        [(hash-ref (context-locals here) (variable-key id) #f)]
         [(eq? (first home) 'program)
          (define found (gensym))
          `(let-values ([(,found) (unsafe-unbox* ,(variable-box id here))])
@@ -233,7 +244,7 @@
 
 ;; The reference is there to fail if the definition has not run.
 (define (small-function-call callee operator arguments outer)
-  (define here (struct-copy context outer [locals (make-hasheq)]))
+  (define here (struct-copy context outer [locals (make-hash)]))
   (syntax-case (small-function-expression callee) ()
     [(_ parameters body)
      `(let-values ,(for/list ([name (local-names #'parameters here)] [argument arguments])
@@ -246,10 +257,11 @@
   (define type (gensym))
   (define field (structure-operation-field operation))
   (define real-call (with-line `(,(reference operator here) ,@arguments) here))
-  (define (if-instance yes no) `(if (record? ,(first arguments) ,type) ,yes ,no))
+  (define (if-instance yes no)
+    `(if (begin-unsafe (record? ,(first arguments) ,type)) ,yes ,no))
   (define quick-call
     (case (structure-operation-kind operation)
-      [(constructor) `(unsafe-struct ,type ,@arguments)]
+      [(constructor) `(begin-unsafe (unsafe-struct ,type ,@arguments))]
       [(predicate) (if-instance #t `(if (impersonator? ,@arguments) ,real-call #f))]
       [(accessor) (if-instance `(unsafe-struct*-ref ,@arguments ,field) real-call)]
       [(mutator) (if-instance `(unsafe-struct*-set! ,(first arguments) ,field ,(second arguments))
