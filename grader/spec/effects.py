@@ -116,7 +116,8 @@ def _reasons_among(
             return dict.fromkeys(("within", "numbers"), "`check` decides instead")
     if not reaches_output and not any(_takes_tolerance(value, interface) for value in values):
         reasons["within"] = "no answer here holds a number without a tolerance of its own"
-    if not any(has_integers(value.declared, interface) for value in values):
+    is_exact = any(isinstance(value.rule, Equals) and value.rule.exact for value in values)
+    if not is_exact and not any(has_integers(value.declared, interface) for value in values):
         reasons["numbers"] = "no answer here is declared to be an integer"
     return reasons
 
