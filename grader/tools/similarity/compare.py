@@ -14,7 +14,7 @@ from grader.model.spec import Files
 from grader.model.submissions import Submission
 from grader.tools.similarity.features import Fingerprint, count_features, fingerprint
 from grader.tools.similarity.ranking import Closeness, FeatureIndex
-from grader.tools.similarity.sources import SourceFile, SourceReader
+from grader.tools.similarity.sources import SourceChooser, SourceFile
 
 FORMAT = 1
 CAUTIONS = {
@@ -115,7 +115,7 @@ def compare(
     unplaced: Sequence[str] = (),
 ) -> Comparison:
     handed_in = list(submissions)
-    reader = SourceReader([submission.files for submission in handed_in])
+    reader = SourceChooser([submission.files for submission in handed_in])
     starter_sources = [] if starter is None else _read_starter(reader, starter)
     sources, unread = _read_class(reader, handed_in)
     left_out = [f"{name}: is nobody's hand-in" for name in unplaced] + unread
@@ -134,7 +134,7 @@ def compare(
     return Comparison(pairs, left_out, {id: sources[id] for id in ids}, starter_sources, index)
 
 
-def _read_starter(reader: SourceReader, starter: Files) -> list[SourceFile]:
+def _read_starter(reader: SourceChooser, starter: Files) -> list[SourceFile]:
     sources, reasons = reader.read(starter)
     if not sources:
         reason = reasons[0] if reasons else "no file in it has a suffix that the class uses"
@@ -143,7 +143,7 @@ def _read_starter(reader: SourceReader, starter: Files) -> list[SourceFile]:
 
 
 def _read_class(
-    reader: SourceReader, submissions: Sequence[Submission]
+    reader: SourceChooser, submissions: Sequence[Submission]
 ) -> tuple[dict[str, list[SourceFile]], list[str]]:
     """Each student's sources, and what was left out."""
     sources = {}

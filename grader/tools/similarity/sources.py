@@ -41,7 +41,7 @@ def lexer_for(language: str) -> Lexer:
     return get_lexer_by_name(language)
 
 
-class SourceReader:
+class SourceChooser:
     """Gives each suffix one language for the whole class, so that like is compared with like."""
 
     def __init__(self, everyone: Iterable[Files]) -> None:
