@@ -79,6 +79,8 @@ class Language(ABC):
     """A pattern for what stands before a name, on the line that defines it."""
     needs_interface = False
     """Whether a spec must declare the types of all that it calls."""
+    has_results = False
+    """Whether a function can give `Ok` or `Err`, and its worker can send those as values."""
     has_notebooks = False
     """Whether `clean` makes a Jupyter notebook into source."""
     has_instrumentation = False

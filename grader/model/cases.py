@@ -66,7 +66,9 @@ class Collection(Node, frozen=True):
 
 
 class Builtin(Node, frozen=True):
-    name: Literal["len", "list", "str", "sorted"]
+    """`result` gives a call's whole `Result`, as a record called `Ok` or `Err`."""
+
+    name: Literal["len", "list", "str", "sorted", "result"]
     target: Expression
 
 

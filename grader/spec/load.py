@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader import languages
 from grader.languages.base import Inexpressible
-from grader.model.cases import EQUALITY_TEST, Call, Example, expressions
+from grader.model.cases import EQUALITY_TEST, Builtin, Call, Example, expressions
 from grader.model.errors import InputError, Place, Problem, SpecError, spec_error
 from grader.model.interface import Interface
 from grader.model.spec import SPEC_LANGUAGE, Fault, Files, Limits, Spec, for_language
@@ -164,11 +164,19 @@ def _check_languages(spec: Spec, fields: Fields) -> None:
                 try:
                     if isinstance(example, Example):
                         _refuse_equality_tests(example, name)
+                        _refuse_results(example, name)
                         language.adapt(example.case.steps, spec.interface)
                 except Inexpressible as reason:
                     help = "write it another way, or narrow the objective's `languages`"
                     message = f"this example cannot run in {language.title}: {reason}"
                     fields.problems.append(Problem(example.place, message, help))
+
+
+def _refuse_results(example: Example, language: str) -> None:
+    tested = (step.expression for step in example.case.steps)
+    has_result = any(isinstance(each, Builtin) and each.name == "result" for each in tested)
+    if has_result and not languages.get(language).has_results:
+        raise Inexpressible("it has no `Ok` or `Err`, though `raises(...)` serves every language")
 
 
 def _refuse_equality_tests(example: Example, language: str) -> None:

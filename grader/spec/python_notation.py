@@ -24,9 +24,20 @@ from grader.model.cases import (
     RunProgram,
     Step,
 )
+from grader.model.conformance import scopes, signature_of
 from grader.model.errors import SpecError, spec_error
-from grader.model.interface import Requirement
-from grader.model.values import Bytes, List, Set, Symbol, Tuple, Value, as_number, from_number
+from grader.model.interface import ANY, Requirement
+from grader.model.values import (
+    Bytes,
+    List,
+    Record,
+    Set,
+    Symbol,
+    Tuple,
+    Value,
+    as_number,
+    from_number,
+)
 from grader.spec import folding
 from grader.spec.document import Text
 from grader.spec.draft import MAX_STEPS, Draft, raises
@@ -177,7 +188,22 @@ class Reader:
             stdin = self.text(self.options(tested, 0, "stdin").get("stdin")) or stdin
             self.draft.add(Step(RunProgram(), stdin=stdin), self.as_output(expectation, node))
         else:
-            self.draft.add(Step(self.expression(tested), stdin=stdin), expectation)
+            expression = self.expression(tested)
+            if self.wants_result(expression, expectation):
+                expression = Builtin("result", expression)
+            self.draft.add(Step(expression, stdin=stdin), expectation)
+
+    def wants_result(self, tested: Expression, expectation: Expectation) -> bool:
+        """Whether an `Ok` or `Err` is Rust's, since it cannot be a record of the program's own."""
+        if not isinstance(expectation, Equals) or not isinstance(expectation.value, Record):
+            return False
+        interface, answer = self.draft.interface, expectation.value
+        if answer.name not in ("Ok", "Err") or interface.signature(answer.name):
+            return False
+        *_, (_, variables) = scopes([*self.draft.steps, Step(tested)], interface)
+        signature = signature_of(tested, variables, interface)
+        is_declared = signature is not None and ANY not in interface.options(signature.returns)
+        return is_declared and len(answer.items) == 1
 
     def sides(self, node: ast.expr, *, asserted: bool) -> tuple[ast.expr, ast.expr | None]:
         """What a check tests, and its answer, unless it leaves that to the reference."""

@@ -51,3 +51,44 @@ def test_rusts_names_of_types_are_graded_and_explored(tmp_path):
 def test_a_char_is_one_character(tmp_path):
     write(tmp_path, {"lab.yaml": NAMES.replace('"é")', '"éé")'), **REFERENCE})
     assert "char" in archie("verify", tmp_path / "lab.yaml", status=2).stderr
+
+
+RESULTS = """
+    title: Results
+    file: lab
+    languages: [rust]
+    interface: |
+      def divide(a: i32, b: i32) -> i32: raises(ValueError)
+    objectives:
+      - {title: ok, examples: ["divide(4, 2) == Ok(2)"]}
+      - {title: err, examples: ['divide(1, 0) == Err(Symbol("ByZero"))']}
+      - {title: inner, examples: ['divide(divide(1, 0), 1) == Err(Symbol("ByZero"))']}
+"""
+DIVIDE = """
+enum E { ByZero, Other }
+fn divide(a: i32, b: i32) -> Result<i32, E> { if b == 0 { Err(E::ByZero) } else { Ok(a / b) } }
+"""
+
+
+def test_ok_and_err_are_just_that(tmp_path):
+    need(shutil.which("rustc"), "rustc")
+    programs = {
+        "right": DIVIDE,
+        "other": DIVIDE.replace("Err(E::ByZero)", "Err(E::Other)"),
+        "holds_more": DIVIDE.replace("ByZero,", "ByZero(u8),").replace("ByZero)", "ByZero(1))"),
+        "plain": 'fn divide(a: i32, b: i32) -> i32 { assert!(b != 0, "ByZero"); a / b }',
+    }
+    results = grade(tmp_path, RESULTS, programs, file="lab.rs")
+    assert {student: lost(result) for student, result in results.items()} == {
+        "right": {"inner"},
+        "other": {"inner", "err"},
+        "holds_more": {"inner", "err"},
+        "plain": {"inner", "err", "ok"},
+    }
+    message = results["other"]["objectives"]["err"]["failures"][0]["message"]
+    assert "divide(1, 0) should return Err(E::ByZero), but it returned Err(E::Other)" in message
+
+
+def test_ok_and_err_are_refused_beside_another_language(tmp_path):
+    write(tmp_path, {"lab.yaml": RESULTS.replace("[rust]", "[python, rust]")})
+    assert "no `Ok` or `Err`" in archie("verify", tmp_path / "lab.yaml", status=2).stderr

@@ -29,6 +29,7 @@ class Rust(Language):
     comment = "//"
     defines = r"(?:pub\S*\s+)?(?:fn|struct)\s+"
     needs_interface = True
+    has_results = True
 
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         from grader.languages.rust import toolchain

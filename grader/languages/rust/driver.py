@@ -79,7 +79,7 @@ class Driver:
         no_main = '""' if has_main else _reply(Missing("main", wanted="fn main()"))
         opening = (
             f"#[allow(unsafe_code)] mod {MODULE} {{ use super::*; "
-            f"use {RUNTIME}::{{Debugged as _, Displayed as _, Silent as _}};"
+            f"use {RUNTIME}::{{Debugged as _, Displayed as _, Given as _, Silent as _}};"
         )
         enter = f"pub fn enter() {{ {RUNTIME}::enter({slice_of(rows)}, {may_drop}, {no_main}) }}"
         return "\n".join([opening, *kept, f"{enter} }}"])
@@ -187,7 +187,8 @@ class Driver:
         call = f"{callee}({', '.join(arguments)})"
         if fit.error:
             fail = self._failure(fit.error)
-            call = f"match {call} {{ {_OK}({VALUE}) => {VALUE}, {_ERR}({VALUE}) => {fail} }}"
+            succeed = f"{{ {RUNTIME}::note_ok(); {VALUE} }}"
+            call = f"match {call} {{ {_OK}({VALUE}) => {succeed}, {_ERR}({VALUE}) => {fail} }}"
         if returns == NOTHING:
             return f"let _ = {call}; {RUNTIME}::Value::None"
         if fit.result.name == "impl":
@@ -197,10 +198,13 @@ class Driver:
     def _failure(self, error: WrittenType) -> str:
         """An `Err` goes by its Display, its Debug and its variant, whichever of them it has."""
         own = self._fitter.own(error)
-        names = [variant.name for variant in own.variants if variant.name] if own else []
-        arms = "".join(
-            f"{error.path}::{name} {{ .. }} => {string_literal(name)}, " for name in names
-        )
-        variant = f'match &{VALUE} {{ {arms}_ => "" }}'
+        variants = [variant for variant in own.variants if variant.name] if own else []
+        arms = []
+        for variant in variants:
+            is_bare = "false" if variant.fields else "true"
+            described = f"({string_literal(variant.name)}, {is_bare})"
+            arms.append(f"{error.path}::{variant.name} {{ .. }} => {described}, ")
+        which = f'match &{VALUE} {{ {"".join(arms)}_ => ("", false) }}'
         wrapped = f"(&&{RUNTIME}::Error(&{VALUE}))"
-        return f"{RUNTIME}::fail({wrapped}.archie_display(), {wrapped}.archie_debug(), {variant})"
+        views = ", ".join(f"{wrapped}.archie_{view}()" for view in ("display", "debug", "value"))
+        return f"{RUNTIME}::fail({views}, {which})"

@@ -16,7 +16,7 @@ from grader.model import cases
 from grader.model.cases import Call, Constant, Expression, Method, Step, Steps, Variable
 from grader.model.conformance import bind, scopes, signature_of, type_of
 from grader.model.interface import Interface, Type
-from grader.model.values import Value
+from grader.model.values import Record, Value
 
 _REFERENCES = ("&", "&mut")
 _COPIED = frozenset({*INTEGER_TYPES, "f32", "f64", "bool", "char", "&", "?"})
@@ -35,20 +35,35 @@ class RustNotation:
         self._file = file
         self._program = _ProgramTypes(interface, source)
         self._result = UNKNOWN
-        self._is_fallible = False
+        self._error: WrittenType | None = None
+        self._is_whole_result = False
 
     def value(self, value: Value) -> str:
+        match value:
+            case Record("Ok", (inner,)) if self._is_whole_result:
+                return f"Ok({self._program.results.write(inner, _owned(self._result))})"
+            case Record("Err", (inner,)) if self._is_whole_result:
+                return f"Err({self._error_value(inner)})"
         written = self._program.results.write(value, _owned(self._result))
-        return f"Ok({written})" if self._is_fallible else written
+        return f"Ok({written})" if self._error and not self._is_whole_result else written
+
+    def _error_value(self, value: Value) -> str:
+        error = self._error or UNKNOWN
+        own = self._program.own.own(error)
+        if own and isinstance(value, str) and value.isidentifier():
+            return f"{error.path}::{value}"
+        return self._program.results.write(value, error)
 
     def steps(self, steps: Steps) -> list[str]:
         writer = _StepWriter(self._program, self._file)
         # A variable's type is that of the first parameter that it fills, so there are two passes.
         writer.write(steps)
         lines = writer.write(steps)
-        fit = writer.fit(steps[-1].expression)
-        self._result = writer.type_of(steps[-1].expression)
-        self._is_fallible = bool(fit and fit.error)
+        last = _without_result(steps[-1].expression)
+        fit = writer.fit(last)
+        self._result = writer.type_of(last)
+        self._error = fit.error if fit else None
+        self._is_whole_result = last is not steps[-1].expression
         return fold_repeats(
             lines, lambda times, body: f"for _ in 0..{times} {{ {' '.join(body)} }}"
         )
@@ -154,7 +169,7 @@ class _StepWriter:
         return f"{source}.{'as_mut' if changes else 'as_ref'}().unwrap()"
 
     def _step(self, step: Step, *, is_last: bool) -> str:
-        expression, name = step.expression, step.binds
+        expression, name = _without_result(step.expression), step.binds
         match expression:
             case cases.RunProgram():
                 run = shell_command(f"./{self._file.removesuffix('.rs')}", step.stdin)
@@ -339,6 +354,12 @@ class _StepWriter:
 
     def _arguments(self, given: list[Expression], types: tuple[WrittenType, ...]) -> str:
         return ", ".join(map(self._argument, given, [*types, *[UNKNOWN] * len(given)]))
+
+
+def _without_result(expression: Expression) -> Expression:
+    """In Rust a call gives its whole `Result` as it is."""
+    is_result = isinstance(expression, cases.Builtin) and expression.name == "result"
+    return cases.parts(expression)[0] if is_result else expression
 
 
 def _owned(written: WrittenType) -> WrittenType:

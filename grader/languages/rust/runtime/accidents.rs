@@ -1,9 +1,11 @@
 //! Steps that end without a value: panics, `Err`, and our own refusals.
 
+use crate::convert::{give, Give};
 use crate::json;
-use crate::value::{text, Value};
+use crate::value::{opaque, text, Value};
 use std::any::Any;
 use std::backtrace::Backtrace;
+use std::cell::RefCell;
 use std::fmt::{Debug, Display};
 use std::panic::{catch_unwind, resume_unwind, set_hook, AssertUnwindSafe};
 use std::sync::Mutex;
@@ -132,8 +134,26 @@ fn own_line(line: &str) -> Option<(&str, u32)> {
     Some((pieces.next().filter(|file| is_own(file))?, pieces.next()?.parse().ok()?))
 }
 
+thread_local! {
+    /// How the last call ended, if its function returns a `Result`.
+    pub(crate) static LAST_RESULT: RefCell<Option<Result<(), Value>>> = RefCell::default();
+}
+
+pub fn note_ok() {
+    LAST_RESULT.set(Some(Ok(())));
+}
+
 /// End the step with an `Err`. The student is shown the first of its texts, and `match=` sees all.
-pub fn fail(display: Option<String>, debug: Option<String>, variant: &str) -> ! {
+/// A variant that `is_bare` holds nothing, so its name is the whole of its value.
+pub fn fail(
+    display: Option<String>,
+    debug: Option<String>,
+    value: Option<Value>,
+    (variant, is_bare): (&str, bool),
+) -> ! {
+    let value = value.or_else(|| is_bare.then(|| text(variant)));
+    let unseen = || opaque(debug.as_deref().unwrap_or("<an error that I cannot see whole>"));
+    LAST_RESULT.set(Some(Err(value.unwrap_or_else(unseen))));
     let variant = (!variant.is_empty()).then(|| variant.to_string());
     let mut messages = [display, debug, variant].into_iter().flatten();
     let mut reply = raised("Err", &messages.next().unwrap_or_default(), None, "");
@@ -155,7 +175,15 @@ pub trait Debugged {
     fn archie_debug(&self) -> Option<String>;
 }
 
+pub trait Given {
+    fn archie_value(&self) -> Option<Value>;
+}
+
 pub trait Silent {
+    fn archie_value(&self) -> Option<Value> {
+        None
+    }
+
     fn archie_display(&self) -> Option<String> {
         None
     }
@@ -175,6 +203,12 @@ impl<E: Debug> Debugged for &Error<E> {
     fn archie_debug(&self) -> Option<String> {
         // A Debug that is still `todo!()` must not cost the mark of a right Display.
         catch_unwind(AssertUnwindSafe(|| format!("{:?}", self.0))).ok()
+    }
+}
+
+impl<E: Give> Given for &Error<E> {
+    fn archie_value(&self) -> Option<Value> {
+        Some(give(&self.0))
     }
 }
 

@@ -10,7 +10,7 @@ mod steps;
 mod system;
 mod value;
 
-pub use accidents::{fail, Debugged, Displayed, Error, Silent};
+pub use accidents::{fail, note_ok, Debugged, Displayed, Error, Given, Silent};
 pub use convert::{at, consume, give, named, object, place, record, refuse, result, Give, Take};
 pub use steps::Entry;
 pub use value::{opaque, text, Value};
@@ -104,7 +104,7 @@ impl Worker {
     }
 
     fn run_case(&self, case: Value) {
-        let mut scope = steps::Scope { entries: self.entries, variables: Default::default() };
+        let mut scope = steps::Scope::new(self.entries);
         for step in case.into_array() {
             self.reply(&self.run_step(&mut scope, step.into_array()));
             if convert::OBJECTS.get() == 0 {

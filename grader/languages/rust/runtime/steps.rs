@@ -1,7 +1,7 @@
 //! Evaluating the tree of a step. A variable holds plain data, or the place of an object.
 
-use crate::accidents::{raised, stop, stop_with};
-use crate::convert::{give, LENT};
+use crate::accidents::{raised, stop, stop_with, LAST_RESULT};
+use crate::convert::{give, named, LENT};
 use crate::value::{node, text, Value};
 use std::cell::Cell;
 use std::cmp::Ordering;
@@ -14,7 +14,9 @@ pub type Entry = (&'static str, Option<fn(&[Value]) -> Value>, &'static str);
 thread_local!(pub(crate) static UNFIT: Cell<&'static str> = Cell::new(""));
 
 pub struct Scope {
-    pub entries: &'static [Entry],
+    entries: &'static [Entry],
+    /// How many evaluations have begun and not returned.
+    unfinished: usize,
     pub variables: BTreeMap<String, Value>,
 }
 
@@ -23,7 +25,33 @@ fn lacks(what: &str) -> ! {
 }
 
 impl Scope {
+    pub fn new(entries: &'static [Entry]) -> Self {
+        Scope { entries, unfinished: 0, variables: BTreeMap::new() }
+    }
+
     pub fn evaluate(&mut self, expression: &mut Value) -> Value {
+        self.unfinished += 1;
+        let value = self.evaluate_by_tag(expression);
+        self.unfinished -= 1;
+        value
+    }
+
+    /// A call's `Result` as a value. What has no `Result` is left as it is, and so equals neither.
+    fn whole_result(&mut self, call: &mut Value) -> Value {
+        let before = self.unfinished;
+        LAST_RESULT.take();
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.evaluate(call)));
+        // An `Err` of one of its arguments is not the call's own.
+        let is_own = self.unfinished == before + 1;
+        match (outcome, LAST_RESULT.take()) {
+            (Ok(value), Some(Ok(()))) => named("Ok", &[], vec![value]),
+            (Ok(value), _) => value,
+            (Err(_), Some(Err(error))) if is_own => named("Err", &[], vec![error]),
+            (Err(payload), _) => resume_unwind(payload),
+        }
+    }
+
+    fn evaluate_by_tag(&mut self, expression: &mut Value) -> Value {
         let Value::Array(tree) = expression else { lacks("step") };
         let (tag, tree) = tree.split_first_mut().unwrap();
         match (tag.text(), tree) {
@@ -45,6 +73,7 @@ impl Scope {
             },
             ("index", [target, key]) => self.index(target, key),
             ("collection", [kind, Value::Array(given)]) => self.collection(kind.text(), given),
+            ("builtin", [name, call]) if name.text() == "result" => self.whole_result(call),
             ("builtin", [name, target]) => match self.evaluate(target) {
                 owner @ Value::Object(..) => {
                     self.call(&format!("__{}__", name.text()), Some(owner), &mut [])
@@ -103,6 +132,7 @@ impl Scope {
         let first_argument = values.len();
         values.extend(given.iter_mut().map(|argument| self.evaluate(argument)));
         UNFIT.set(unfit);
+        LAST_RESULT.take();
         let outcome = catch_unwind(AssertUnwindSafe(|| function(&values)));
         self.keep_changes(given, &values[first_argument..]);
         outcome.unwrap_or_else(|payload| resume_unwind(payload))
