@@ -184,7 +184,7 @@ class Reader:
     def literal(self, form: Form) -> Constant | None:
         try:
             value = racket_literals.literal(form.atom)
-        except racket_literals.Unreadable as reason:
+        except racket_literals.BadLiteral as reason:
             raise self.outside(form, str(reason) or _HELP) from None
         return None if value is None else Constant(value)
 

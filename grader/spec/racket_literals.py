@@ -30,7 +30,7 @@ _DECIMAL = re.compile(r"[+-]?([0-9]{1,4000}\.?|[0-9]{0,4000}\.[0-9]{1,4000})(e[+
 _BASES = {"b": 2, "o": 8, "x": 16}
 
 
-class Unreadable(Exception):
+class BadLiteral(Exception):
     """An atom that Racket would refuse, or that no value stands for. Its text is the way out."""
 
 
@@ -44,7 +44,7 @@ def literal(atom: str) -> Value:
         return _character(atom[2:])
     number = _number(atom.lower())
     if number is None and (atom.startswith("#") or atom == "."):
-        raise Unreadable
+        raise BadLiteral
     return number
 
 
@@ -59,7 +59,7 @@ def _unescaped(escape: re.Match[str]) -> str:
     if escape["code"]:
         return _from_code(escape["code"])
     if escape["other"] not in _ESCAPED:
-        raise Unreadable("write a backslash as two")
+        raise BadLiteral("write a backslash as two")
     return _ESCAPED[escape["other"]]
 
 
@@ -70,7 +70,7 @@ def _from_code(code: str) -> str:
     else:
         number, largest = int(code[1:], 16), 0x10FFFF
     if number > largest or 0xD800 <= number <= 0xDFFF:
-        raise Unreadable(f"no character has the code `{code}`")
+        raise BadLiteral(f"no character has the code `{code}`")
     return chr(number)
 
 
@@ -80,7 +80,7 @@ def _character(name: str) -> Char:
     if _CHARACTER_CODE.fullmatch(name):
         return Char(_from_code(name))
     if name.lower() not in _CHARACTER_NAMES:
-        raise Unreadable(f"no character has the name `{name}`")
+        raise BadLiteral(f"no character has the name `{name}`")
     return Char(_CHARACTER_NAMES[name.lower()])
 
 

@@ -36,7 +36,7 @@ READER = """
 def described(atom):
     try:
         value = racket_literals.literal(atom)
-    except racket_literals.Unreadable:
+    except racket_literals.BadLiteral:
         return "refused"
     match value:
         case bool():
