@@ -121,11 +121,20 @@ def gradescope(spec: Location) -> bytes:
     return autograder_zip(Path(spec))
 
 
-def new(name: str, *, language: str | None = None, folder: Location = ".") -> list[Path]:
-    """Write a working assignment with a reference and sample students, and list its files."""
-    from grader.tools.new import scaffold
+def new(
+    name: str,
+    *,
+    language: str | None = None,
+    folder: Location = ".",
+    source: Location | None = None,
+) -> list[Path]:
+    """Write a working assignment with a reference and sample students, and list its files.
 
-    return scaffold(name, language, Path(folder))
+    With a `source`, make it of the tests and the solution in that folder.
+    """
+    from grader.tools.new import new_assignment
+
+    return new_assignment(name, language, Path(folder), Path(source) if source else None)
 
 
 def find_similar(

@@ -4,10 +4,11 @@ import hashlib
 import logging
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 from grader.bank.oracle import Oracles
 from grader.bank.written import written_sections
-from grader.model.bank import BANK_FORMAT, Bank, Section
+from grader.model.bank import BANK_FORMAT, Bank, BankTests, Section
 from grader.model.errors import Problem, SpecError
 from grader.model.spec import Spec
 from grader.run.runner import Runner
@@ -25,12 +26,34 @@ def build_bank(spec: Spec, runner: Runner) -> Bank:
     try:
         sections = written_sections(spec, oracles, problems, doubts)
         _add_explored(sections, spec, oracles, problems)
+        tests = _tests(spec, runner, problems)
     finally:
         runner.stop_workers()
     if problems:
         raise SpecError(problems)
-    digest = hashlib.sha256(msgspec.json.encode(sections)).hexdigest()
-    return Bank(BANK_FORMAT, digest, sections, tuple(doubts))
+    return bank_of(sections, tests, tuple(doubts))
+
+
+def bank_of(
+    sections: dict[str, Section], tests: BankTests | UnsetType, doubts: tuple[Problem, ...] = ()
+) -> Bank:
+    return Bank(BANK_FORMAT, content_hash(sections, tests), sections, doubts, tests)
+
+
+def content_hash(sections: dict[str, Section], tests: BankTests | UnsetType) -> str:
+    content = (sections, tests.suites, tests.fixed) if tests else sections
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
+
+
+def _tests(spec: Spec, runner: Runner, problems: Problems) -> BankTests | UnsetType:
+    if not spec.has_suites:
+        return UNSET
+    from grader.bank.suites import SuiteFixer, check_installed
+
+    check_installed(spec, runner)
+    fixer = SuiteFixer(spec, runner, problems)
+    fixed = fixer.fix()
+    return BankTests(tuple(fixer.suites), fixed, tuple(dict.fromkeys(fixer.left_out)))
 
 
 def _add_explored(
@@ -52,6 +75,10 @@ def _add_explored(
 def cached_bank(spec: Spec, runner: Runner) -> Bank:
     name = f"banks/{identity(spec)}.json"
     if cached := read_cached(name):
+        if spec.has_suites:
+            from grader.bank.suites import check_installed
+
+            check_installed(spec, runner)
         return msgspec.json.decode(cached, type=Bank)
     _log.info("building the bank of %s", spec.path)
     bank = build_bank(spec, runner)

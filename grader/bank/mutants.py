@@ -6,13 +6,15 @@ from contextlib import suppress
 from grader import languages
 from grader.bank.oracle import judge_for, reference_files
 from grader.languages.instrumentation import Instrumentation, Mutant
-from grader.model.bank import Section
+from grader.model.bank import Bank, Section
 from grader.model.cases import Case
 from grader.model.observations import Missing
 from grader.model.spec import Fault, Objective, Spec
+from grader.model.suites import FixedTests, Suite
 from grader.run.batch import Batch
 from grader.run.program import Program, Unloadable
 from grader.run.runner import Runner
+from grader.run.suites import batch_of_tests, budget_of_tests, has_passed, run_tests
 
 _FIRST_CHUNK = 12
 
@@ -36,7 +38,11 @@ def told_apart(spec: Spec, sections: Mapping[str, Section], runner: Runner) -> l
 class FaultRunner:
     """Runs faults on the cases of a bank alone: no gate, rule or mark comes into it."""
 
-    def __init__(self, spec: Spec, sections: Mapping[str, Section], runner: Runner) -> None:
+    def __init__(
+        self, spec: Spec, sections: Mapping[str, Section], runner: Runner, bank: Bank | None = None
+    ) -> None:
+        """With a `bank`, its suites are run too."""
+        self.bank = bank
         self.spec = spec
         self.sections = sections
         self.runner = runner
@@ -45,7 +51,13 @@ class FaultRunner:
     def objectives(self, language: str, file: str) -> list[Objective]:
         suffix = languages.get(language).suffix
         ours = (each for each in self.spec.objectives_in(language) if each.file + suffix == file)
-        return [each for each in ours if self.sections.get(each.id, Section(())).items]
+        return [each for each in ours if self._has_cases(each) or self._tests(each, language)]
+
+    def _has_cases(self, objective: Objective) -> bool:
+        return bool(self.sections.get(objective.id, Section(())).items)
+
+    def _tests(self, objective: Objective, language: str) -> list[tuple[Suite, FixedTests]]:
+        return self.bank.tests_of(objective.id, language) if self.bank else []
 
     def mutants(self) -> Iterator[tuple[Fault, Mutant]]:
         """Those of the first reference, which is the oracle."""
@@ -65,7 +77,7 @@ class FaultRunner:
         reference = self.spec.references[language][file]
         limited = Fault("", language, file, instrumentation.with_loop_limit(reference), "")
         # A reference whose own loops are that long would make every mutant look wrong.
-        can_limit_loops = limited.source == reference or not list(self.misses(limited))
+        can_limit_loops = limited.source == reference or not self.catchers(limited)
         for mutant in instrumentation.mutants(reference):
             source = mutant.source
             if can_limit_loops:
@@ -77,12 +89,38 @@ class FaultRunner:
         """Each objective that gets a wrong result from a fault, with the first case that does, up
         to its failing step. A name that is missing is no result, nor is a file that does not load.
         """
-        files = reference_files(self.spec, fault.language, fault.file) | {fault.file: fault.source}
-        program = Program(languages.get(fault.language), files, fault.file, self.spec.interface)
-        for objective in self.objectives(fault.language, fault.file):
+        program = self._program(fault)
+        for objective in filter(self._has_cases, self.objectives(fault.language, fault.file)):
             with suppress(Unloadable):
                 if case := self._first_miss(program, objective):
                     yield objective, case
+
+    def catchers(self, fault: Fault) -> list[Objective]:
+        """The objectives whose cases or suites get a wrong result from a fault."""
+        by_cases = {objective.id for objective, _ in self.misses(fault)}
+        program = self._program(fault)
+        return [
+            objective
+            for objective in self.objectives(fault.language, fault.file)
+            if objective.id in by_cases or self._fails_a_test(program, objective)
+        ]
+
+    def _program(self, fault: Fault) -> Program:
+        files = reference_files(self.spec, fault.language, fault.file) | {fault.file: fault.source}
+        return Program(languages.get(fault.language), files, fault.file, self.spec.interface)
+
+    def _fails_a_test(self, program: Program, objective: Objective) -> bool:
+        limits = objective.test_limits
+        for suite, fixed in self._tests(objective, program.language.name):
+            tested, tests = (
+                program.with_suite(suite, self.spec.provided),
+                batch_of_tests(fixed.tests),
+            )
+            observations = run_tests(self.runner, tested, tests, limits, budget_of_tests(limits))
+            with suppress(Unloadable):
+                if not all(map(has_passed, observations)):
+                    return True
+        return False
 
     def _first_miss(self, program: Program, objective: Objective) -> Case | None:
         key = objective.id, program.language.name

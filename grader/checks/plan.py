@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from grader import languages
 from grader.checks.base import Check
 from grader.checks.cases import CaseCheck, ObjectiveCases
@@ -26,7 +28,7 @@ class Plan:
         self.bank = bank
         self.language = languages.get(language)
         self.runner = runner
-        self.objectives = spec.objectives_in(language)
+        self.objectives = [self._knowing_hidden(each) for each in spec.objectives_in(language)]
         self.cases = {
             each.id: ObjectiveCases(spec, each, bank.sections.get(each.id, Section(())), language)
             for each in self.objectives
@@ -36,12 +38,29 @@ class Plan:
     def file(self, objective: Objective) -> str:
         return objective.file + self.language.suffix
 
+    def _knowing_hidden(self, objective: Objective) -> Objective:
+        """A test may say for itself that it is hidden, which only the bank knows."""
+        tests = self.bank.tests_of(objective.id, self.language.name)
+        if any(fixed.hidden for _, fixed in tests):
+            return replace(objective, has_hidden=True)
+        return objective
+
     def _checks_of(self, objective: Objective) -> Iterator[Check]:
         cases = self.cases[objective.id]
         if cases.section.items:
             yield CaseCheck(cases, self.runner, hidden=False)
         if cases.items(hidden=True):
             yield CaseCheck(cases, self.runner, hidden=True)
+        tests = self.bank.tests_of(objective.id, self.language.name)
+        for suite, fixed in tests:
+            from grader.checks.suites import SuiteCheck
+
+            is_alone = not cases.section.items and all(
+                other is suite or each.hidden for other, each in tests
+            )
+            yield SuiteCheck(
+                objective, suite, fixed, self.spec.provided, self.runner, is_alone=is_alone
+            )
         review = objective.review
         if review and review.has_rules:
             from grader.checks.rules import RuleCheck

@@ -1,6 +1,7 @@
 """All that checks can find. Scoring reads the counts, and feedback reads the rest."""
 
 import traceback
+from fractions import Fraction
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from grader.model.cases import Case
 from grader.model.observations import Event, Observation
 from grader.model.outcomes import Outcome, outcome_of_load
 from grader.model.spec import Objective
+from grader.model.suites import Suite, SuiteTest
 
 
 class Bug(Struct, frozen=True):
@@ -23,7 +25,7 @@ class Bug(Struct, frozen=True):
 
 
 class CheckResult(Struct, frozen=True, kw_only=True):
-    """`passed` of `checked` items held, and each weighs one under `partial`.
+    """`passed` of `checked` items held.
 
     A check that was `cut_short` by a timeout left items untried. A program that `broke_rule` gets
     no share for any item. Of a `hidden` result, students learn only the counts.
@@ -38,6 +40,11 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     @property
     def has_failed(self) -> bool:
         return self.broke_rule or self.passed < self.checked
+
+    @property
+    def weights(self) -> tuple[Fraction, Fraction]:
+        """What was at stake under `partial`, and what was earned of it."""
+        return Fraction(self.checked), Fraction(self.passed)
 
 
 class FailedCase(Struct, frozen=True):
@@ -56,19 +63,43 @@ class FailedCase(Struct, frozen=True):
     """Until a replay shows that it does not always happen."""
 
 
-class CaseResults(CheckResult, frozen=True, kw_only=True):
-    """`failed` has the first failure of the first few items that failed.
+class RunResults(CheckResult, frozen=True, kw_only=True):
+    """Of a check that runs the program.
 
     `load_warnings` are the top-level forms that failed, and `close_to` the limits that were near.
-    `not_loaded` is set only for hidden cases; for visible ones that is an obstacle.
+    `not_loaded` is why its items could not be tried, where that is no obstacle to the objective.
     """
 
-    failed: tuple[FailedCase, ...] = ()
     load_warnings: tuple[Event, ...] = ()
     close_to: tuple[str, ...] = ()
     not_loaded: Event | None = None
     was_killed: bool = False
+
+
+class CaseResults(RunResults, frozen=True, kw_only=True):
+    """`failed` has the first failure of the first few items that failed."""
+
+    failed: tuple[FailedCase, ...] = ()
     check_bug: Bug | None = None
+
+
+class FailedTest(Struct, frozen=True):
+    test: SuiteTest
+    observation: Observation
+
+
+class SuiteResults(RunResults, frozen=True, kw_only=True):
+    """`suspicions` say why a verdict may have been got by a trick."""
+
+    suite: Suite
+    total_weight: Fraction
+    passed_weight: Fraction
+    failed: tuple[FailedTest, ...] = ()
+    suspicions: tuple[str, ...] = ()
+
+    @property
+    def weights(self) -> tuple[Fraction, Fraction]:
+        return self.total_weight, self.passed_weight
 
 
 class SourceResults(CheckResult, frozen=True, kw_only=True):

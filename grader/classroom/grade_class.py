@@ -91,9 +91,9 @@ def _prepare(spec: Spec, private: tuple[Path, ...], level: Level, options: Optio
     """Check that this machine can grade, with `private` out of programs' reach. Get the bank."""
     with Runner(sandbox.strongest() if options.scheduler else level, spec.packages) as runner:
         runner.sandboxes.check_packages(spec.languages)
-        runner.sandboxes.check_private(spec.languages, *private, cache_folder())
+        runner.sandboxes.check_private(spec, *private, cache_folder())
         bank = cached_bank(spec, runner)
-    for problem in (*spec.warnings, *bank.doubts):
+    for problem in (*spec.warnings, *bank.warnings):
         options.say(f"warning: {problem}")
     return Assignment(spec, bank)
 

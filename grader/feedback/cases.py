@@ -10,8 +10,9 @@ from grader.checks.results import CaseResults, FailedCase
 from grader.feedback.hints import hint_for, with_hint
 from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
+from grader.feedback.runs import tell_of_run
 from grader.feedback.shrinking import Shrinker
-from grader.model.observations import Event, Missing, OutOfMemory, Raised, TimedOut
+from grader.model.observations import Missing
 from grader.model.results import Failure, Flag
 from grader.run.program import Program
 from grader.run.runner import Runner
@@ -48,7 +49,8 @@ class CaseFeedback:
                     if hint := hint_for(shown[0], self.cases, self.program, self.runner):
                         failures[0] = with_hint(failures[0], hint)
             self.feedback.failures[self.objective.id] += failures
-            self._warn(results.load_warnings)
+        events = [failed.observation.event for failed in results.failed]
+        tell_of_run(results, events, self.objective, self.describer, self.feedback)
         self._flag(results, is_steady=all(failed.is_steady for failed in shown))
 
     def _smallest(self, failed_cases: Sequence[FailedCase]) -> list[FailedCase]:
@@ -69,38 +71,13 @@ class CaseFeedback:
             failure = replace(failure, message=f"{failure.message} {_UNSTEADY}")
         return replace(failure, explored=self.cases.section.items[failed.item].kind == "explore")
 
-    def _warn(self, events: Sequence[Event]) -> None:
-        told = {note.source for note in self.feedback.warnings}
-        has_asked_for_input = False
-        for event in events:
-            cause = event.cause if isinstance(event, Raised) else ""
-            # A name that is unset only because we gave no input is no mistake of the student's.
-            if has_asked_for_input and cause in ("input", "undefined"):
-                continue
-            has_asked_for_input = has_asked_for_input or cause == "input"
-            note = self.describer.warning(event)
-            if note.source not in told:
-                self.feedback.warnings.append(note)
-
     def _flag(self, results: CaseResults, *, is_steady: bool) -> None:
         name, flags = f"`{self.objective.id}`", self.feedback.flags
-        if results.close_to and self._earned_within_limits(results):
-            limits = " and ".join(results.close_to)
-            flags.append(Flag("near_limit", f"{name} came close to its {limits} limit"))
         if not is_steady:
             flags.append(Flag("unsteady", f"{name} failed once, and not when tried again"))
-        if results.was_killed:
-            message = f"{name} was killed twice, by the program itself or by this machine"
-            flags.append(Flag("unsteady", message))
         if results.check_bug:
             lead = f"I took an answer to be wrong, since the `check` of {name} raised "
             self.feedback.flag_bug("check", results.check_bug, lead)
-
-    def _earned_within_limits(self, results: CaseResults) -> bool:
-        events = [failed.observation.event for failed in results.failed]
-        if any(isinstance(event, TimedOut | OutOfMemory) for event in events):
-            return False
-        return results.passed > 0 and (self.objective.partial or not results.has_failed)
 
 
 def _distinct(failed_cases: Iterable[FailedCase]) -> list[FailedCase]:

@@ -11,8 +11,11 @@ from grader.checks.results import (
     CaseResults,
     Evidence,
     FailedCase,
+    FailedTest,
     NotLoaded,
     OurFault,
+    RunResults,
+    SuiteResults,
     Withheld,
 )
 from grader.feedback.hints import hint_of, with_hint
@@ -20,7 +23,7 @@ from grader.feedback.remarks import Feedback
 from grader.judge.equality import order
 from grader.model.cases import Prints
 from grader.model.errors import GraderFault
-from grader.model.observations import DoesNotLoad, Event, Raised, Returned
+from grader.model.observations import DoesNotLoad, Event, Raised, Returned, Tested
 from grader.model.spec import Fault, Spec
 from grader.model.submissions import Solution
 from grader.model.values import Huge, Value, rewrite
@@ -37,10 +40,14 @@ class Behaviour(Struct, frozen=True):
 
 
 def behaviour_of(evidence: Iterable[Evidence]) -> Behaviour:
-    run = [own for own in evidence if own.objective.has_cases]
+    run = [own for own in evidence if _runs_program(own)]
     visible = [(own.objective.id, way) for own in run for way in _ways(own, hidden=False)]
     hidden = [(own.objective.id, way) for own in run for way in _ways(own, hidden=True)]
     return Behaviour(_digest(visible), _digest(visible + hidden))
+
+
+def _runs_program(own: Evidence) -> bool:
+    return own.objective.has_cases or bool(own.objective.selections)
 
 
 def _digest(ways: list[tuple[str, object]]) -> str:
@@ -54,10 +61,21 @@ def _ways(own: Evidence, *, hidden: bool) -> Iterator[object]:
     elif not hidden and own.obstacle and not isinstance(own.obstacle, Withheld):
         yield type(own.obstacle).__name__
     for result in own.results:
-        if isinstance(result, CaseResults) and result.hidden == hidden:
+        if not isinstance(result, RunResults) or result.hidden != hidden:
+            continue
+        if isinstance(result, CaseResults):
             yield from map(_way, result.failed)
-            if result.not_loaded:
-                yield _kind_of(result.not_loaded)
+        elif isinstance(result, SuiteResults):
+            yield from map(_way_of_test, result.failed)
+        if result.not_loaded:
+            yield _kind_of(result.not_loaded)
+
+
+def _way_of_test(failed: FailedTest) -> object:
+    event = failed.observation.event
+    if isinstance(event, Tested):
+        return failed.test.name, event.line, _kind_of(event.error or event), event.actual
+    return failed.test.name, _kind_of(event)
 
 
 def _way(failed: FailedCase) -> object:
@@ -133,7 +151,7 @@ def _recognise(
     ours = behaviour_of(evidence)
     alike = [fault for fault, theirs in known.items() if theirs.visible == ours.visible]
     if ours.visible and len(alike) == 1 and alike[0].hint:
-        shown = (feedback.failures[own.objective.id] for own in evidence if own.objective.has_cases)
+        shown = (feedback.failures[own.objective.id] for own in evidence if _runs_program(own))
         if failures := next(filter(None, shown), None):
             failures[0] = with_hint(failures[0], hint_of(alike[0]))
     return [fault.name for fault in alike if ours.whole and known[fault].whole == ours.whole]

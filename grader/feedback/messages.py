@@ -53,7 +53,7 @@ class Describer:
     def notation(self) -> Notation:
         return self.language.notation(self.interface, self.file, self.files.get(self.file, b""))
 
-    def _explained(self, message: str, event: Event) -> str:
+    def explained(self, message: str, event: Event) -> str:
         """With the language's error in a beginner's words, where it has any for it."""
         if isinstance(event, said.Raised | said.DoesNotLoad) and (hints := self.language.hints()):
             return f"{message} {hints.meaning(event.kind, event.message)}".rstrip()
@@ -78,13 +78,13 @@ class Describer:
         message = f"While I loaded {self.file}, code outside any function {ending}. I went on."
         if isinstance(event, said.Raised) and event.cause == "malformed":
             message = f"Part of {self.file} does not compile, so I went on without that part."
-        return Note(self._explained(message, event), self.excerpt(event), own_words(event))
+        return Note(self.explained(message, event), self.excerpt(event), own_words(event))
 
     def unloadable(self, event: Event) -> Failure:
         message = f"I could not load {self.file}: it {account(event, self.limits.memory_mb)}."
         return Failure(
             outcome_of_load(event),
-            self._explained(message, event),
+            self.explained(message, event),
             error=own_words(event),
             source=self.excerpt(event),
         )
@@ -114,7 +114,7 @@ class Describer:
         printed = "" if failure.outcome == "wrong_output" else observation.printed
         return replace(
             failure,
-            message=self._explained(failure.message, event),
+            message=self.explained(failure.message, event),
             call=clip("\n".join(lines), _CALL_CHARACTERS),
             stdin=clip(step.stdin, _CALL_CHARACTERS),
             printed=clip(printed, _PRINTED_CHARACTERS),
@@ -127,7 +127,7 @@ class Describer:
     ) -> Failure:
         expected = self._expected(expectation, judge)
         if isinstance(event, said.Missing):
-            return Failure("missing", self._missing(event), expected=expected)
+            return Failure("missing", self.missing(event), expected=expected)
         if isinstance(event, said.CannotHold):
             holder, value = clip(event.holder, 100), self._shown(event.value)
             message = f"{subject} needs {value}, and your type {holder} cannot hold it."
@@ -189,7 +189,7 @@ class Describer:
                 return f'{error} that says "{words}"' if words else error
         return None
 
-    def _missing(self, event: said.Missing) -> str:
+    def missing(self, event: said.Missing) -> str:
         name = clip(event.name, 100)
         if event.found:
             found, wanted = clip(event.found), clip(event.wanted)

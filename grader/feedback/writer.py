@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from grader.checks.plan import Plan
 from grader.checks.programs import SolutionPrograms
-from grader.checks.results import CaseResults, CheckResult, Evidence, SourceResults
+from grader.checks.results import CaseResults, CheckResult, Evidence, SourceResults, SuiteResults
 from grader.feedback import obstacles
 from grader.feedback.cases import CaseFeedback
 from grader.feedback.messages import Describer
@@ -63,6 +63,10 @@ class _Writer:
                 CaseFeedback(cases, program, self.plan.runner, describer, self.feedback).tell(
                     result
                 )
+            case SuiteResults():
+                from grader.feedback.suites import tell_of_suite
+
+                tell_of_suite(result, objective, describer, self.feedback)
             case SourceResults():
                 self._tell_of_source(objective.id, result)
 

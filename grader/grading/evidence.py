@@ -77,10 +77,10 @@ def _with_check(
         try:
             result = check.run(program)
         except Unloadable:
-            plan.runner.check_host(plan.language)
+            plan.runner.check_host()
             raise
         if result.has_failed:
-            plan.runner.check_host(plan.language)
+            plan.runner.check_host()
         return replace(own, results=(*own.results, result))
     except Unloadable as failure:
         return replace(own, obstacle=NotLoaded(failure.event))

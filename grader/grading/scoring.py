@@ -75,9 +75,10 @@ def _behind_gates(own: Evidence, gates: Mapping[str, ObjectiveScore]) -> Objecti
 def _earned(own: Evidence) -> ObjectiveScore:
     met = not any(result.has_failed for result in own.results)
     share = Fraction(1 if met else 0)
-    checked, passed = _counts(own.results)
-    if own.objective.partial and checked and not any(result.broke_rule for result in own.results):
-        share = Fraction(passed, checked)
+    if own.objective.partial and not any(result.broke_rule for result in own.results):
+        weights = [result.weights for result in own.results]
+        if at_stake := sum(total for total, _ in weights):
+            share = sum((earned for _, earned in weights), Fraction()) / at_stake
     # A count would mislead where most items were never tried.
     visible = [result for result in own.results if not (result.hidden or result.cut_short)]
     visible_checked, visible_passed = _counts(visible)

@@ -38,9 +38,9 @@ def without_copy_marks(path: str) -> str:
 
 
 def name_match(path: str, wanted: str) -> NameMatch:
-    name, wanted = posixpath.basename(path), posixpath.basename(wanted)
-    if name == wanted:
+    if f"/{path}".endswith(f"/{wanted}"):
         return NameMatch.EXACT
+    name, wanted = posixpath.basename(path), posixpath.basename(wanted)
     wanted_stem, suffix = posixpath.splitext(wanted.casefold())
     name = name.casefold().strip()
     stem = without_copy_marks(name).removesuffix(".txt") if name.endswith(".txt") else name

@@ -251,9 +251,11 @@ def _files_beside(files: Files, chosen: dict[str, str]) -> Files:
     for wanted, path in chosen.items():
         has_wanted_path = f"/{path}".endswith(f"/{wanted}")
         folder = path.removesuffix(wanted) if has_wanted_path else _folder_of(path)
+        # A package that was handed in without its own folder is put back into it.
+        package = "" if has_wanted_path else _folder_of(wanted)
         for other, data in sorted(files.items()):
             if other.startswith(folder) and other not in chosen.values():
-                beside.setdefault(other.removeprefix(folder), data)
+                beside.setdefault(package + other.removeprefix(folder), data)
     return beside
 
 

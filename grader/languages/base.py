@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from grader.languages.analysis import Analyser, Run
     from grader.languages.hints import Hints
     from grader.languages.instrumentation import Instrumentation
+    from grader.languages.suites import Suites
     from grader.model.results import Note
 
 
@@ -134,6 +135,10 @@ class Language(ABC):
     def advice(self, files: Files, file: str, run: "Run") -> "list[Note]":
         """What is worth saying of a file that loaded, even where no case failed."""
         return []
+
+    def suites(self) -> "Suites | None":
+        """What runs the language's own test frameworks."""
+        return None
 
     def analyser(self) -> "Analyser | None":
         """What reads source, for rules, the recipe and students' own tests."""

@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from grader.model.cases import Case
 from grader.model.errors import Problem
+from grader.model.suites import FixedTests, Suite
 
 BANK_FORMAT = 1
 
@@ -32,6 +33,14 @@ class Section(Struct, frozen=True):
     fresh: bool = False
 
 
+class BankTests(Struct, frozen=True):
+    """`fixed` is by the id of the objective. `left_out` tells of what the reference skips."""
+
+    suites: tuple[Suite, ...] = ()
+    fixed: dict[str, tuple[FixedTests, ...]] = {}
+    left_out: tuple[Problem, ...] = ()
+
+
 class Bank(Struct, frozen=True):
     format: int
     hash: str
@@ -39,3 +48,16 @@ class Bank(Struct, frozen=True):
     """By the id of the objective."""
     doubts: tuple[Problem, ...] = ()
     """Written examples that the oracle itself fails."""
+    tests: BankTests | UnsetType = UNSET
+    """Unset where the spec has no suite."""
+
+    @property
+    def warnings(self) -> tuple[Problem, ...]:
+        return (*self.doubts, *self.tests.left_out) if self.tests else self.doubts
+
+    def tests_of(self, objective: str, language: str) -> list[tuple[Suite, FixedTests]]:
+        if not self.tests:
+            return []
+        fixed = self.tests.fixed.get(objective, ())
+        pairs = [(self.tests.suites[each.suite], each) for each in fixed]
+        return [(suite, each) for suite, each in pairs if suite.language == language]

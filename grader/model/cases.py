@@ -76,9 +76,20 @@ class RunProgram(Node, frozen=True, tag="program"):
     """The whole file, run as a program. It is always the whole of its step."""
 
 
+class ListTests(Node, frozen=True):
+    """For a suite's worker alone, and always the whole of its step. No bank holds one."""
+
+
+class RunTest(Node, frozen=True):
+    """As `ListTests`."""
+
+    name: str
+
+
 Expression: TypeAlias = (
     Constant | Variable | Call | Method | Attribute | Index | Collection | Builtin | RunProgram
-)
+    | ListTests | RunTest
+)  # fmt: skip
 
 
 class Step(Struct, frozen=True, array_like=True, gc=False):

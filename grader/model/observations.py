@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from grader.model.cases import Steps
+from grader.model.suites import SuiteTest
 from grader.model.values import Node, Value
 
 
@@ -35,12 +36,14 @@ class Load(Struct, frozen=True, tag="load", tag_field="do"):
 
     With `only_definitions`, leave out every form that could run the program's own code.
     With `only_compile`, run none of it: `program()` steps will.
+    With a `suite`, load that file of tests too.
     """
 
     file: str
     skip: tuple[int, ...] = ()
     only_definitions: bool = False
     only_compile: bool = False
+    suite: str = ""
 
 
 class Run(Struct, frozen=True, tag="run", tag_field="do"):
@@ -175,7 +178,34 @@ class Crashed(Node, frozen=True):
     trace: tuple[Frame, ...] = ()
 
 
-Reported: TypeAlias = Returned | Raised | Missing | CannotHold | OutOfMemory | Blocked | DoesNotLoad
+class Listed(Node, frozen=True):
+    """The answer to `ListTests`."""
+
+    tests: tuple[SuiteTest, ...]
+
+
+class Tested(Node, frozen=True):
+    """The framework's own verdict on one test, in answer to `RunTest`.
+
+    A failed assertion has a `message`, and where it compared two things, `expected` and `actual`
+    in the language's notation. A test that broke off has the `error` instead. `line` is where in
+    the suite it stopped, and `trace` has lines of the student's own. `suspicion` says, for staff,
+    why the verdict may have been got by a trick.
+    """
+
+    verdict: Literal["passed", "failed", "skipped"]
+    message: str = ""
+    expected: str | None = None
+    actual: str | None = None
+    line: int = 0
+    trace: tuple[Frame, ...] = ()
+    error: Raised | Missing | Blocked | None = None
+    suspicion: str = ""
+
+
+Reported: TypeAlias = (
+    Listed | Tested | Returned | Raised | Missing | CannotHold | OutOfMemory | Blocked | DoesNotLoad
+)
 Reply: TypeAlias = Ready | Entering | Busy | Sending | Loaded | Reported
 Event: TypeAlias = Reported | TimedOut | TooMuchOutput | Crashed
 

@@ -9,7 +9,7 @@ from grader.model import observations as said
 Outcome: TypeAlias = Literal[
     "wrong_value", "wrong_output", "did_not_raise", "raised", "timed_out", "out_of_memory",
     "too_much_output", "crashed", "missing", "does_not_load", "blocked", "not_started",
-    "gated", "broke_rule", "not_checked", "grader_fault",
+    "gated", "broke_rule", "failed_test", "not_checked", "grader_fault",
 ]  # fmt: skip
 
 
@@ -33,6 +33,7 @@ _USUAL = Meaning()
 _MEANINGS: dict[Outcome, Meaning] = {
     "not_started": Meaning(state="idle"),
     "broke_rule": Meaning(about_file=False),
+    "failed_test": Meaning(about_file=False),
     "gated": Meaning(state="gated", about_file=False),
     "not_checked": Meaning(mark="left_out", state="unchecked", about_file=False),
     "grader_fault": Meaning(mark="blank", state="fault"),

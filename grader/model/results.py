@@ -25,13 +25,17 @@ def as_score(fraction: Fraction) -> Score:
 
 
 class Excerpt(Struct, frozen=True, omit_defaults=True):
-    """A line of the student's own code. In a notebook, `line` counts within `cell`."""
+    """A line of the student's own code. In a notebook, `line` counts within `cell`.
+
+    Of a test it is several lines, from `line` on, and the test stopped at `marked_line`.
+    """
 
     file: str
     line: int
     text: str
     column: int = 0
     cell: int = 0
+    marked_line: int = 0
 
 
 class Failure(Struct, frozen=True):
@@ -40,7 +44,8 @@ class Failure(Struct, frozen=True):
     `call` can be pasted. `message` is a whole sentence or two. `expected` and `actual` are
     clipped around their first difference, and for `wrong_output` they are the raw text.
     `error` is the language's own wording, and `hint` appears only on evidence. `hint_id` names
-    the mistake that the hint is about.
+    the mistake that the hint is about. Of a suite, `test` is the name, `test_source` its lines,
+    and `call` the command that runs it alone.
     """
 
     outcome: Outcome
@@ -55,6 +60,8 @@ class Failure(Struct, frozen=True):
     hint: str = ""
     explored: bool = False
     hint_id: str = ""
+    test: str = ""
+    test_source: Excerpt | None = None
 
     @property
     def meaning(self) -> Meaning:
@@ -134,6 +141,7 @@ class View(Struct, frozen=True, kw_only=True):
 
 FlagKind: TypeAlias = Literal[
     "grader_fault", "files", "near_limit", "unsteady", "review", "adjustment", "check", "feedback",
+    "trick",
 ]  # fmt: skip
 
 

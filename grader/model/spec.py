@@ -8,6 +8,7 @@ from grader.model.cases import Example
 from grader.model.errors import Place, Problem
 from grader.model.interface import Interface
 from grader.model.review import Review
+from grader.model.suites import Selection
 
 T = TypeVar("T")
 Files: TypeAlias = dict[str, bytes]
@@ -35,6 +36,10 @@ class Limits(Struct, frozen=True):
     def objective_seconds(self, calls: int) -> float:
         """The CPU time that all the calls of one objective share."""
         return self.seconds * (10 + calls / 100)
+
+
+TEST_LIMITS = Limits(seconds=10)
+"""The default for one test of a suite, which may make many calls."""
 
 
 class Hook(Struct, frozen=True):
@@ -80,6 +85,9 @@ class Objective(Struct, frozen=True, kw_only=True):
     inputs: Hook | None = None
     check: Hook | None = None
     review: Review | None = None
+    selections: tuple[Selection, ...] = ()
+    """What it runs of the instructor's suites, under `test_limits`."""
+    test_limits: Limits = TEST_LIMITS
     withheld: bool = False
     """In a kit: this needs something that students do not get, so it is not checked."""
     has_hidden: bool = False
@@ -125,6 +133,10 @@ class Spec(Struct, frozen=True, kw_only=True):
     """Each language's reference solution. The oracle's comes first."""
     faults: tuple[Fault, ...] = ()
     warnings: tuple[Problem, ...] = ()
+
+    @property
+    def has_suites(self) -> bool:
+        return any(objective.selections for objective in self.objectives)
 
     def objectives_in(self, language: str) -> list[Objective]:
         return [objective for objective in self.objectives if language in objective.languages]

@@ -72,7 +72,9 @@ def _failure(failure: Failure, colour: bool, brief: bool = False) -> str:
     """When `brief`, leave out a call and values that the sentence already holds."""
     lines = []
     if failure.call and not (brief and failure.call in failure.message):
-        lines.append(_labelled("call", safe(failure.call)))
+        lines.append(_labelled("run" if failure.test else "call", safe(failure.call)))
+    if failure.test_source and not brief:
+        lines.append(_labelled("test", _test_lines(failure.test_source)))
     if failure.stdin:
         lines.append(_labelled("input", safe(failure.stdin)))
     told = all(text in failure.message for text in (failure.expected, failure.actual) if text)
@@ -94,6 +96,13 @@ def _failure(failure: Failure, colour: bool, brief: bool = False) -> str:
     if failure.hint:
         text += "\n" + _paint(f"Hint: {safe(failure.hint)}", "voice", colour)
     return text
+
+
+def _test_lines(source: Excerpt) -> str:
+    lines = [safe(place(source))]
+    for number, line in enumerate(safe(source.text).split("\n"), source.line):
+        lines.append(f"{'>' if number == source.marked_line else ' '} {line}")
+    return "\n".join(lines)
 
 
 def note_text(kind: str, note: Note) -> str:

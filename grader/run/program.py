@@ -1,11 +1,18 @@
 """What the runner runs: one file of a solution, with the files around it."""
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.languages.base import Built, Language
 from grader.model.interface import Interface
 from grader.model.observations import DoesNotLoad, Event
 from grader.model.spec import Files, Limits
+from grader.model.suites import Suite
+
+if TYPE_CHECKING:
+    from grader.languages.suites import Suites
 
 
 class Unloadable(Exception):
@@ -53,6 +60,8 @@ class Program:
         self.files = files
         self.file = file
         self.interface = interface
+        self.suite: Suite | None = None
+        self._with_suites: dict[tuple[str, bytes], Program] = {}
         self.built: Built | DoesNotLoad | None = None
         self.loads: dict[LoadMode, LoadRecord] = {}
 
@@ -63,6 +72,21 @@ class Program:
     def warnings(self, limits: Limits) -> tuple[Event, ...]:
         """The top-level forms that failed when it was loaded under these limits."""
         return self.loads.get(LoadMode.under(limits, only_compile=False), LoadRecord()).warnings
+
+    @property
+    def suites(self) -> "Suites":
+        suites = self.language.suites()
+        assert suites, "a spec has suites only in a language that runs them"
+        return suites
+
+    def with_suite(self, suite: Suite, provided: Files) -> "Program":
+        """The same files under a suite, built once however many objectives use it."""
+        key = suite.file, suite.source
+        if key not in self._with_suites:
+            tested = Program(self.language, self.files, self.file, self.interface)
+            tested.suite = replace(suite, files=provided | suite.files)
+            self._with_suites[key] = tested
+        return self._with_suites[key]
 
     def apart(self) -> "Program":
         """The same program and build, which will never share a worker or a record with this."""

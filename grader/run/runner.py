@@ -67,13 +67,13 @@ class Runner:
         worker = self._workers.get(program.language.name)
         return worker is not None and worker.program is program and worker.is_alive
 
-    def tools(self, language: Language) -> SandboxTools:
+    def tools(self, language: Language, *, for_suites: bool = False) -> SandboxTools:
         self._stop_worker(language)
-        return SandboxTools(self.sandboxes.get(language.name))
+        return SandboxTools(self.sandboxes.get(language.name, for_suites=for_suites))
 
-    def check_host(self, language: Language) -> None:
+    def check_host(self) -> None:
         """Raise GraderFault if the host could not give a program all that its limits promise."""
-        if shortage := self.sandboxes.get(language.name).shortage():
+        if shortage := self.sandboxes.shortage():
             raise GraderFault(shortage)
 
     def check_compiles(self, program: Program, limits: Limits) -> None:
@@ -171,7 +171,8 @@ class Runner:
         while not record.failure:
             worker = self._worker_for(program, mode.memory_bytes)
             only_definitions = len(record.skip) >= _SKIPS_BEFORE_ONLY_DEFINITIONS
-            request = Load(program.file, record.skip, only_definitions, mode.only_compile)
+            suite = program.suite.file if program.suite else ""
+            request = Load(program.file, record.skip, only_definitions, mode.only_compile, suite)
             attempt = worker.load(mode, request, then)
             if attempt.accident and worker.is_used:
                 continue
@@ -196,7 +197,7 @@ class Runner:
                 return worker
         self._stop_worker(language)
         for _ in range(2):
-            sandbox = self.sandboxes.get(language.name)
+            sandbox = self.sandboxes.get(language.name, for_suites=bool(program.suite))
             process = sandbox.start(built.files, memory_bytes, built.command)
             worker = self._workers[language.name] = Worker(program, process, memory_bytes)
             accident = worker.greet()
@@ -212,10 +213,12 @@ class Runner:
 
     def _build(self, program: Program) -> Built:
         if program.built is None:
-            tools = self.tools(program.language)
-            program.built = program.language.build(
-                program.files, program.file, program.interface, tools
-            )
+            files, file = program.files, program.file
+            tools = self.tools(program.language, for_suites=bool(program.suite))
+            if program.suite:
+                program.built = program.suites.build(files, file, program.suite, tools)
+            else:
+                program.built = program.language.build(files, file, program.interface, tools)
         if isinstance(program.built, DoesNotLoad):
             raise Unloadable(program.built)
         return program.built

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader import languages
 from grader.model.errors import GraderFault, InputError
+from grader.model.spec import Spec
 from grader.sandbox import exposure, open_sandbox
 from grader.sandbox.base import Level, Runtime, Sandbox
 
@@ -19,16 +20,28 @@ class SandboxPool:
     def __init__(self, level: Level, packages: tuple[str, ...] = ()) -> None:
         self.level = level
         self.packages = packages
-        self._open: dict[str, Sandbox] = {}
+        self._open: dict[Runtime, Sandbox] = {}
+        self._by_use: dict[tuple[str, bool], Sandbox] = {}
 
-    def get(self, language: str) -> Sandbox:
-        if language not in self._open:
-            _log.debug("opening a %s sandbox for %s", self.level, language)
-            runtime = languages.get(language).runtime(self.packages)
-            self._open[language] = open_sandbox(self.level, runtime)
-        return self._open[language]
+    def get(self, language: str, *, for_suites: bool = False) -> Sandbox:
+        """A language's suites may need another runtime than its plain programs do."""
+        use = language, for_suites
+        if use not in self._by_use:
+            own = languages.get(language)
+            suites = own.suites() if for_suites else None
+            runtime = (suites or own).runtime(self.packages)
+            if runtime not in self._open:
+                _log.debug("opening a %s sandbox for %s", self.level, language)
+                self._open[runtime] = open_sandbox(self.level, runtime)
+            self._by_use[use] = self._open[runtime]
+        return self._by_use[use]
+
+    def shortage(self) -> str:
+        """What the host lacks of the room that programs are promised, if it lacks anything."""
+        return next(filter(None, (sandbox.shortage() for sandbox in self._open.values())), "")
 
     def close(self) -> None:
+        self._by_use.clear()
         while self._open:
             self._open.popitem()[1].close()
 
@@ -38,11 +51,11 @@ class SandboxPool:
             for name in spec_languages:
                 languages.get(name).check_packages(self.packages)
 
-    def check_private(self, spec_languages: Sequence[str], *paths: Path) -> None:
+    def check_private(self, spec: Spec, *paths: Path) -> None:
         """Refuse to grade with an answer key or a class's work where programs could read it."""
         if self.level == "limits":
             return
-        for runtime in self._installed(spec_languages):
+        for runtime in self._installed(spec):
             for path in paths:
                 if folder := exposure(path, runtime):
                     raise InputError(
@@ -50,8 +63,11 @@ class SandboxPool:
                         "\n  help: move it out of that folder, or install `packages` somewhere else"
                     )
 
-    def _installed(self, spec_languages: Sequence[str]) -> Iterator[Runtime]:
-        for name in spec_languages:
+    def _installed(self, spec: Spec) -> Iterator[Runtime]:
+        tested = {each.suite.language for o in spec.objectives for each in o.selections}
+        for name in spec.languages:
             # A toolchain that is missing runs no program, and so lets none read anything.
             with suppress(GraderFault):
                 yield languages.get(name).runtime(self.packages)
+                if name in tested and (suites := languages.get(name).suites()):
+                    yield suites.runtime(self.packages)

@@ -27,7 +27,7 @@ _FAILURES = (
     said.Raised, said.Missing, said.Blocked, DoesNotLoad,
     said.OutOfMemory, said.TimedOut, said.TooMuchOutput, Crashed,
 )  # fmt: skip
-_ENDINGS = (said.Returned, said.CannotHold, *_FAILURES)
+_ENDINGS = (said.Returned, said.CannotHold, said.Listed, said.Tested, *_FAILURES)
 
 
 class LoadAttempt(Struct, frozen=True):

@@ -20,6 +20,7 @@ from grader.model.conformance import has_integers, mentioned, scopes, type_of
 from grader.model.errors import Place, Problem
 from grader.model.interface import INTEGERS, NOTHING, Interface, Type
 from grader.model.spec import Objective, Spec, Subject
+from grader.model.suites import SUITE_KEYS
 from grader.model.values import Record, as_number, parts_of
 from grader.spec.borrowed import reference_trees
 
@@ -50,13 +51,14 @@ def idle_keys(
     objective: Objective, places: Mapping[str, Place], interface: Interface
 ) -> Iterator[Problem]:
     """`places` has the keys that the objective gives."""
-    for key, reason in _reasons(objective, interface).items():
+    has_suites = not places.keys().isdisjoint(SUITE_KEYS)
+    for key, reason in _reasons(objective, interface, has_suites=has_suites).items():
         if key in places:
             help = "remove it, or move it to an objective where it applies"
             yield Problem(places[key], f"`{key}` changes no mark here: {reason}", help, "idle_key")
 
 
-def _reasons(objective: Objective, interface: Interface) -> dict[str, str]:
+def _reasons(objective: Objective, interface: Interface, *, has_suites: bool) -> dict[str, str]:
     """Why each key would be idle, for those that would."""
     if objective.withheld:
         return {}
@@ -64,7 +66,7 @@ def _reasons(objective: Objective, interface: Interface) -> dict[str, str]:
         return dict.fromkeys(KEYS_THAT_CAN_BE_IDLE, "this objective is marked by hand")
     reasons = {} if objective.explore else {"inputs": "this objective explores nothing"}
     items = (*objective.examples, *objective.hidden, *objective.explore)
-    if len(items) == 1 and not objective.review:
+    if len(items) == 1 and not (objective.review or has_suites):
         reasons["partial"] = "there is only one example or item to earn a share"
     # Of a class, or of a procedure that changes its arguments, `explore` decides what to check.
     subjects = [item for item in items if isinstance(item, Subject)]

@@ -75,6 +75,11 @@ def _under_wanted_names(files: Files, language: str, stems: Sequence[str]) -> Fi
     sources = [name for name in files if name.endswith(suffix)]
     if len(sources) == len(stems) == 1:
         files[stems[0] + suffix] = files.pop(sources[0])
+    elif (first := stems[0] + suffix if stems else "") not in files and "/" in first:
+        # The folder that was named may be the package itself.
+        package, _, name = first.rpartition("/")
+        if name in files:
+            files = {f"{package}/{inner}": data for inner, data in files.items()}
     return files if any(stem + suffix in files for stem in stems) else {}
 
 
@@ -99,6 +104,9 @@ def read_faults(path: Path, language: str, stems: Sequence[str], place: Place) -
         if not name.endswith(ours.suffix):
             continue
         mistake, _, file = name.partition("/")
+        file = next(
+            (s + ours.suffix for s in stems if f"/{s}{ours.suffix}".endswith(f"/{file}")), file
+        )
         if file.removesuffix(ours.suffix) not in stems and (file or len(stems) > 1):
             help = f"save it as faults/<mistake>/{stems[0]}{ours.suffix}, or another wanted name"
             raise spec_error(place, f"the fault {folder / name} replaces no file", help)

@@ -12,7 +12,7 @@ from grader.languages.base import Inexpressible
 from grader.model.cases import EQUALITY_TEST, Builtin, Call, Example, expressions
 from grader.model.errors import InputError, Place, Problem, SpecError, spec_error
 from grader.model.interface import Interface
-from grader.model.spec import SPEC_LANGUAGE, Fault, Files, Limits, Spec, for_language
+from grader.model.spec import SPEC_LANGUAGE, TEST_LIMITS, Fault, Files, Limits, Spec, for_language
 from grader.spec import fields as read
 from grader.spec import files
 from grader.spec.borrowed import with_borrowed_names
@@ -38,15 +38,24 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
     problems = Problems()
     fields = _top_level_fields(path, problems, in_kit=in_kit)
     reference = _reference_path(path, fields, in_kit=in_kit)
-    spec, rules = _as_written(path, fields, has_reference=reference is not None, in_kit=in_kit)
+    spec, setting = _as_written(path, fields, has_reference=reference is not None, in_kit=in_kit)
     if not problems:
         _check_languages(spec, fields)
     spec = replace(spec, starter=_starters(spec, path.parent, fields))
     if reference and spec.objectives:
         with problems.caught():
             spec = _with_reference(spec, reference, fields)
+    # A kit's suites are in its bank.
+    if setting.with_suites and not problems and not in_kit:
+        from grader.spec.suites import with_suites
+
+        spec = with_suites(spec, setting.with_suites, path.parent)
     if not problems:
-        doubts = (*rules.check(spec), *idle_seed(spec, fields.places), *uncalled_equality(spec))
+        doubts = (
+            *setting.rules.check(spec),
+            *idle_seed(spec, fields.places),
+            *uncalled_equality(spec),
+        )
         spec = replace(spec, warnings=spec.warnings + doubts)
     if problems:
         raise SpecError(problems)
@@ -83,8 +92,8 @@ def _reference_path(path: Path, fields: Fields, *, in_kit: bool) -> Path | None:
 
 def _as_written(
     path: Path, fields: Fields, *, has_reference: bool, in_kit: bool
-) -> tuple[Spec, Rules]:
-    """The spec without its starters and references, and the reader of its review keys."""
+) -> tuple[Spec, Setting]:
+    """The spec without its starters, references and suites, and the setting that it was read in."""
     folder, problems = path.parent, fields.problems
     ours = fields.get("languages", read.among(languages.names(), "language"), ())
     ours = ours or (SPEC_LANGUAGE,)
@@ -103,12 +112,16 @@ def _as_written(
         limits=fields.get(
             "limits", partial(read_limits, base=Limits(), problems=problems), Limits()
         ),
+        test_limits=fields.get(
+            "limits", partial(read_limits, base=TEST_LIMITS, problems=problems), TEST_LIMITS
+        ),
         examples=examples,
         rules=rules,
         has_reference=has_reference or in_kit,
         in_kit=in_kit,
         problems=problems,
         warnings=[],
+        with_suites={},
     )
     spec = Spec(
         path=str(path),
@@ -127,7 +140,7 @@ def _as_written(
         provided=fields.get("provided", partial(files.read_files, folder), {}),
     )
     drivers = {name: _drivers(spec, name, setting.file) for name in ours}
-    return replace(spec, drivers=drivers, warnings=tuple(setting.warnings)), rules
+    return replace(spec, drivers=drivers, warnings=tuple(setting.warnings)), setting
 
 
 def _drivers(spec: Spec, language: str, own_stem: str) -> dict[str, str]:

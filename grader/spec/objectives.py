@@ -14,6 +14,7 @@ from grader import languages
 from grader.model.cases import Example
 from grader.model.errors import Place, Problem, spec_error
 from grader.model.spec import Limits, Objective, Subject
+from grader.model.suites import SUITE_KEYS
 from grader.spec import fields as read
 from grader.spec.checking import check_example
 from grader.spec.document import Items, Node
@@ -23,7 +24,7 @@ from grader.spec.fields import Fields, Problems
 from grader.spec.files import read_hook
 from grader.spec.rules import REVIEW_KEYS, Rules
 
-_CHECKS = ("examples", "hidden", "explore", *REVIEW_KEYS)
+_CHECKS = ("examples", "hidden", "explore", *SUITE_KEYS, *REVIEW_KEYS)
 KEYS = (
     "title", "id", "points", "task", "hint", "file", "languages", "limits", "partial", "bonus",
     "needs", "within", "numbers", "inputs", "check", "manual", *_CHECKS,
@@ -38,12 +39,15 @@ class Setting(Struct, frozen=True):
     file: str
     languages: tuple[str, ...]
     limits: Limits
+    test_limits: Limits
     examples: ExampleReader
     rules: Rules
     has_reference: bool
     in_kit: bool
     problems: Problems
     warnings: list[Problem]
+    with_suites: dict[str, Fields]
+    """By id, the objectives whose suites are still to be read."""
 
 
 def read_limits(node: Node, base: Limits, problems: Problems) -> Limits:
@@ -58,8 +62,10 @@ def read_stem(node: Node) -> str:
     name = read.text(node)
     for language in languages.names():
         name = name.removesuffix(languages.get(language).suffix)
-    if not re.fullmatch(r"\w[\w .-]{0,100}", name):
-        raise spec_error(node.place, f"`{name}` is not a file's name", "give one with no folder")
+    name = name.replace("\\", "/").removeprefix("./")
+    if not all(re.fullmatch(r"\w[\w .-]{0,100}", part) for part in name.split("/")):
+        help = "give its path within a hand-in, such as `lab` or `shop/cart`"
+        raise spec_error(node.place, f"`{name}` is not a file's name", help)
     return name
 
 
@@ -82,6 +88,8 @@ def read_objectives(node: Node, setting: Setting) -> tuple[Objective, ...]:
                 message = f"the objective on line {line} has the id `{objective.id}` too"
                 raise spec_error(fields.place, message, "give one of them another `id`")
             found[objective.id] = fields, objective
+            if any(key in fields for key in SUITE_KEYS):
+                setting.with_suites[objective.id] = fields
             if not fields.places.keys().isdisjoint(KEYS_THAT_CAN_BE_IDLE):
                 interface = setting.examples.interface
                 setting.warnings.extend(idle_keys(objective, fields.places, interface))
@@ -160,6 +168,9 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
         file=fields.get("file", read_stem, setting.file),
         languages=ours,
         limits=fields.get("limits", limits, setting.limits),
+        test_limits=fields.get(
+            "limits", partial(limits, base=setting.test_limits), setting.test_limits
+        ),
         points=fields.get("points", read.number(0, 1_000_000), 1),
         task=fields.by_language("task", read.text, setting.languages),
         hint=fields.by_language("hint", read.text, setting.languages),

@@ -10,6 +10,7 @@ from grader.model.cases import Call, Method, expressions
 from grader.model.errors import Place, Problem, nearest, spec_error
 from grader.model.review import ALL, DEFAULT_RECIPE_STYLE, RECIPE_STYLES, Review
 from grader.model.spec import EVERY_LANGUAGE, Objective, Spec, Subject, for_language
+from grader.model.suites import SUITE_KEYS
 from grader.model.values import name_key
 from grader.spec import fields as read
 from grader.spec.check_expect import interface_name
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 REVIEW_KEYS = (
     "forbid", "allow", "level", "uses", "recipe", "recipe_style", "student_tests", "faults",
 )  # fmt: skip
-_CASES = ("examples", "hidden", "explore")
+_CASES = ("examples", "hidden", "explore", *SUITE_KEYS)
 Names: TypeAlias = dict[str, Place]
 
 

@@ -92,6 +92,9 @@ BESIDE_EACH_FORM = {
     "uses": {"value": "sorted"},
     "recipe": "value",
     "recipe_style": "htdp",
+    "tests": "from lab import listed\ndef test_it(): assert listed(1) == [2]",
+    "hidden_tests": "from lab import listed\ndef test_it(): assert listed(1) == [2]",
+    "doctests": "value",
 }
 
 
@@ -137,6 +140,9 @@ def test_each_key_beside_each_form_changes_a_mark_unless_the_instructor_is_told(
         "manual",
         "level",
         "recipe_style",
+        "tests",
+        "hidden_tests",
+        "doctests",
     }
 
 

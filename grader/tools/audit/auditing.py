@@ -51,11 +51,11 @@ def _refuse_unauditable(spec: Spec, bank: Bank) -> None:
 
 
 def _try_suspects(spec: Spec, bank: Bank, runner: Runner) -> list[tuple[Fault, Suspect]]:
-    fault_runner = FaultRunner(spec, bank.sections, runner)
+    fault_runner = FaultRunner(spec, bank.sections, runner, bank)
     costly = _objectives_that_cost_marks(spec)
 
     def outcome(fault: Fault, *, is_named: bool) -> Suspect:
-        caught_by = tuple(objective.id for objective, _ in fault_runner.misses(fault))
+        caught_by = tuple(objective.id for objective in fault_runner.catchers(fault))
         return Suspect(
             name=fault.name,
             language=fault.language,

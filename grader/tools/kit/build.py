@@ -12,7 +12,7 @@ from grader.exports.wheel import build_wheel, requirements
 from grader.grading import kits
 from grader.grading.assignment import mission_of
 from grader.grading.starters import starters_of
-from grader.model.bank import BANK_FORMAT, Bank, Section
+from grader.model.bank import Bank
 from grader.model.errors import GraderFault, InputError
 from grader.model.spec import Files, Spec
 from grader.reports.student import student_page
@@ -21,7 +21,8 @@ from grader.spec.document import read_document
 from grader.spec.load import load_spec
 from grader.storage.formats import KIT_SPEC, KIT_STORE
 from grader.storage.text import decode_text
-from grader.tools.kit.public import is_withheld, public_yaml
+from grader.tools.kit.practice import as_in_kit, practice_bank, suite_files
+from grader.tools.kit.public import public_yaml
 from grader.tools.kit.saving import digest, save_folder, save_zip
 from grader.version import __version__
 
@@ -37,10 +38,11 @@ def write_kit(path: Path, out: Path) -> list[str]:
         runner.sandboxes.check_packages(spec.languages)
         # The hidden examples stay in until it is built, so that `explore` avoids them.
         bank = build_bank(replace(spec, seed=seed), runner)
-    files = _files(spec, path.read_bytes(), _practice_bank(spec, bank))
+    spec = as_in_kit(spec, bank)
+    files = _files(spec, path.read_bytes(), practice_bank(spec, bank))
     _check_readable(files)
-    notes = [str(problem) for problem in (*spec.warnings, *bank.doubts)]
-    if withheld := [objective.id for objective in spec.objectives if is_withheld(objective)]:
+    notes = [str(problem) for problem in (*spec.warnings, *bank.warnings)]
+    if withheld := [objective.id for objective in spec.objectives if objective.withheld]:
         notes.append(f"Students cannot check these in the kit: {', '.join(withheld)}.")
     if out.suffix.lower() == ".zip":
         save_zip(files, out, spec.name)
@@ -49,21 +51,12 @@ def write_kit(path: Path, out: Path) -> list[str]:
     return notes
 
 
-def _practice_bank(spec: Spec, bank: Bank) -> Bank:
-    """Built up from nothing, so that what else a bank holds stays behind."""
-    sections = {}
-    for objective in spec.objectives:
-        if not is_withheld(objective) and (section := bank.sections.get(objective.id)):
-            items = tuple(item for item in section.items if item.kind in ("example", "explore"))
-            sections[objective.id] = Section(items, section.fresh)
-    return Bank(BANK_FORMAT, digest(msgspec.json.encode(sections)), sections)
-
-
 def _files(spec: Spec, source: bytes, bank: Bank) -> Files:
     starters = {name: made for name in spec.languages if (made := starters_of(spec, name))}
     given = {name: data for made in starters.values() for name, data in made.items()}
     given |= {name: data for name, data in spec.provided.items() if name not in given}
-    _refuse_secrets(spec, source, given)
+    given = suite_files(spec, bank) | given
+    _refuse_secrets(spec, source, bank, given)
     public = public_yaml(spec, read_document(decode_text(source), spec.path), starters).encode()
     ours = {
         KIT_SPEC: public,
@@ -98,13 +91,18 @@ def _stored_files(spec: Spec, starters: dict[str, Files]) -> Files:
     return {f"{KIT_STORE}/{name}": data for name, data in stored.items()}
 
 
-def _refuse_secrets(spec: Spec, source: bytes, given: Files) -> None:
+def _refuse_secrets(spec: Spec, source: bytes, bank: Bank, given: Files) -> None:
     """A `provided` or `starter` folder can easily take in more than was meant."""
     secrets = {tuple(decode_text(source).split()): "the spec, with its hidden cases"}
+    visible_suites = bank.tests.suites if bank.tests else ()
     for language, files in spec.references.items():
         for name, data in files.items():
             if name.rpartition(".")[0] in spec.stems(language):
                 secrets[tuple(decode_text(data).split())] = f"the reference's {name}"
+    for selection in (each for objective in spec.objectives for each in objective.selections):
+        if selection.suite not in visible_suites:
+            words = tuple(decode_text(selection.suite.source).split())
+            secrets[words] = f"{selection.suite.file}, with its hidden tests"
     for name, data in given.items():
         if secret := secrets.get(tuple(decode_text(data).split())):
             raise InputError(

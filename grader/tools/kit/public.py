@@ -21,18 +21,12 @@ from grader.spec.rules import REVIEW_KEYS
 from grader.storage.formats import KIT_STORE
 
 PRIVATE_KEYS = ("reference", "seed", "lists", "provided", "starter")
-PRIVATE_OBJECTIVE_KEYS = ("hidden", "inputs", "check", "student_tests", "faults")
+PRIVATE_OBJECTIVE_KEYS = ("hidden", "inputs", "check", "student_tests", "faults", "hidden_tests")
 _VISIBLE = ("examples", "explore")
 _HEADER = """\
 # Your copy of the assignment. Read it, but do not change it.
 # Staff check more where it says `has_hidden`, and only staff can check what is `withheld`.
 """
-
-
-def is_withheld(objective: Objective) -> bool:
-    only_hidden = objective.hidden and not (objective.examples or objective.explore)
-    tests = objective.review and objective.review.student_tests
-    return bool(only_hidden or tests or objective.check or objective.manual)
 
 
 def public_yaml(spec: Spec, document: Node, starters: Collection[str]) -> str:
@@ -64,13 +58,17 @@ def public_yaml(spec: Spec, document: Node, starters: Collection[str]) -> str:
 def _objective(objective: Objective, nodes: dict[str, Node], file: str) -> dict[str, Any]:
     public: dict[str, Any] = {"id": objective.id}
     # Rules that bind one language would leave this objective checking nothing in another.
-    is_bare = is_withheld(objective) and not (objective.examples or objective.explore)
+    is_bare = objective.withheld and not (objective.examples or objective.explore)
     for key, node in nodes.items():
         if key in REVIEW_KEYS and is_bare:
             continue
         if key in _VISIBLE:
             lines = [_without_comments(source) for source in sources_of(node)]
             public[key] = lines if isinstance(node, Items) else "\n".join(lines) + "\n"
+        elif key in ("tests", "doctests"):
+            # The tests themselves are in the bank, without whatever was hidden among them.
+            if not objective.withheld:
+                public[key] = "see the kit's files"
         elif key in ("allow", "forbid"):
             # Named lists are opened, since the files that hold them stay behind.
             names = {k: _wrapped(v) for k, v in getattr(objective.review, key).items()}
@@ -79,7 +77,7 @@ def _objective(objective: Objective, nodes: dict[str, Node], file: str) -> dict[
             public[key] = _plain(node)
     if objective.file != file:
         public["file"] = objective.file
-    flags = {"has_hidden": objective.has_hidden, "withheld": is_withheld(objective)}
+    flags = {"has_hidden": objective.has_hidden, "withheld": objective.withheld}
     return public | {key: "true" for key, value in flags.items() if value}
 
 

@@ -1,13 +1,10 @@
 """A small working assignment to start from."""
 
-import os
-import re
 from pathlib import Path
 
 from grader import languages
-from grader.model.errors import InputError
 from grader.model.spec import SPEC_LANGUAGE
-from grader.storage.files import write_atomically
+from grader.tools.new.writing import write_new
 
 _SPEC = """\
 title: Counting high readings
@@ -32,13 +29,7 @@ objectives:
 """
 
 
-def scaffold(name: str, language: str | None, folder: Path) -> list[Path]:
-    if not re.fullmatch(r"\w[\w-]{0,60}", name):
-        raise InputError(f"{name!r} cannot be a name; use letters, digits, `_` and `-`, as in lab1")
-    if language and language not in languages.names():
-        raise InputError(
-            f"there is no language {language!r}; choose from {', '.join(languages.names())}"
-        )
+def write_sample(name: str, language: str | None, folder: Path) -> list[Path]:
     ours = languages.get(language or SPEC_LANGUAGE)
     stem = name.replace("-", "_")
     file, sample = stem + ours.suffix, ours.sample()
@@ -51,12 +42,4 @@ def scaffold(name: str, language: str | None, folder: Path) -> list[Path]:
         f"submissions/{name}/s01/{file}": invented + sample["right"],
         f"submissions/{name}/s02/{file}": invented + sample["wrong"],
     }
-    paths = {folder / path: text for path, text in texts.items()}
-    for path in paths:
-        if os.path.lexists(path):
-            raise InputError(
-                f"{path} is there already, so nothing was written; choose another name"
-            )
-    for path, text in paths.items():
-        write_atomically(path, text.encode())
-    return list(paths)
+    return write_new(folder, {path: text.encode() for path, text in texts.items()})

@@ -1,0 +1,210 @@
+"""Fixing the list of each objective's tests, so that no student's program can change it.
+
+The suite is collected against the reference, and every chosen test is tried on it. A test that is
+hidden from one objective is hidden from all, and is cut from the copy that visible tests run from.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from grader import languages
+from grader.bank.oracle import reference_files
+from grader.languages.suites import Unsuitable
+from grader.model.errors import Place, Problem, spec_error
+from grader.model.observations import Event, Observation, Tested
+from grader.model.spec import Objective, Spec
+from grader.model.suites import FixedTests, Selection, Suite, SuiteTest
+from grader.run.accidents import account, own_words
+from grader.run.program import Program, Unloadable
+from grader.run.runner import Runner
+from grader.run.suites import batch_of_tests, budget_of_tests, has_passed, list_tests, run_tests
+from grader.spec.fields import Problems, choose_from
+
+_Key: TypeAlias = tuple[str, str, bytes]
+_NAMED_CHOICES = 12
+
+
+def _key(suite: Suite) -> _Key:
+    return suite.language, suite.file, suite.source
+
+
+class SuiteFixer:
+    """After `fix`, `suites` are those that the fixed tests point to, and `left_out` tells of each
+    test that the reference skips."""
+
+    def __init__(self, spec: Spec, runner: Runner, problems: Problems) -> None:
+        self.spec = spec
+        self.runner = runner
+        self.problems = problems
+        self.suites: list[Suite] = []
+        self.left_out: list[Problem] = []
+        self._programs: dict[str, Program] = {}
+        self._listed: dict[_Key, tuple[SuiteTest, ...]] = {}
+        self._hidden: dict[_Key, set[str]] = {}
+        self._visible: dict[_Key, Suite] = {}
+
+    def fix(self) -> dict[str, tuple[FixedTests, ...]]:
+        """By objective id."""
+        objectives = [objective for objective in self.spec.objectives if objective.selections]
+        problems_before = len(self.problems)
+        for objective in objectives:
+            for selection in objective.selections:
+                with self.problems.caught():
+                    self._collect(objective, selection)
+        fixed = {}
+        if len(self.problems) == problems_before:
+            for objective in objectives:
+                with self.problems.caught():
+                    fixed[objective.id] = tuple(self._fixed(objective))
+        return fixed
+
+    def _collect(self, objective: Objective, selection: Selection) -> None:
+        key = _key(selection.suite)
+        if key not in self._listed:
+            self._listed[key] = self._list(objective, selection, selection.suite)
+            self._hidden[key] = {test.name for test in self._listed[key] if test.hidden}
+        names = [test.name for test in self._listed[key]]
+        if not names:
+            message = f"I found no test in {selection.suite.file}"
+            raise spec_error(selection.place, message, "see what its own runner finds in it")
+        if not any(map(selection.covers, names)):
+            message = f"{selection.suite.file} has no test or group `{selection.name}`"
+            raise spec_error(selection.place, message, _choices(selection.name, names))
+        if selection.hidden:
+            self._hidden[key].update(filter(selection.covers, names))
+
+    def _fixed(self, objective: Objective) -> Iterator[FixedTests]:
+        by_suite: dict[_Key, list[Selection]] = {}
+        for selection in objective.selections:
+            by_suite.setdefault(_key(selection.suite), []).append(selection)
+        languages_with_tests = set()
+        for key, selections in by_suite.items():
+            first = selections[0]
+            chosen = [t for t in self._listed[key] if any(s.covers(t.name) for s in selections)]
+            for hidden in (False, True):
+                tests = [test for test in chosen if (test.name in self._hidden[key]) == hidden]
+                if not tests:
+                    continue
+                suite = first.suite if hidden else self._without_hidden(objective, first)
+                if tests := self._held_by_reference(objective, first, suite, tests):
+                    languages_with_tests.add(suite.language)
+                    if suite not in self.suites:
+                        self.suites.append(suite)
+                    yield FixedTests(self.suites.index(suite), tuple(tests), hidden)
+        for selection in objective.selections:
+            if selection.suite.language not in languages_with_tests:
+                message = "the reference skips all of these tests, so they would check nothing"
+                raise spec_error(selection.place, message, "remove the skips, or this key")
+
+    def _without_hidden(self, objective: Objective, selection: Selection) -> Suite:
+        key, suite = _key(selection.suite), selection.suite
+        if not self._hidden[key]:
+            return suite
+        if key not in self._visible:
+            hidden = [test for test in self._listed[key] if test.name in self._hidden[key]]
+            wanted = [test.name for test in self._listed[key] if test not in hidden]
+            try:
+                visible = self._program(objective, suite).suites.without(suite, hidden)
+                if [test.name for test in self._list(objective, selection, visible)] != wanted:
+                    raise Unsuitable("its other tests would not stay as they are")
+            except Unsuitable as unsuitable:
+                message = f"I cannot cut the hidden tests out of {suite.file}: {unsuitable.reason}"
+                help = unsuitable.help or "move them to a file of their own"
+                raise spec_error(selection.place, message, help) from None
+            self._visible[key] = visible
+        return self._visible[key]
+
+    def _list(
+        self, objective: Objective, selection: Selection, suite: Suite
+    ) -> tuple[SuiteTest, ...]:
+        program = self._program(objective, suite)
+        try:
+            return list_tests(self.runner, program, objective.test_limits)
+        except Unloadable as failure:
+            message = f"{suite.file} does not load: it {_told(failure.event, objective)}"
+            line = _line_in(failure.event, suite)
+            help = "run it on the reference with its own runner, and mend it"
+            raise spec_error(_place(selection, line), message, help) from None
+
+    def _held_by_reference(
+        self, objective: Objective, selection: Selection, suite: Suite, tests: list[SuiteTest]
+    ) -> list[SuiteTest]:
+        if suite.language not in self.spec.references:
+            return tests
+        limits, program = objective.test_limits, self._program(objective, suite)
+        observations = run_tests(
+            self.runner, program, batch_of_tests(tests), limits, budget_of_tests(limits)
+        )
+        held = []
+        for test, observation in zip(tests, observations, strict=True):
+            event, place = observation.event, _place(selection, test.line)
+            if isinstance(event, Tested) and event.verdict == "skipped":
+                message = f"the reference skips `{test.name}`, so I leave it out"
+                self.left_out.append(Problem(place, message, "remove the skip to have it count"))
+                continue
+            if not has_passed(observation):
+                self.problems.append(_failed_by_reference(test, observation, objective, place))
+            held.append(test)
+        return held
+
+    def _program(self, objective: Objective, suite: Suite) -> Program:
+        file = objective.file + languages.get(suite.language).suffix
+        if file not in self._programs:
+            self._programs[file] = _stand_in(self.spec, suite.language, file)
+        return self._programs[file].with_suite(suite, self.spec.provided)
+
+
+def check_installed(spec: Spec, runner: Runner) -> None:
+    """A package or crate that a suite lacks would fail a whole class, so it stops the run."""
+    selections = (each for objective in spec.objectives for each in objective.selections)
+    for selection in {_key(each.suite): each for each in selections}.values():
+        language = languages.get(selection.suite.language)
+        suites, tools = language.suites(), runner.tools(language, for_suites=True)
+        assert suites
+        try:
+            suites.check_installed(selection.suite, spec.provided, spec.packages, tools)
+        except Unsuitable as unsuitable:
+            raise spec_error(selection.place, unsuitable.reason, unsuitable.help) from None
+
+
+def _stand_in(spec: Spec, language: str, file: str) -> Program:
+    """The reference. With none, a suite is collected against the starter, or an empty file."""
+    if language in spec.references:
+        files = reference_files(spec, language, file)
+    else:
+        files = {file: b""} | spec.provided | spec.starter.get(language, {})
+    return Program(languages.get(language), files, file, spec.interface)
+
+
+def _place(selection: Selection, line: int) -> Place:
+    origin = selection.origin
+    return Place(origin.file, origin.line + line - 1) if origin.file and line else selection.place
+
+
+def _line_in(event: Event, suite: Suite) -> int:
+    lines = [frame.line for frame in getattr(event, "trace", ()) if frame.file == suite.file]
+    return lines[-1] if lines else 0
+
+
+def _told(event: Event, objective: Objective) -> str:
+    ending, words = account(event, objective.test_limits.memory_mb), own_words(event)
+    return f"{ending} ({words})" if words else ending
+
+
+def _failed_by_reference(
+    test: SuiteTest, observation: Observation, objective: Objective, place: Place
+) -> Problem:
+    event = observation.event
+    if isinstance(event, Tested):
+        reason = event.message.strip().partition("\n")[0]
+        reason = f"it {_told(event.error, objective)}" if event.error else reason
+    else:
+        reason = f"it {_told(event, objective)}"
+    message = f"the reference fails `{test.name}`" + (f": {reason}" if reason else "")
+    help = "mend the test or the reference; files that a test reads go under `provided`"
+    return Problem(place, message, help)
+
+
+def _choices(name: str, names: Sequence[str]) -> str:
+    groups = dict.fromkeys(each.partition("::")[0].partition("[")[0] for each in names)
+    return choose_from(name, list(groups)[:_NAMED_CHOICES] if "::" not in name else names, "name")

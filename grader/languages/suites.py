@@ -1,0 +1,86 @@
+"""The optional part of a language that runs its own test frameworks.
+
+A suite's worker speaks the usual protocol. Its `load` names the suite beside the program's file,
+and its steps are `ListTests` and `RunTest`. `docs/languages.md` has the replies.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from grader.languages.base import Built, Tools
+from grader.model.observations import DoesNotLoad
+from grader.model.spec import Files
+from grader.model.suites import Suite, SuiteTest
+from grader.sandbox.base import Runtime
+
+
+class Unsuitable(Exception):
+    """Why a suite cannot be used as the spec asks, and the way out."""
+
+    def __init__(self, reason: str, help: str = "") -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.help = help
+
+
+class Suites(ABC):
+    """Each method that is given a suite may raise Unsuitable."""
+
+    project_files: tuple[str, ...] = ()
+    """For `archie new --from`: the files that describe a project, which the instructor provides."""
+
+    @abstractmethod
+    def read(self, path: Path, programs: Collection[str], provided: Collection[str]) -> Suite:
+        """A file of tests, with the helpers around it that it needs.
+
+        `programs` are the names of the files that students write. None of those may come along,
+        since one beside a suite is likely to be the solution. `provided` are laid out anyway.
+        """
+
+    @abstractmethod
+    def from_block(self, code: str, name: str, program: str) -> Suite:
+        """Tests written in the spec, for the file `program`. `name` is fit for a file's name."""
+
+    def from_docstrings(self, reference: bytes, names: Sequence[str], program: str) -> Suite:
+        """For `doctests`: one test for each of these definitions, or for all if none is named.
+
+        It holds nothing of the reference but the examples.
+        """
+        raise Unsuitable("this language has no doctests", "use `tests` or `examples`")
+
+    @abstractmethod
+    def is_suite(self, source: bytes) -> bool:
+        """For `archie new --from`: whether a source file holds tests."""
+
+    @abstractmethod
+    def without(self, suite: Suite, hidden: Sequence[SuiteTest]) -> Suite:
+        """The suite with nothing left of these tests, nor of what only they use.
+
+        Every other test keeps its name and its lines.
+        """
+
+    @abstractmethod
+    def runtime(self, packages: tuple[str, ...]) -> Runtime:
+        """As `Language.runtime`. If the two are equal, they share one sandbox."""
+
+    def check_installed(
+        self, suite: Suite, provided: Files, packages: tuple[str, ...], tools: Tools
+    ) -> None:
+        """Raise GraderFault if the suite needs something that this machine lacks.
+
+        It is asked at the start of each run, so it is also the place to build what a class shares.
+        A kit or a cluster's machine may call `build` without it.
+        """
+        return
+
+    @abstractmethod
+    def build(self, files: Files, file: str, suite: Suite, tools: Tools) -> Built | DoesNotLoad:
+        """Lay the suite over a student's files. Its own `files` now hold the provided ones too.
+
+        Whatever of the student's could configure the framework is left out.
+        """
+
+    @abstractmethod
+    def command(self, suite: Suite, test: SuiteTest, program: str) -> str:
+        """What a student types, in the folder of their kit, to run this test alone."""

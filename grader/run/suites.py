@@ -1,0 +1,45 @@
+"""Running the tests of a suite. Each is one call under the limits, and shares no budget."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from grader.model.cases import ListTests, RunTest, Step
+from grader.model.observations import Listed, Observation, Tested
+from grader.model.spec import Limits
+from grader.model.suites import SuiteTest
+from grader.run.batch import Batch
+from grader.run.meter import Budget
+from grader.run.program import Program, Unloadable
+from grader.run.runner import Runner
+
+
+def list_tests(runner: Runner, program: Program, limits: Limits) -> tuple[SuiteTest, ...]:
+    """In the order in which the suite's own runner would run them. Raises Unloadable."""
+    [[observation]] = runner.run(program, Batch.of_adapted([(Step(ListTests()),)]), limits)
+    if not isinstance(observation.event, Listed):
+        raise Unloadable(observation.event)
+    return observation.event.tests
+
+
+def budget_of_tests(limits: Limits) -> Budget:
+    return Budget(limits.seconds, math.inf, limits.memory_bytes)
+
+
+def batch_of_tests(tests: Sequence[SuiteTest]) -> Batch:
+    return Batch.of_adapted((Step(RunTest(test.name)),) for test in tests)
+
+
+def run_tests(
+    runner: Runner, program: Program, tests: Batch, limits: Limits, budget: Budget
+) -> Iterator[Observation]:
+    """How each test ends, from a fresh load. After an accident, the rest get a new worker."""
+    done = 0
+    while done < len(tests.cases):
+        rest = Batch.of_adapted(tests.cases[done:]) if done else tests
+        for [observation] in runner.run(program, rest, limits, budget):
+            done += 1
+            yield observation
+
+
+def has_passed(observation: Observation) -> bool:
+    return isinstance(observation.event, Tested) and observation.event.verdict == "passed"
