@@ -48,9 +48,6 @@ class Rust(Language):
             return Raised("fatal runtime error", "stack overflow", cause="recursion")
         if crash.status and "memory allocation of " in crash.errors:
             return OutOfMemory()
-        if crash.status is not None and crash.status >= 0:
-            # `process::exit` cannot be caught, so a call that uses it takes its worker along.
-            return Raised("process::exit", str(crash.status), cause="exit")
         return crash
 
     def notation(self, interface: Interface, file: str, source: bytes) -> Notation:
