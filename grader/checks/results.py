@@ -107,7 +107,9 @@ class SourceResults(CheckResult, frozen=True, kw_only=True):
 
 
 class Withheld(Struct, frozen=True):
-    """A kit lacks what this objective needs."""
+    """A kit lacks what this objective needs, or its host lacks something for that `reason`."""
+
+    reason: str = ""
 
 
 class FileAbsent(Struct, frozen=True):

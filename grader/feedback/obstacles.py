@@ -21,8 +21,9 @@ from grader.model.spec import Objective
 def tell_of(obstacle: Obstacle, id: str, describer: Describer, feedback: Feedback) -> None:
     outcome = outcome_of_obstacle(obstacle)
     match obstacle:
-        case Withheld():
-            message = "I cannot check this one here. Staff will check it when you hand in."
+        case Withheld(reason):
+            reason = reason or "I cannot check this one here."
+            message = f"{reason} Staff will check it when you hand in."
             feedback.failures[id] = [Failure(outcome, message)]
         case FileAbsent(reason):
             feedback.failures[id] = [Failure(outcome, reason)]

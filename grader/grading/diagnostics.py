@@ -56,7 +56,7 @@ def _spec_above(start: Path) -> Path | None:
 class Diagnostics:
     """It runs one's own code, so it takes whatever sandbox there is.
 
-    A `started` runner is opening a sandbox already, which serves unless the spec needs packages.
+    A `started` runner is opening a sandbox already, which serves if it has the spec's packages.
     """
 
     def __init__(self, path: Path, started: Runner | None = None) -> None:
@@ -70,7 +70,7 @@ class Diagnostics:
             spec = load_spec(path)
             self._kit_files = set()
         self.spec = spec
-        if started and not spec.packages:
+        if started and started.sandboxes.packages == spec.packages:
             self.runner = started
         else:
             self.runner = Runner(sandbox.strongest(), spec.packages)

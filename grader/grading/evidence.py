@@ -20,7 +20,7 @@ from grader.checks.results import (
 )
 from grader.grading.scoring import is_gated
 from grader.grading.tests_alone import has_test_file, needs_only_tests
-from grader.model.errors import GraderFault
+from grader.model.errors import GraderFault, NotCheckableHere
 from grader.model.spec import Objective
 from grader.model.submissions import Solution
 from grader.run.program import Program, Unloadable
@@ -84,6 +84,9 @@ def _with_check(
         return replace(own, results=(*own.results, result))
     except Unloadable as failure:
         return replace(own, obstacle=NotLoaded(failure.event))
+    except NotCheckableHere as lack:
+        plan.runner.stop_workers()
+        return replace(own, obstacle=Withheld(str(lack)))
     except GraderFault as fault:
         _log.info("our fault in `%s`", objective.id, exc_info=True)
         bug = replace(Bug.of(fault), message=str(fault))

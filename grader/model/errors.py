@@ -55,6 +55,10 @@ class GraderFault(ArchieError):
     """ARCHIE or its machine failed. This never costs a student a mark."""
 
 
+class NotCheckableHere(GraderFault):
+    """A program needs what this host can never give it, such as a thread in a browser."""
+
+
 def spec_error(place: Place, message: str, help: str = "") -> SpecError:
     return SpecError([Problem(place, message, help)])
 

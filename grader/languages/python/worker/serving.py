@@ -52,14 +52,15 @@ def _read(line: bytes) -> Any:
 def main() -> None:
     # The requests and replies move to descriptors that the program has no reason to touch.
     requests = io.BufferedReader(io.FileIO(os.dup(0)))
-    responder = Responder(_read(requests.readline()))
+    responder = greet(requests.readline())
     for line in requests:
-        request = _read(line)
-        if request["do"] == "load":
-            responder.load(request)
-        else:
-            responder.run(request["cases"])
+        responder.answer(line)
     os._exit(0)
+
+
+def greet(hello: bytes) -> Responder:
+    """With `Responder.answer`, this is all that a host needs where nothing may wait for input."""
+    return Responder(_read(hello))
 
 
 class Responder:
@@ -79,6 +80,13 @@ class Responder:
         _ticker.start(self.say_where)
         limits.limit_memory(hello["memory_bytes"])
         self.reply('["ready"]')
+
+    def answer(self, line: bytes) -> None:
+        request = _read(line)
+        if request["do"] == "load":
+            self.load(request)
+        else:
+            self.run(request["cases"])
 
     def say_where(self, frame: FrameType | None) -> None:
         try:
