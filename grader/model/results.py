@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from grader.model.outcomes import Meaning, Outcome, meaning
+from grader.model.rubric import Rubric
 from grader.model.submissions import Student
 
 RESULTS_FORMAT = 1
@@ -80,6 +81,13 @@ class Note(Struct, frozen=True, omit_defaults=True):
     kind: NoteKind = ""
 
 
+class AppliedItem(Struct, frozen=True):
+    """An item of the rubric that a marker chose, or partial credit."""
+
+    text: str
+    points: Score
+
+
 class ObjectiveResult(Struct, frozen=True, kw_only=True):
     """`passed` of `checked` written examples and `explore` items held, hidden ones aside.
 
@@ -100,6 +108,7 @@ class ObjectiveResult(Struct, frozen=True, kw_only=True):
     hidden_checked: int = 0
     hidden_failed: int = 0
     comment: str = ""
+    items: tuple[AppliedItem, ...] = ()
 
     @property
     def not_checked(self) -> bool:
@@ -116,7 +125,7 @@ class View(Struct, frozen=True, kw_only=True):
     """One submission's result as its student may see it. It has no field for anything hidden.
 
     `warnings` are about loading, `notes` about the files, `advice` about style, and
-    `adjustments` say how staff changed the mark.
+    `adjustments` say how staff changed the mark. `comments` are the markers'.
     """
 
     id: str
@@ -129,6 +138,7 @@ class View(Struct, frozen=True, kw_only=True):
     notes: tuple[Note, ...] = ()
     advice: tuple[Note, ...] = ()
     adjustments: tuple[str, ...] = ()
+    comments: tuple[Note, ...] = ()
 
     @property
     def all_met(self) -> bool:
@@ -141,6 +151,7 @@ class View(Struct, frozen=True, kw_only=True):
 
 FlagKind: TypeAlias = Literal[
     "grader_fault", "files", "near_limit", "unsteady", "review", "adjustment", "check", "feedback",
+    "marking", "disagreement",
     "trick",
 ]  # fmt: skip
 
@@ -209,6 +220,29 @@ class AssignmentText(Struct, frozen=True, kw_only=True):
     hint: dict[str, str] = {}
 
 
+class AdjustmentCells(Struct, frozen=True, omit_defaults=True):
+    """A row of the adjustments, as it was written."""
+
+    id: str
+    kind: str
+    objective: str = ""
+    value: str = ""
+    comment: str = ""
+
+
+class MarkingBasis(Struct, frozen=True, omit_defaults=True):
+    """All that is needed to apply staff's changes again, without the spec or a regrade.
+
+    `automatic` has the results as they were graded, but only those that staff's changes altered.
+    """
+
+    rubrics: dict[str, Rubric] = {}
+    automatic: tuple[Result, ...] = ()
+    adjustments: tuple[AdjustmentCells, ...] = ()
+    doubts_if_absent: dict[str, str] = {}
+    override_digests: dict[str, str] = {}
+
+
 class Results(Struct, frozen=True, kw_only=True):
     """The staff's record of a class. `bank` is the bank's hash and `sandbox` the level used.
 
@@ -223,6 +257,7 @@ class Results(Struct, frozen=True, kw_only=True):
     submissions: tuple[Result, ...]
     system: str = ""
     unplaced: tuple[str, ...] = ()
+    basis: MarkingBasis | None = None
 
 
 class Diagnosis(Struct, frozen=True, kw_only=True):

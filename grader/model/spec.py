@@ -8,6 +8,7 @@ from grader.model.cases import Example
 from grader.model.errors import Place, Problem
 from grader.model.interface import Interface
 from grader.model.review import Review
+from grader.model.rubric import Rubric
 from grader.model.suites import Selection
 
 T = TypeVar("T")
@@ -85,6 +86,7 @@ class Objective(Struct, frozen=True, kw_only=True):
     inputs: Hook | None = None
     check: Hook | None = None
     review: Review | None = None
+    rubric: Rubric | None = None
     selections: tuple[Selection, ...] = ()
     """What it runs of the instructor's suites, under `test_limits`."""
     test_limits: Limits = TEST_LIMITS

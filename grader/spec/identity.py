@@ -15,7 +15,8 @@ _PLACE = re.compile(rb'"place":\{"file":"(?:[^"\\]|\\.)*","line":\d+,"column":\d
 def identity(spec: Spec) -> str:
     """A hash of this ARCHIE, of the spec and of the files that its hooks read.
 
-    It leaves out the spec's prose, its folder and the lines that it stands on.
+    It leaves out the spec's prose, its folder and the lines that it stands on. It leaves out the
+    rubrics too, which are applied afterwards.
     """
     hooks = [hook for each in spec.objectives for hook in (each.check, each.inputs) if hook]
     objectives = tuple(map(_without_prose, spec.objectives))
@@ -27,7 +28,7 @@ def identity(spec: Spec) -> str:
 
 def _without_prose(objective: Objective) -> Objective:
     check, inputs = _without_folder(objective.check), _without_folder(objective.inputs)
-    return replace(objective, task={}, hint={}, check=check, inputs=inputs)
+    return replace(objective, task={}, hint={}, check=check, inputs=inputs, rubric=None)
 
 
 def _without_folder(hook: Hook | None) -> Hook | None:

@@ -22,12 +22,13 @@ from grader.spec.effects import KEYS_THAT_CAN_BE_IDLE, idle_keys
 from grader.spec.examples import ExampleReader
 from grader.spec.fields import Fields, Problems
 from grader.spec.files import read_hook
+from grader.spec.rubric import RUBRIC_KEYS, read_rubric
 from grader.spec.rules import REVIEW_KEYS, Rules
 
 _CHECKS = ("examples", "hidden", "explore", *SUITE_KEYS, *REVIEW_KEYS)
 KEYS = (
     "title", "id", "points", "task", "hint", "file", "languages", "limits", "partial", "bonus",
-    "needs", "within", "numbers", "inputs", "check", "manual", *_CHECKS,
+    "needs", "within", "numbers", "inputs", "check", "manual", *RUBRIC_KEYS, *_CHECKS,
 )  # fmt: skip
 _KIT_KEYS = ("withheld", "has_hidden")
 
@@ -185,6 +186,7 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
         inputs=fields.get("inputs", hook, None),
         check=fields.get("check", hook, None),
         review=setting.rules.review(fields, ours, setting.languages),
+        rubric=read_rubric(fields, manual=manual),
         withheld=withheld,
         has_hidden=fields.get("has_hidden", read.flag, "hidden" in fields),
     )

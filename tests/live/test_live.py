@@ -125,7 +125,8 @@ def test_it_answers_only_its_own_page_on_loopback(tmp_path):
 
         assert status("GET", "/") == status("GET", "/", Host=f"localhost:{port}") == 200
         assert status("POST", "/run", Origin=url.rstrip("/")) == 204
-        for path in ("/lab.yaml", "/private.txt", "/work/lab.py", "/../lab.yaml", "/run"):
+        assert status("GET", "/run") == 405
+        for path in ("/lab.yaml", "/private.txt", "/work/lab.py", "/../lab.yaml"):
             assert status("GET", path) == 404
         for headers in (
             {"Host": f"rebound.invalid:{port}"},

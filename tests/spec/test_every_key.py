@@ -13,6 +13,8 @@ from grader.spec import load, objectives
 
 # These are only shown to people.
 PROSE = {"title", "id", "dateline", "briefing", "debrief", "task", "hint"}
+# These change a mark once a marker has judged, as tests/marks/test_applying.py shows.
+AT_THE_DESK = {"rubric", "rubric_from"}
 
 INTERFACE = """
 def value(n: int) -> int: ...
@@ -261,5 +263,5 @@ def test_a_later_format_is_refused(tmp_path):
 
 
 def test_every_key_has_a_row():
-    assert set(objectives.KEYS) <= {*PROSE, *BESIDE_EACH_FORM, *ON_THEIR_OWN}
+    assert set(objectives.KEYS) <= {*PROSE, *BESIDE_EACH_FORM, *ON_THEIR_OWN, *AT_THE_DESK}
     assert set(load.KEYS) <= {*PROSE, *ON_THEIR_OWN, "seed", "format"}

@@ -17,11 +17,20 @@ from grader.spec import check_expect, python_notation
 from grader.spec.document import Items, Keys, Node, Text
 from grader.spec.examples import ExampleReader, sources_of
 from grader.spec.fields import Problems
+from grader.spec.rubric import RUBRIC_KEYS
 from grader.spec.rules import REVIEW_KEYS
 from grader.storage.formats import KIT_STORE
 
 PRIVATE_KEYS = ("reference", "seed", "lists", "provided", "starter")
-PRIVATE_OBJECTIVE_KEYS = ("hidden", "inputs", "check", "student_tests", "faults", "hidden_tests")
+PRIVATE_OBJECTIVE_KEYS = (
+    *RUBRIC_KEYS,
+    "hidden",
+    "inputs",
+    "check",
+    "student_tests",
+    "faults",
+    "hidden_tests",
+)
 _VISIBLE = ("examples", "explore")
 _HEADER = """\
 # Your copy of the assignment. Read it, but do not change it.

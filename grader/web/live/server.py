@@ -1,110 +1,75 @@
 """The live page's server. It has three addresses, and reads no file for any of them.
 
 `GET /` is the page, `GET /events` streams its changes, and `POST /run` asks for diagnostics.
+There is no token: the page holds only the student's own report, and must outlive a restart.
 """
 
+import asyncio
 import json
-import os
-import socketserver
-import sys
-import threading
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler
 from typing import Any
 
-_ADDRESS = "127.0.0.1"
-_HEARTBEAT_SECONDS = 15
-_HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": "frame-ancestors 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-}
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from grader.web.loopback import LoopbackServer
 
 
-class LiveServer(socketserver.ThreadingTCPServer):
-    """Not an HTTPServer, which looks up its own name, and so can hang a laptop offline."""
-
-    daemon_threads = True
-    # On Windows this would let two servers share a port.
-    allow_reuse_address = os.name != "nt"
-
+class LiveServer:
     def __init__(self, port: int, page: str, run: Callable[[], None]) -> None:
-        super().__init__((_ADDRESS, port), _Handler)
-        self.port = self.server_address[1]
-        self.url = f"http://{_ADDRESS}:{self.port}/"
-        self.run = run
-        self.state: dict[str, Any] = {"page": page, "running": True}
-        self.changed = threading.Condition()
+        routes = [
+            Route("/", self._page),
+            Route("/events", self._events),
+            Route("/run", self._run, methods=["POST"]),
+        ]
+        self._server = LoopbackServer(routes, port, needs_token=False)
+        self.url = self._server.url
+        self._request_run = run
+        self._state: dict[str, Any] = {"page": page, "running": True}
+        self._is_closing = False
+        self._wakers: set[Callable[[], object]] = set()
+
+    @contextmanager
+    def serving(self) -> Iterator[None]:
+        with self._server.serving():
+            try:
+                yield
+            finally:
+                self._is_closing = True
+                self._wake_streams()
 
     def show(self, **changes: Any) -> None:
-        with self.changed:
-            self.state = self.state | changes
-            self.changed.notify_all()
+        """Any thread may call this."""
+        self._state = self._state | changes
+        self._wake_streams()
 
-    def handle_error(self, request: Any, client_address: Any) -> None:
-        """A tab that was closed is no error."""
-        if not isinstance(sys.exc_info()[1], OSError):
-            super().handle_error(request, client_address)
+    def _wake_streams(self) -> None:
+        for wake in self._wakers.copy():
+            with suppress(RuntimeError):  # Its loop has closed.
+                wake()
 
+    async def _page(self, request: Request) -> Response:
+        return HTMLResponse(self._state["page"])
 
-class _Handler(BaseHTTPRequestHandler):
-    server: LiveServer
-    timeout = 30
-    disable_nagle_algorithm = True
+    async def _run(self, request: Request) -> Response:
+        self._request_run()
+        return Response(status_code=HTTPStatus.NO_CONTENT)
 
-    def log_message(self, format: str, *args: Any) -> None:
-        """The terminal is the student's."""
+    async def _events(self, request: Request) -> Response:
+        return StreamingResponse(self._stream(), media_type="text/event-stream")
 
-    def do_GET(self) -> None:
-        if not self._is_ours():
-            self.send_error(HTTPStatus.FORBIDDEN)
-        elif self.path.partition("?")[0] == "/":
-            self._begin(HTTPStatus.OK, "text/html")
-            self.wfile.write(self.server.state["page"].encode())
-        elif self.path == "/events":
-            self._begin(HTTPStatus.OK, "text/event-stream")
-            self._stream()
-        else:
-            self.send_error(HTTPStatus.NOT_FOUND)
-
-    def do_POST(self) -> None:
-        if not self._is_ours():
-            self.send_error(HTTPStatus.FORBIDDEN)
-        elif self.path == "/run":
-            self.server.run()
-            self._begin(HTTPStatus.NO_CONTENT, "text/plain")
-        else:
-            self.send_error(HTTPStatus.NOT_FOUND)
-
-    def _is_ours(self) -> bool:
-        """The host's name stops DNS rebinding. Its port is free, so that it can be forwarded."""
-        host = self.headers.get("Host", "")
-        name, _, port = host.partition(":")
-        return (
-            name.lower() in (_ADDRESS, "localhost")
-            and (port or "80").isdigit()
-            and self.headers.get("Origin", f"http://{host}") == f"http://{host}"
-            and self.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
-        )
-
-    def _begin(self, status: HTTPStatus, kind: str) -> None:
-        self.send_response(status)
-        for name, value in {"Content-Type": f"{kind}; charset=utf-8", **_HEADERS}.items():
-            self.send_header(name, value)
-        self.end_headers()
-
-    def _stream(self) -> None:
-        server = self.server
-        sent = None
-        while True:
-            with server.changed:
-                if server.state is sent:
-                    server.changed.wait(_HEARTBEAT_SECONDS)
-                state = server.state
-            # Writing is the only way to learn that the tab has gone.
-            self.wfile.write(
-                b":\n\n" if state is sent else f"data: {json.dumps(state)}\n\n".encode()
-            )
-            sent = state
+    async def _stream(self) -> AsyncIterator[str]:
+        changed = asyncio.Event()
+        wake = partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)
+        self._wakers.add(wake)
+        try:
+            while not self._is_closing:
+                yield f"data: {json.dumps(self._state)}\n\n"
+                await changed.wait()
+                changed.clear()
+        finally:
+            self._wakers.discard(wake)

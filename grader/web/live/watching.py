@@ -35,13 +35,12 @@ def watch_work(
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         watch = _Watcher(spec, path, language, stack.enter_context(ExitStack()))
         page = live_page(watch.mission, None, "")
-        server = stack.enter_context(_open_server(port, page, watch.request_run, say))
+        server = _open_server(port, page, watch.request_run, say)
         stop = threading.Event()
         listener = _in_background(lambda: _listen(path, watch.wake_up, stop))
         stack.callback(listener.join, 2)
         stack.callback(stop.set)
-        _in_background(server.serve_forever)
-        stack.callback(server.shutdown)
+        stack.enter_context(server.serving())
         say(f"The mission page is at {server.url}\nI check again at every save. Ctrl+C stops me.")
         # With BROWSER set, this waits for the browser to close.
         _in_background(lambda: webbrowser.open(server.url))
