@@ -13,6 +13,7 @@ from grader.model import observations as said
 from grader.model.cases import (
     AsReference,
     Case,
+    Compares,
     Equals,
     Expectation,
     Prints,
@@ -82,7 +83,9 @@ def settle(case: Case, objective: Objective, interface: Interface) -> Case:
             if within is not None or objective.by_value:
                 expectation = Equals(*astuple(expectation))  # It need no longer be exact.
             expectation = replace(expectation, within=within, integers=integers)
-        steps.append(replace(step, observed=isinstance(expectation, Equals | Raises)))
+        if isinstance(expectation, Compares):
+            expectation = replace(expectation, within=objective.within)
+        steps.append(replace(step, observed=isinstance(expectation, Equals | Compares | Raises)))
         expectations.append(expectation)
     case = Case(tuple(steps), tuple(expectations))
     if objective.check or objective.within is not None:

@@ -150,6 +150,10 @@ class Describer:
             return _wrong_output(subject, rule, observation.printed, is_checked=is_checked)
         assert isinstance(observation.event, said.Returned)
         value = observation.event.value
+        if isinstance(rule, cases.Compares):
+            from grader.feedback.comparisons import failed_comparison
+
+            return failed_comparison(subject, rule, value, self.notation.returns, self._shown)
         if isinstance(rule, Equals):
             failure = self._wrong_value(subject, rule, value, judge, is_checked=is_checked)
             if call := self._call_that_changed(case, index):

@@ -8,6 +8,7 @@ from grader.model.bank import Bank
 from grader.model.cases import (
     Attribute,
     Call,
+    Code,
     Constant,
     Equals,
     Method,
@@ -66,6 +67,8 @@ def names_in(objective: Objective) -> Iterator[str]:
         for expression in expressions(example.case.steps):
             if isinstance(expression, Call | Method | Attribute):
                 yield expression.name
+            elif isinstance(expression, Code):
+                yield from (*expression.needs, *expression.prefers)
             elif isinstance(expression, Constant):
                 yield from records(expression.value)
         for expectation in example.case.expectations:

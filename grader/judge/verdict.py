@@ -13,6 +13,7 @@ from grader.model.cases import (
     Attribute,
     Call,
     Case,
+    Compares,
     Constant,
     Equals,
     Expectation,
@@ -114,6 +115,10 @@ class Judge:
             if self.check and self.is_checked(case, index):
                 return self._ask_check(case, index, event.value, rule.value)
             return self._equals(rule, event.value)
+        if isinstance(rule, Compares) and isinstance(event, Returned):
+            from grader.judge.comparison import is_met
+
+            return is_met(rule, event.value, self.lower)
         if not has_finished(rule, event):
             return False
         if isinstance(rule, Prints):

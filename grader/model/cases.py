@@ -86,9 +86,30 @@ class RunTest(Node, frozen=True):
     name: str
 
 
+class Code(Node, frozen=True):
+    """Source that only its own language's worker can evaluate: an expression, or a statement.
+
+    `inputs` give the example's own names in it, and `helpers` are the sources from `constants` to
+    run first, once in a case. The student must define the names that it `needs`. Those that it
+    `prefers` are the student's if defined, and with `needs_one` at least one must be.
+    A statement `sets` variables. `calls` are those within it that the closed grammar can read:
+    they tell of types and `requires`, and no worker evaluates them.
+    """
+
+    language: str
+    source: str
+    inputs: tuple[tuple[str, Expression], ...] = ()
+    helpers: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    prefers: tuple[str, ...] = ()
+    needs_one: bool = False
+    sets: tuple[str, ...] = ()
+    calls: tuple[Expression, ...] = ()
+
+
 Expression: TypeAlias = (
     Constant | Variable | Call | Method | Attribute | Index | Collection | Builtin | RunProgram
-    | ListTests | RunTest
+    | Code | ListTests | RunTest
 )  # fmt: skip
 
 
@@ -143,6 +164,20 @@ class PrintsLoosely(Prints, frozen=True):
     within: float | None = None
 
 
+class Compares(Node, frozen=True):
+    """A chain such as `0 <= f(1) < 10`, which the judge works out.
+
+    Each operator is `==`, `!=`, `<`, `<=`, `>`, `>=`, `in` or `not in`. An operand of None is the
+    step's value. If there are several, the step gives a list or tuple of them. In a bank all the
+    other operands are constants.
+    """
+
+    operators: tuple[str, ...]
+    operands: tuple[Expression | None, ...]
+    negated: bool = False
+    within: float | None = None
+
+
 class AsReference(Node, frozen=True):
     """The oracle will say: the step's own value, or that of `expression`. No bank holds one."""
 
@@ -153,7 +188,7 @@ class AsReference(Node, frozen=True):
 
 
 Expectation: TypeAlias = (
-    Equals | EqualsExactly | Raises | Prints | PrintsLoosely | AsReference | None
+    Equals | EqualsExactly | Compares | Raises | Prints | PrintsLoosely | AsReference | None
 )
 Steps: TypeAlias = tuple[Step, ...]
 
@@ -207,6 +242,8 @@ def parts(expression: Expression) -> tuple[Expression, ...]:
             return (target, index)
         case Collection(_, items):
             return items
+        case Code(inputs=inputs, calls=calls):
+            return (*(value for _, value in inputs), *calls)
     return ()
 
 
@@ -238,6 +275,9 @@ def transform(expression: Expression, change: Callable[[Expression], Expression]
             expression = replace(expression, index=transform(index, change))
         case Collection(kind, items):
             expression = Collection(kind, each(items))
+        case Code(inputs=inputs, calls=calls):
+            named = tuple((name, transform(value, change)) for name, value in inputs)
+            expression = replace(expression, inputs=named, calls=each(calls))
     return change(expression)
 
 

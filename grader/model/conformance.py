@@ -6,6 +6,7 @@ from itertools import repeat
 from grader.model.cases import (
     Attribute,
     Call,
+    Code,
     Constant,
     Expression,
     Index,
@@ -224,5 +225,7 @@ def scopes(steps: Iterable[Step], interface: Interface) -> Iterator[tuple[Step, 
     variables: dict[str, Type] = {}
     for step in steps:
         yield step, variables
+        if isinstance(step.expression, Code):
+            variables = variables | dict.fromkeys(step.expression.sets, ANY)
         if step.binds:
             variables = {**variables, step.binds: type_of(step.expression, variables, interface)}

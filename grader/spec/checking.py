@@ -10,6 +10,7 @@ from grader.model.cases import (
     AsReference,
     Call,
     Case,
+    Code,
     Constant,
     Equals,
     Example,
@@ -51,6 +52,8 @@ def check_example(example: Example, interface: Interface, *, all_declared: bool)
 
 
 def _runs_students_code(part: Expression) -> bool:
+    if isinstance(part, Code):
+        return bool(part.needs or part.prefers)
     builds_record = isinstance(part, Constant) and isinstance(part.value, Record)
     return builds_record or isinstance(part, Call | Method | RunProgram)
 
@@ -74,7 +77,8 @@ class _Checker:
         for part in expressions([step]):
             if isinstance(part, Variable) and children(self.known.get(part.name)):
                 del self.known[part.name]
-        self.known.pop(step.binds, None)
+        for name in (step.binds, *(expression.sets if isinstance(expression, Code) else ())):
+            self.known.pop(name, None)
         if step.binds and isinstance(expression, Constant):
             self.known[step.binds] = expression.value
         return replace(step, expression=expression)

@@ -10,6 +10,7 @@ from grader.model.cases import (
     AsReference,
     Call,
     Case,
+    Code,
     Collection,
     Constant,
     Equals,
@@ -29,6 +30,7 @@ from grader.model.errors import Place, nearest, spec_error
 from grader.model.interface import Interface, Requirement, Type
 from grader.model.values import Dict, List, Record, Set, Tuple, Value, children
 from grader.spec import folding
+from grader.spec.code import CodeContext
 from grader.spec.racket_names import VariableNames
 
 MAX_STEPS = 100_000
@@ -49,7 +51,13 @@ class Draft:
         racket_names: VariableNames | None = None,
         *,
         holes: bool = False,
+        languages: tuple[str, ...] = (),
+        context: CodeContext | None = None,
+        is_constants: bool = False,
     ) -> None:
+        self.languages = languages
+        self.context = context or CodeContext()
+        self.is_constants = is_constants
         self.interface = interface
         self.constants = constants
         self.racket_names = racket_names or VariableNames()
@@ -61,6 +69,14 @@ class Draft:
         self.variables: set[str] = set()
         self.counters: dict[str, int] = {}
         self.used: set[str] = set()
+
+    def takes_code(self, language: str) -> bool:
+        """Whether what leaves the closed grammar may stand here, as code of this language."""
+        return language in self.languages if self.is_constants else self.languages == (language,)
+
+    def knows(self, name: str) -> bool:
+        """Whether a name is the example's own, or one of the closed `constants`."""
+        return name in self.counters or name in self.variables or name in self.constants
 
     def name(self, name: str, place: Place) -> Expression:
         """A use of a name. A constant that can be changed stays a variable until `finish`."""
@@ -144,10 +160,11 @@ class Draft:
             raise folding.Unfoldable(f"this example has over {MAX_STEPS:,} steps")
         self.steps.append(step)
         self.expectations.append(expectation)
-        if step.binds in self.used:
-            raise folding.Unfoldable(f"`{step.binds}` is used as a constant before it is set")
-        if step.binds:
-            self.variables.add(step.binds)
+        sets = step.expression.sets if isinstance(step.expression, Code) else ()
+        for name in filter(None, (step.binds, *sets)):
+            if name in self.used:
+                raise folding.Unfoldable(f"`{name}` is used as a constant before it is set")
+            self.variables.add(name)
 
     def finish(self, place: Place) -> Example:
         """A constant used once stands in its place. One used again is built by a first step."""

@@ -12,6 +12,7 @@ from grader.model.errors import Place, spec_error
 from grader.model.interface import Interface
 from grader.model.spec import Subject
 from grader.spec import check_expect, python_notation
+from grader.spec.code import CodeContext
 from grader.spec.document import Items, Keys, Node, Text
 from grader.spec.draft import Draft
 from grader.spec.fields import Problems, scalar
@@ -23,20 +24,36 @@ Piece: TypeAlias = tuple[Place, str, Callable[[Draft], None]]
 
 
 class ExampleReader:
-    def __init__(self, interface: Interface, problems: Problems) -> None:
+    def __init__(
+        self, interface: Interface, problems: Problems, context: CodeContext | None = None
+    ) -> None:
+        self.context = context or CodeContext()
         self.interface = interface
         self.problems = problems
         self.constants: dict[str, Expression] = {}
         self.racket_names = VariableNames()
 
-    def read_constants(self, node: Node) -> None:
+    def _draft(
+        self, languages: tuple[str, ...], *, holes: bool = False, is_constants: bool = False
+    ) -> Draft:
+        return Draft(
+            self.interface,
+            self.constants,
+            self.racket_names,
+            holes=holes,
+            languages=languages,
+            context=self.context,
+            is_constants=is_constants,
+        )
+
+    def read_constants(self, node: Node, languages: tuple[str, ...]) -> None:
         if isinstance(node, Keys) and not node.line.count("="):
             raise spec_error(
                 node.place, "constants are a block", "write `name = value` under a `|`"
             )
         for place, _, read in _pieces(node):
             with self.problems.caught(), _placed(place):
-                draft = Draft(self.interface, self.constants, self.racket_names)
+                draft = self._draft(languages, is_constants=True)
                 read(draft)
                 for step in draft.steps:
                     if not step.binds:
@@ -46,13 +63,16 @@ class ExampleReader:
                     draft.variables -= self.constants.keys()
                     draft.define(step.binds, step.expression)
 
-    def examples(self, node: Node) -> tuple[Example, ...]:
-        return tuple(item for item in self._read(node, holes=False) if isinstance(item, Example))
+    def examples(self, node: Node, languages: tuple[str, ...]) -> tuple[Example, ...]:
+        items = self._read(node, languages, holes=False)
+        return tuple(item for item in items if isinstance(item, Example))
 
-    def explore(self, node: Node) -> tuple[Example | Subject, ...]:
-        return tuple(self._read(node, holes=True))
+    def explore(self, node: Node, languages: tuple[str, ...]) -> tuple[Example | Subject, ...]:
+        return tuple(self._read(node, languages, holes=True))
 
-    def _read(self, node: Node, *, holes: bool) -> Iterator[Example | Subject]:
+    def _read(
+        self, node: Node, languages: tuple[str, ...], *, holes: bool
+    ) -> Iterator[Example | Subject]:
         if isinstance(node, Items) and not node.items:
             raise spec_error(node.place, "this list is empty", "add an example, or remove the key")
         for place, source, read in _pieces(node):
@@ -60,7 +80,7 @@ class ExampleReader:
                 if holes and (names := _bare_names(source)):
                     yield from (Subject(check_expect.interface_name(name), place) for name in names)
                     continue
-                draft = Draft(self.interface, self.constants, self.racket_names, holes=holes)
+                draft = self._draft(languages, holes=holes)
                 read(draft)
                 yield draft.finish(place)
 

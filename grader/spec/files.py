@@ -83,9 +83,14 @@ def _under_wanted_names(files: Files, language: str, stems: Sequence[str]) -> Fi
     return files if any(stem + suffix in files for stem in stems) else {}
 
 
+def read_sources(path: Path, language: str, stems: Sequence[str], place: Place) -> Files:
+    """Empty if none is a file that students write."""
+    return _under_wanted_names(_sources(path, language, place), language, stems)
+
+
 def read_reference(path: Path, language: str, stems: Sequence[str], place: Place) -> Files:
     """Empty if there is none in this language."""
-    files = _under_wanted_names(_sources(path, language, place), language, stems)
+    files = read_sources(path, language, stems, place)
     if not files:
         return {}
     for stem in stems:

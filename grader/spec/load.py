@@ -9,14 +9,16 @@ from msgspec.structs import replace
 
 from grader import languages
 from grader.languages.base import Inexpressible
-from grader.model.cases import EQUALITY_TEST, Builtin, Call, Example, expressions
+from grader.model.cases import EQUALITY_TEST, Builtin, Call, Code, Example, expressions
 from grader.model.errors import InputError, Place, Problem, SpecError, spec_error
 from grader.model.interface import Interface
 from grader.model.spec import SPEC_LANGUAGE, TEST_LIMITS, Fault, Files, Limits, Spec, for_language
 from grader.spec import fields as read
 from grader.spec import files
 from grader.spec.borrowed import with_borrowed_names
+from grader.spec.code import CodeContext
 from grader.spec.document import MAX_BYTES, Node, read_document
+from grader.spec.early_reference import EarlyReference
 from grader.spec.effects import idle_seed, uncalled_equality
 from grader.spec.examples import ExampleReader
 from grader.spec.fields import Fields, Problems
@@ -38,7 +40,7 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
     problems = Problems()
     fields = _top_level_fields(path, problems, in_kit=in_kit)
     reference = _reference_path(path, fields, in_kit=in_kit)
-    spec, setting = _as_written(path, fields, has_reference=reference is not None, in_kit=in_kit)
+    spec, setting = _as_written(path, fields, reference, in_kit=in_kit)
     if not problems:
         _check_languages(spec, fields)
     spec = replace(spec, starter=_starters(spec, path.parent, fields))
@@ -91,23 +93,25 @@ def _reference_path(path: Path, fields: Fields, *, in_kit: bool) -> Path | None:
 
 
 def _as_written(
-    path: Path, fields: Fields, *, has_reference: bool, in_kit: bool
+    path: Path, fields: Fields, reference: Path | None, *, in_kit: bool
 ) -> tuple[Spec, Setting]:
     """The spec without its starters, references and suites, and the setting that it was read in."""
     folder, problems = path.parent, fields.problems
     ours = fields.get("languages", read.among(languages.names(), "language"), ())
     ours = ours or (SPEC_LANGUAGE,)
+    stem = fields.get("file", read_stem, path.stem)
+    early = EarlyReference(reference, fields, stem)
     interface = fields.get(
         "interface", lambda node: read_interface(read.scalar(node), problems), Interface()
     )
-    examples = ExampleReader(interface, problems)
-    fields.get("constants", examples.read_constants, None)
+    examples = ExampleReader(interface, problems, CodeContext(early.sources, in_kit=in_kit))
+    fields.get("constants", partial(examples.read_constants, languages=ours), None)
     rules = Rules(folder, problems)
     fields.get("lists", rules.read_lists, None)
     fields.get("recipe_style", rules.read_recipe_style, None)
     setting = Setting(
         folder=folder,
-        file=fields.get("file", read_stem, path.stem),
+        file=stem,
         languages=ours,
         limits=fields.get(
             "limits", partial(read_limits, base=Limits(), problems=problems), Limits()
@@ -117,7 +121,7 @@ def _as_written(
         ),
         examples=examples,
         rules=rules,
-        has_reference=has_reference or in_kit,
+        has_reference=reference is not None or in_kit,
         in_kit=in_kit,
         problems=problems,
         warnings=[],
@@ -177,12 +181,20 @@ def _check_languages(spec: Spec, fields: Fields) -> None:
                 try:
                     if isinstance(example, Example):
                         _refuse_equality_tests(example, name)
+                        _refuse_code(example, name)
                         _refuse_results(example, name)
                         language.adapt(example.case.steps, spec.interface)
                 except Inexpressible as reason:
                     help = "write it another way, or narrow the objective's `languages`"
                     message = f"this example cannot run in {language.title}: {reason}"
                     fields.problems.append(Problem(example.place, message, help))
+
+
+def _refuse_code(example: Example, language: str) -> None:
+    """Code can come into an objective of several languages by way of a constant."""
+    for part in expressions(example.case.steps):
+        if isinstance(part, Code) and part.language != language:
+            raise Inexpressible(f"`{part.source}` is {languages.get(part.language).title} code")
 
 
 def _refuse_results(example: Example, language: str) -> None:

@@ -157,9 +157,10 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
         return example
 
     def written(key: str) -> tuple[Example, ...]:
-        return tuple(map(checked, fields.get(key, setting.examples.examples, ())))
+        read_examples = partial(setting.examples.examples, languages=ours)
+        return tuple(map(checked, fields.get(key, read_examples, ())))
 
-    explore = fields.get("explore", setting.examples.explore, ())
+    explore = fields.get("explore", partial(setting.examples.explore, languages=ours), ())
     hook = partial(read_hook, setting.folder)
     limits = partial(read_limits, base=setting.limits, problems=problems)
     return Objective(

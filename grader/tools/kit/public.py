@@ -142,12 +142,12 @@ def _used_constants(spec: Spec, node: Node, objectives: list[dict[str, Node]]) -
     reader.constants = tracked = _TrackedConstants()
     definitions = []
     for source in _definitions(node):
-        reader.read_constants(Text(source, Place(), "|"))
+        reader.read_constants(Text(source, Place(), "|"), spec.languages)
         definitions.append((source, tracked.set, tracked.read))
         tracked.set, tracked.read = set(), set()
-    for nodes in objectives:
+    for objective, nodes in zip(spec.objectives, objectives, strict=True):
         for key in nodes.keys() & _VISIBLE:
-            reader.explore(nodes[key])
+            reader.explore(nodes[key], objective.languages)
     needed = tracked.read
     kept = []
     for source, sets, reads in reversed(definitions):
