@@ -20,7 +20,7 @@ def reports_zip(results: Results) -> Export:
         )
     names = [(name_of(result), result) for result in results.submissions]
     pages = (
-        (name, student_page(results.mission, result.view()).encode())
+        (name, student_page(results.mission, result.view(), is_final=True).encode())
         for name, result in names
         if name
     )

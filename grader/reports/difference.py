@@ -1,97 +1,145 @@
 """Where what happened differs from what was expected, as rows that any renderer can draw."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, zip_longest
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple
 
 from grader.model.results import Failure
 from grader.reports.text import count, escaped, safe
 
-Pieces: TypeAlias = tuple[tuple[str, bool], ...]
-"""Runs of text, each marked or not."""
-Row: TypeAlias = tuple[Literal["expected", "actual", "same", ""], Pieces]
-
 LEGEND = "· is a space, → a tab and ↵ the end of a line."
 _TOKEN = re.compile(r"-?\d+(?:\.\d+)?|\w+|.", re.S)
-_VISIBLE = {" ": "·", "\t": "→", "\n": "↵"}
+_LINE = re.compile(r".*\n|.+")
+_VISIBLE_SPACES = str.maketrans({" ": "·", "\t": "→", "\n": "↵"})
 _CONTEXT_LINES = 2
 _MOST_ROWS = 24
+_TOKENS_AT_A_CUT = 2
+"""Of a clipped value: the ellipsis, and the word that it may have cut short."""
+
+
+class Piece(NamedTuple):
+    text: str
+    is_marked: bool = False
+
+
+class Row(NamedTuple):
+    """A row with no label is a remark of ours."""
+
+    label: Literal["expected", "actual", "same", ""]
+    pieces: tuple[Piece, ...]
 
 
 def compare(failure: Failure) -> tuple[Row, ...]:
     expected, actual = failure.expected, failure.actual
     if expected is not None and actual is not None:
-        return (_outputs if failure.outcome == "wrong_output" else _values)(expected, actual)
+        if failure.outcome == "wrong_output":
+            return _compare_outputs(expected, actual)
+        return _compare_values(expected, actual)
     if expected is not None:
-        return (("expected", ((safe(expected), False),)),)
-    return () if actual is None else (("actual", ((safe(actual), False),)),)
+        return (Row("expected", (Piece(safe(expected)),)),)
+    if actual is not None:
+        return (Row("actual", (Piece(safe(actual)),)),)
+    return ()
 
 
 @lru_cache(maxsize=1024)
-def _values(expected: str, actual: str, spaces: bool = False) -> tuple[Row, ...]:
+def _compare_values(expected: str, actual: str, show_spaces: bool = False) -> tuple[Row, Row]:
     """Whole words and numbers are marked, since 66 and 67 do not share a 6 in any useful sense."""
     left, right = _TOKEN.findall(expected), _TOKEN.findall(actual)
-    same = [one == other for one, other in zip(left, right, strict=False)]
-    # Clipped values end at an arbitrary place, so their ends say nothing.
-    if expected.endswith("…") and actual.endswith("…") and not all(same[:-2]):
-        same[-2:] = [True] * (2 + abs(len(left) - len(right)))
-    elif len(left) != len(right):
-        start = [*same, False].index(False)
-        ends = zip(reversed(left[start:]), reversed(right[start:]), strict=False)
-        end = [*(one == other for one, other in ends), False].index(False)
-
-        def around(tokens: list[str]) -> Pieces:
-            stop = len(tokens) - end
-            runs = ((tokens[:start], False), (tokens[start:stop], True), (tokens[stop:], False))
-            return tuple(_piece("".join(run), marked, spaces) for run, marked in runs if run)
-
-        return ("expected", around(left)), ("actual", around(right))
-
-    def in_step(tokens: list[str]) -> Pieces:
-        runs = groupby(zip(tokens, same, strict=False), key=lambda pair: not pair[1])
-        return tuple(_piece("".join(t for t, _ in run), marked, spaces) for marked, run in runs)
-
-    return ("expected", in_step(left)), ("actual", in_step(right))
+    differs = [one != other for one, other in zip(left, right, strict=False)]
+    are_clipped = expected.endswith("…") and actual.endswith("…")
+    if are_clipped and any(differs[:-_TOKENS_AT_A_CUT]):
+        # Clipped values end at an arbitrary place, so their ends say nothing.
+        left_marks = right_marks = differs[:-_TOKENS_AT_A_CUT]
+    elif len(left) == len(right):
+        left_marks = right_marks = differs
+    else:
+        left_marks, right_marks = _mark_the_middle(left, right)
+    return (
+        Row("expected", _pieces(left, left_marks, show_spaces)),
+        Row("actual", _pieces(right, right_marks, show_spaces)),
+    )
 
 
-def _piece(text: str, marked: bool, spaces: bool) -> tuple[str, bool]:
-    if spaces or (marked and text.isspace()):
-        text = "".join(_VISIBLE.get(character, character) for character in text)
+def _mark_the_middle(left: list[str], right: list[str]) -> tuple[list[bool], list[bool]]:
+    """All that lies between the start and the end that the two have in common."""
+    start = _common_length(left, right)
+    end = _common_length(reversed(left[start:]), reversed(right[start:]))
+
+    def marks(tokens: list[str]) -> list[bool]:
+        return [start <= index < len(tokens) - end for index in range(len(tokens))]
+
+    return marks(left), marks(right)
+
+
+def _common_length(left: Iterable[str], right: Iterable[str]) -> int:
+    length = 0
+    for one, other in zip(left, right, strict=False):
+        if one != other:
+            break
+        length += 1
+    return length
+
+
+def _pieces(tokens: list[str], marks: list[bool], show_spaces: bool) -> tuple[Piece, ...]:
+    """Tokens beyond the last of the `marks` are not marked."""
+    pieces = []
+    for is_marked, run in groupby(zip_longest(tokens, marks), key=lambda pair: bool(pair[1])):
+        text = "".join(token for token, _ in run)
+        pieces.append(_piece(text, is_marked=is_marked, show_spaces=show_spaces))
+    return tuple(pieces)
+
+
+def _piece(text: str, *, is_marked: bool, show_spaces: bool = True) -> Piece:
+    if show_spaces or (is_marked and text.isspace()):
+        text = text.translate(_VISIBLE_SPACES)
     if not text.isprintable():
-        text = "".join(c if c.isprintable() else escaped(c) for c in text)
-    return text, marked
+        text = "".join(each if each.isprintable() else escaped(each) for each in text)
+    return Piece(text, is_marked)
 
 
 @lru_cache(maxsize=256)
-def _outputs(expected: str, actual: str) -> tuple[Row, ...]:
+def _compare_outputs(expected: str, actual: str) -> tuple[Row, ...]:
     """Line by line, and back in step after an extra or a missing line."""
     from difflib import SequenceMatcher
 
-    left, right = (re.findall(r".*\n|.+", text) for text in (expected, actual))
+    left, right = _LINE.findall(expected), _LINE.findall(actual)
     rows: list[Row] = []
-    for kind, start, stop, other_start, other_stop in SequenceMatcher(
-        None, left, right
+    for kind, start, stop, right_start, right_stop in SequenceMatcher(
+        a=left, b=right
     ).get_opcodes():
         if kind == "equal":
-            same: list[Row] = [("same", (_piece(line, False, True),)) for line in left[start:stop]]
-            if (skipped := len(same) - 2 * _CONTEXT_LINES) > 1:
-                same[_CONTEXT_LINES:-_CONTEXT_LINES] = [_remark(count(skipped, "matching line"))]
-            rows += same
-            continue
-        for one, other in zip_longest(left[start:stop], right[other_start:other_stop]):
-            if one and other:
-                rows += _values(one, other, True)
-            else:
-                rows.append(("expected" if one else "actual", (_piece(one or other, True, True),)))
+            rows += _matching_rows(left[start:stop])
+        else:
+            rows += _differing_rows(left[start:stop], right[right_start:right_stop])
     if len(rows) > _MOST_ROWS:
         rows[_MOST_ROWS:] = [_remark("and more")]
     if not actual:
-        rows.append(("actual", (("(no output)", False),)))
+        rows.append(Row("actual", (Piece("(no output)"),)))
     if not expected:
-        rows.insert(0, ("expected", (("(no output)", False),)))
+        rows.insert(0, Row("expected", (Piece("(no output)"),)))
     return tuple(rows)
 
 
+def _matching_rows(lines: Sequence[str]) -> list[Row]:
+    rows = [Row("same", (_piece(line, is_marked=False),)) for line in lines]
+    skipped = len(rows) - 2 * _CONTEXT_LINES
+    if skipped > 1:
+        rows[_CONTEXT_LINES:-_CONTEXT_LINES] = [_remark(count(skipped, "matching line"))]
+    return rows
+
+
+def _differing_rows(expected_lines: Sequence[str], actual_lines: Sequence[str]) -> Iterator[Row]:
+    for expected, actual in zip_longest(expected_lines, actual_lines):
+        if expected and actual:
+            yield from _compare_values(expected, actual, show_spaces=True)
+        elif expected:
+            yield Row("expected", (_piece(expected, is_marked=True),))
+        else:
+            yield Row("actual", (_piece(actual, is_marked=True),))
+
+
 def _remark(text: str) -> Row:
-    return "", ((f"… {text}", False),)
+    return Row("", (Piece(f"… {text}"),))

@@ -1,101 +1,143 @@
 """A student's report as text. This path imports nothing heavy, since students wait for it."""
 
 import unicodedata
+from collections.abc import Iterator, Sequence
 
 from grader.model.results import AssignmentText, Excerpt, Failure, Note, View
 from grader.model.spec import for_language
-from grader.reports.difference import LEGEND, compare
-from grader.reports.outline import STATES, outline
-from grader.reports.text import count, for_log, place, pointed, points, safe
+from grader.reports.difference import LEGEND, Row, compare
+from grader.reports.outline import Entry, outline
+from grader.reports.states import STATES
+from grader.reports.text import count, for_log, place, points, safe, split_at_column, split_lines
 
 __all__ = ["failure_text", "note_text", "safe", "terminal_report"]
 
-_STYLES = {"failed": "1;31", "fault": "1;33", "met": "32", "strong": "1", "voice": "36"}
-_STYLES |= {"expected": "1;4;32", "actual": "1;4;31"}
-_LABEL_WIDTH = 10
+_STYLES = {
+    "failed": "1;31",
+    "fault": "1;33",
+    "met": "32",
+    "strong": "1",
+    "voice": "36",
+    "expected": "1;4;32",
+    "actual": "1;4;31",
+}
+_LABEL_COLUMNS = 10
 _MORE_FAILURES = 2
+_PRINTED_LINES = 20
 
 
 def terminal_report(
     mission: AssignmentText, view: View, *, colour: bool, hints: bool = False
 ) -> str:
-    plan = outline(view)
-    aims = {aim.id: aim for aim in mission.objectives}
-    blocks = [_paint(safe(mission.title), "strong", colour)]
+    report = outline(view)
+    objective_hints = _objective_hints(mission, view)
+    blocks = [
+        _paint(safe(mission.title), "strong", colour),
+        _paint(f"ARCHIE: {report.voice}", "voice", colour),
+    ]
     blocks += [note_text("Note", note) for note in view.notes]
     blocks += [note_text("Warning", note) for note in view.warnings]
-    blocks += [_failure(failure, colour) for failure in plan.common]
-    unasked = False
-    listing = ""
-    for entry in plan.entries:
-        result, (sign, word) = entry.result, STATES[entry.state]
-        lines = [_failure(failure, colour) for failure in entry.first]
-        for failure in entry.more[:_MORE_FAILURES]:
-            lines.append("Also: " + _failure(failure, colour, brief=True))
-        if untold := len(entry.more[_MORE_FAILURES:]):
-            lines.append(f"And {count(untold, 'more failure')}.")
-        if entry.remarks:
-            lines.append(" ".join(entry.remarks))
-        if result.comment:
-            lines.append(_labelled("Staff:", safe(result.comment), 7))
-        hint = for_language(aims[result.id].hint, view.language, "") if result.id in aims else ""
-        if hint and not result.met:
-            unasked = True
-            lines += [_labelled("Instructor's hint:", safe(hint), 0)] * hints
-        status = _paint(f"{sign} {word}", entry.state, colour)
-        listing += f"{status}: {safe(result.title)} ({'bonus, ' * result.bonus}{entry.mark})\n"
-        listing += "".join(_labelled("", text, 4) + "\n" for text in lines)
-        listing += "\n" * bool(entry.first)
-    blocks.append(listing.rstrip())
+    blocks += [failure_text(failure, colour=colour) for failure in report.common]
+    blocks.append(_listing(report.entries, objective_hints if hints else {}, colour))
     blocks += [note_text("Advice (costs no marks)", note) for note in view.advice]
-    hint = "" if view.all_met else for_language(mission.hint, view.language, "")
-    if hint and hints:
-        blocks.append(_labelled("Instructor's hint:", safe(hint), 0))
-    elif (hint or unasked) and not hints:
+    general_hint = "" if view.all_met else for_language(mission.hint, view.language, "")
+    if hints and general_hint:
+        blocks.append(_instructors_hint(general_hint))
+    elif not hints and (general_hint or objective_hints):
         blocks.append("Your instructor left a hint. Add --hints to read it.")
-    if view.all_met and plan.state == "met" and mission.debrief:
+    if view.all_met and report.summary.state == "met" and mission.debrief:
         blocks.append(f"{_paint('Debrief', 'strong', colour)}\n{safe(mission.debrief).strip()}")
     blocks += [f"From staff: {safe(text)}" for text in view.adjustments]
+    blocks += report.summary.notes
     # The total comes last, where the prompt leaves it in sight.
     score = "blank" if view.score is None else f"{points(view.score)}/{points(view.max_score)}"
-    blocks.insert(1, _paint(f"ARCHIE: {plan.voice}", "voice", colour))
     blocks.append(_paint(f"Score: {score}", "strong", colour))
     return for_log("\n\n".join(blocks) + "\n")
 
 
-def failure_text(failure: Failure, *, colour: bool = False) -> str:
-    """One failure in full, with no newline at its end."""
-    return _failure(failure, colour)
+def _objective_hints(mission: AssignmentText, view: View) -> dict[str, str]:
+    """The instructor's, by the id of each unmet objective that has one."""
+    unmet = {objective.id for objective in view.objectives if not objective.met}
+    hints = {each.id: for_language(each.hint, view.language, "") for each in mission.objectives}
+    return {id: hint for id, hint in hints.items() if hint and id in unmet}
 
 
-def _failure(failure: Failure, colour: bool, brief: bool = False) -> str:
-    """When `brief`, leave out a call and values that the sentence already holds."""
+def _instructors_hint(hint: str) -> str:
+    return "Instructor's hint: " + _indented(safe(hint), 2).removeprefix("  ")
+
+
+def _listing(entries: Sequence[Entry], hints: dict[str, str], colour: bool) -> str:
     lines = []
-    if failure.call and not (brief and failure.call in failure.message):
-        lines.append(_labelled("run" if failure.test else "call", safe(failure.call)))
-    if failure.test_source and not brief:
-        lines.append(_labelled("test", _test_lines(failure.test_source)))
-    if failure.stdin:
-        lines.append(_labelled("input", safe(failure.stdin)))
-    told = all(text in failure.message for text in (failure.expected, failure.actual) if text)
-    rows = () if brief and told else compare(failure)
-    # One line of carets is enough where it sits beneath both values.
-    paired = len(rows) == 2 and any(marked for _, marked in rows[1][1])
-    for label, pieces in rows:
-        text = "".join(_paint(run, label, colour and marked) for run, marked in pieces)
-        lines.append(_labelled(label, text))
-        if label == "actual" or not paired:
-            under = "".join(("^" if marked else " ") * _width(run) for run, marked in pieces)
-            lines += [_labelled("", under.rstrip())] * ("^" in under)
-    if failure.outcome == "wrong_output" and rows:
-        lines.append(_labelled("", f"({LEGEND})"))
-    if failure.printed:
-        lines.append(_labelled("printed", safe(failure.printed)))
-    lines += _evidence(failure.source, failure.error)
-    text = "\n".join([safe(failure.message), *(_labelled("", line, 2) for line in lines)])
+    for entry in entries:
+        lines.append(_heading(entry, colour))
+        lines += [_indented(text, 4) for text in _entry_details(entry, colour)]
+        if hint := hints.get(entry.result.id):
+            lines.append(_indented(_instructors_hint(hint), 4))
+        if entry.first:
+            lines.append("")
+    return "\n".join(lines).rstrip()
+
+
+def _heading(entry: Entry, colour: bool) -> str:
+    sign, word = STATES[entry.state]
+    status = _paint(f"{sign} {word}", entry.state, colour)
+    mark = f"bonus, {entry.mark}" if entry.result.bonus else entry.mark
+    return f"{status}: {safe(entry.result.title)} ({mark})"
+
+
+def _entry_details(entry: Entry, colour: bool) -> Iterator[str]:
+    for failure in entry.first:
+        yield failure_text(failure, colour=colour)
+    for failure in entry.more[:_MORE_FAILURES]:
+        yield "Also: " + failure_text(failure, colour=colour, brief=True)
+    if untold := entry.more[_MORE_FAILURES:]:
+        yield f"And {count(len(untold), 'more failure')}."
+    if entry.remarks:
+        yield " ".join(entry.remarks)
+    if entry.result.comment:
+        yield _labelled("Staff:", safe(entry.result.comment), columns=7)
+
+
+def failure_text(failure: Failure, *, colour: bool = False, brief: bool = False) -> str:
+    """With no newline at its end. When `brief`, what the sentence already holds is not repeated."""
+    lines = [safe(failure.message)]
+    lines += [_indented(text, 2) for text in _failure_details(failure, colour, brief)]
     if failure.hint:
-        text += "\n" + _paint(f"Hint: {safe(failure.hint)}", "voice", colour)
-    return text
+        lines.append(_paint(f"Hint: {safe(failure.hint)}", "voice", colour))
+    return "\n".join(lines)
+
+
+def _failure_details(failure: Failure, colour: bool, brief: bool) -> Iterator[str]:
+    def is_repeat(*texts: str | None) -> bool:
+        return brief and all(text in failure.message for text in texts if text)
+
+    if failure.call and not is_repeat(failure.call):
+        yield _labelled("run" if failure.test else "call", safe(failure.call))
+    if failure.test_source and not brief:
+        yield _labelled("test", _test_lines(failure.test_source))
+    if failure.stdin:
+        yield _labelled("input", safe(failure.stdin))
+    if not is_repeat(failure.expected, failure.actual) and (rows := compare(failure)):
+        yield from _comparison(rows, colour)
+        if failure.outcome == "wrong_output":
+            yield _labelled("", f"({LEGEND})")
+    if failure.printed:
+        shown, rest = split_lines(safe(failure.printed), _PRINTED_LINES)
+        yield _labelled("printed", f"{shown}… and more" if rest else shown)
+    yield from _source_and_error(failure.source, failure.error, has_call=bool(failure.call))
+
+
+def _comparison(rows: Sequence[Row], colour: bool) -> Iterator[str]:
+    # One line of carets is enough where it sits beneath both values.
+    shares_carets = len(rows) == 2 and any(piece.is_marked for piece in rows[1].pieces)
+    for label, pieces in rows:
+        painted = (_paint(text, label, colour and is_marked) for text, is_marked in pieces)
+        yield _labelled(label, "".join(painted))
+        if shares_carets and label != "actual":
+            continue
+        carets = "".join(_beneath(text, "^" if is_marked else " ") for text, is_marked in pieces)
+        if carets.strip():
+            yield _labelled("", carets.rstrip())
 
 
 def _test_lines(source: Excerpt) -> str:
@@ -106,30 +148,40 @@ def _test_lines(source: Excerpt) -> str:
 
 
 def note_text(kind: str, note: Note) -> str:
-    lines = (_labelled("", line, 2) for line in _evidence(note.source, note.error))
-    return "\n".join([f"{kind}: {safe(note.message)}", *lines])
+    details = _source_and_error(note.source, note.error, has_call=False)
+    return "\n".join([f"{kind}: {safe(note.message)}", *(_indented(text, 2) for text in details)])
 
 
-def _evidence(source: Excerpt | None, error: str) -> list[str]:
-    lines = []
+def _source_and_error(source: Excerpt | None, error: str, *, has_call: bool) -> Iterator[str]:
     if source:
-        before, word, after = pointed(source)
-        lines.append(_labelled("at", f"{safe(place(source))}\n{before}{word}{after}"))
-        lines += [_labelled("", " " * _width(before) + "^" * _width(word))] * bool(word)
-    return lines + [_labelled("error", safe(error))] * bool(error)
+        before, word, after = split_at_column(source, keep_indent=bool(error) and not has_call)
+        yield _labelled("at", f"{safe(place(source))}\n{before}{word}{after}")
+        if word:
+            yield _labelled("", _beneath(before, " ") + _beneath(word, "^"))
+    if error:
+        yield _labelled("error", safe(error))
 
 
-def _labelled(label: str, text: str, width: int = _LABEL_WIDTH) -> str:
+def _labelled(label: str, text: str, columns: int = _LABEL_COLUMNS) -> str:
     """`text` in a column of its own, so that no line of it can pass for one of ours."""
-    lead = f"{label} ".ljust(width) if label else " " * width
-    return lead + text.rstrip("\n").replace("\n", "\n" + " " * (width or 2))
+    return label.ljust(columns) + _indented(text, columns)[columns:]
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    spacing = (character for character in text if not unicodedata.combining(character))
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in spacing)
+def _indented(text: str, columns: int) -> str:
+    indent = " " * columns
+    return indent + text.rstrip("\n").replace("\n", "\n" + indent)
+
+
+def _beneath(text: str, character: str) -> str:
+    """A run of `character` that is as wide on a terminal as `text`."""
+    columns = len(text) if text.isascii() else sum(map(_columns_of, text))
+    return character * columns
+
+
+def _columns_of(character: str) -> int:
+    if unicodedata.combining(character):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1
 
 
 def _paint(text: str, style: str, colour: bool) -> str:

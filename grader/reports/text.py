@@ -37,7 +37,9 @@ def points(score: Score | None) -> str:
         return "–"
     if score == int(score):
         return str(int(score))
-    return f"{score:.10g}" if round(score, 2) == round(score) else f"{round(score, 2):.10g}"
+    rounded = round(score, 2)
+    looks_whole = rounded == round(score)
+    return f"{score if looks_whole else rounded:.10g}"
 
 
 def count(number: int, noun: str) -> str:
@@ -49,10 +51,20 @@ def place(source: Excerpt) -> str:
     return f"{source.file}{cell}, line {source.line}"
 
 
-def pointed(source: Excerpt) -> tuple[str, str, str]:
-    """A line of code without its indent: before the word at its column, the word, and after."""
+def split_at_column(source: Excerpt, *, keep_indent: bool = False) -> tuple[str, str, str]:
+    """A line of code: what is before the word at its column, the word, and what is after.
+
+    Keep the indent of a line that could not be loaded, since the indent may be the mistake.
+    """
     text = source.text.replace("\t", " ").rstrip()
-    if not 0 < source.column <= len(text) + 1:
-        return safe(text.lstrip()), "", ""
-    _, word, after = re.split(r"(\w+|.)", text[source.column - 1 :] or " ", maxsplit=1, flags=re.S)
-    return safe(text[: source.column - 1].lstrip()), safe(word), safe(after)
+    before, word, after = text, "", ""
+    if 0 < source.column <= len(text) + 1:
+        before, rest = text[: source.column - 1], text[source.column - 1 :]
+        _, word, after = re.split(r"(\w+|.)", rest or " ", maxsplit=1, flags=re.S)
+    return safe(before if keep_indent else before.lstrip()), safe(word), safe(after)
+
+
+def split_lines(text: str, line_count: int) -> tuple[str, str]:
+    """The first lines of `text`, and the rest."""
+    lines = text.splitlines(keepends=True)
+    return "".join(lines[:line_count]), "".join(lines[line_count:])

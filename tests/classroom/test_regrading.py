@@ -148,4 +148,4 @@ def test_each_page_is_its_own_students_though_their_results_are_alike(tmp_path):
     results = read_results(tmp_path / "out")
     for result in results.submissions:
         page = (tmp_path / f"out/students/{result.id}.html").read_text()
-        assert page == student_page(results.mission, result.view())
+        assert page == student_page(results.mission, result.view(), is_final=True)

@@ -97,6 +97,17 @@ def test_a_difference_is_marked_without_colour(page, show):
     assert marks.last.evaluate("m => getComputedStyle(m).textDecorationLine") == "underline"
 
 
+def test_a_flood_of_output_is_folded_and_a_compilers_carets_stay_in_line(page, show):
+    error = "error: no\n" + "let x = 1; " * 20 + "\n" + " " * 200 + "^"
+    page.set_viewport_size(PHONE)
+    flood = replace(RAISED, printed="hi\n" * 300, error=error)
+    show(page, student_page(MISSION, result(objective(0, flood)).view()))
+    assert page.locator("#objective-first").bounding_box()["height"] < 800
+    assert page.locator(".unwrapped").bounding_box()["height"] < 100
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert page.locator(".lamps span").all_inner_texts() == page.locator(".sign").all_inner_texts()
+
+
 def test_print_unfolds_failures_but_not_hints(page, show):
     show(page, student_page(MISSION, BUSY.view()))
     seen = "text => document.body.innerText.includes(text)"

@@ -119,7 +119,7 @@ def test_staff_words_and_notes_are_all_shown(read):
         notes=(Note("I took lab (1).py."),),
         advice=(Note("Name this 60."),),
     )
-    wanted = ["Marked by hand", "Neat work.", "One day late.", "Line 9 stopped.", "EOFError"]
+    wanted = ["marked by hand", "Neat work.", "One day late.", "Line 9 stopped.", "EOFError"]
     assert [w for w in [*wanted, "lab (1).py", "Name this 60."] if w not in text] == []
 
 
@@ -134,6 +134,69 @@ def test_the_debrief_waits_for_every_required_objective(read):
     unchecked = Failure("not_checked", "Staff check this.")
     assert MISSION.debrief in read(objective(0, unchecked, score=None))
     assert MISSION.debrief not in read(*(objective(n, unchecked, score=None) for n in range(3)))
+
+
+def graded(*objectives, **fields):
+    page = student_page(MISSION, result(*objectives, **fields).view(), is_final=True)
+    return html.unescape(re.sub(r"<[^>]*>", "", page.partition("<body>")[2]))
+
+
+def test_a_final_mark_reads_as_a_mark_and_promises_nothing():
+    text = graded(objective(0, has_hidden=True), objective(1, WRONG, bonus=True, has_hidden=True))
+    assert "Your mark is 2 of 2. You met every required objective" in text
+    assert "will be checked" not in text and "archie diagnose" not in text
+    assert "Your mark is 2 of 3. You met 2 of 3 objectives." in graded(objective(0, WRONG))
+    assert "blank until staff" in graded(objective(0, met=False, score=None))
+
+
+def test_hidden_cases_of_a_failed_bonus_are_not_promised(read):
+    assert "More will be" not in read(objective(0, WRONG, bonus=True, has_hidden=True))
+
+
+def test_a_bonus_is_shown_apart_and_cannot_fill_the_ring(read):
+    objectives = objective(0, WRONG), objective(1, bonus=True)
+    assert "1 of 2 required points, plus 1 bonus" in read(*objectives)
+    assert "--share:50%" in student_page(MISSION, result(*objectives).view())
+
+
+def test_a_total_set_by_staff_is_what_the_report_opens_with(read):
+    text = read(*(objective(n, WRONG) for n in range(3)), score=3, adjustments=("It is 3.",))
+    assert "Your mark is 3 of 3, as staff adjusted it." in text and "I suggest" not in text
+
+
+def test_points_that_a_kit_cannot_check_are_named(read):
+    text = read(objective(0, Failure("not_checked", "Staff check this."), score=None))
+    assert "marked out of 3: 1 more point is checked when you hand in" in text
+
+
+def test_a_function_to_write_comes_before_a_rule_about_it(read):
+    unwritten = Failure("not_started", "dock(0) is not written.", call="dock(0)")
+    text = read(
+        objective(0, Failure("broke_rule", "dock must use clamp.")), objective(2, unwritten)
+    )
+    assert text.index("Third aim") < text.index("First aim")
+
+
+def test_a_file_that_does_not_load_heads_the_report_beside_other_kinds_of_objective(read):
+    text = read(
+        objective(0, Failure("does_not_load", "A bracket is never closed.")),
+        objective(1, Failure("gated", "This waits.")),
+        objective(2, Failure("not_checked", "Staff check this."), score=None),
+    )
+    assert "Here is what stopped me" in text
+
+
+def test_a_line_that_does_not_load_keeps_its_indent(read):
+    source = Excerpt("lab.py", 2, "       return 1", 8)
+    failure = Failure("does_not_load", "No.", error="IndentationError", source=source)
+    assert re.search(r"line 2(\n {12})? {7}return 1", read(objective(0, failure)))
+
+
+def test_backticks_become_code_unless_they_are_in_a_value():
+    rule = Failure("broke_rule", "This uses `<b>`.")
+    value = replace(WRONG, message="It returned '`a`'.", actual="'`a`'")
+    page = student_page(MISSION, result(objective(0, rule), objective(1, value)).view())
+    assert "This uses <code>&lt;b&gt;</code>." in page and "returned &#39;`a`&#39;." in page
 
 
 def test_a_mark_just_short_never_looks_whole(read):

@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from grader.intake.files import listing
 from grader.model.results import AssignmentText, View
-from grader.reports.outline import state_of
-from grader.reports.student import page_context
+from grader.reports.states import state_of
+from grader.reports.student import page_context, prose_context
 from grader.reports.templating import environment
 
 
@@ -33,8 +33,7 @@ def live_page(
     """While the student's language is `undecided`, the task is shown in each."""
     context = page_context(mission, view)
     if undecided:
-        every = page_context(mission, None)
-        context |= {key: every[key] for key in ("task", "hint", "tasks", "hints")}
+        context |= prose_context(mission, None)
     return _template().render(context, news=news)
 
 

@@ -1,0 +1,34 @@
+"""How an objective stands, as every report shows it."""
+
+from typing import Literal, TypeAlias
+
+from grader.model.results import ObjectiveResult
+
+State: TypeAlias = Literal["failed", "fault", "gated", "idle", "by_hand", "unchecked", "met"]
+
+# In the order in which objectives are listed. Each has a shape and a word, so none needs colour.
+STATES: dict[State, tuple[str, str]] = {
+    "failed": ("✗", "Not met"),
+    "fault": ("!", "Not marked"),
+    "gated": ("»", "Waiting"),
+    "idle": ("○", "Not started"),
+    "by_hand": ("…", "To be marked by hand"),
+    "unchecked": ("?", "Not checked here"),
+    "met": ("✓", "Met"),
+}
+_RANKS = {state: rank for rank, state in enumerate(STATES)}
+
+
+def rank_of(state: State) -> int:
+    return _RANKS[state]
+
+
+def state_of(objective: ObjectiveResult) -> State:
+    if objective.met:
+        return "met"
+    if not objective.failures:
+        return "by_hand" if objective.score is None else "failed"
+    state = min((failure.meaning.state for failure in objective.failures), key=rank_of)
+    if state == "failed" and objective.score is None:
+        return "fault"
+    return state
