@@ -12,6 +12,7 @@ from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
 from grader.feedback.runs import tell_of_run
 from grader.feedback.shrinking import Shrinker
+from grader.feedback.traces import Tracer
 from grader.model.observations import Missing
 from grader.model.results import Failure, Flag
 from grader.run.program import Program
@@ -28,6 +29,7 @@ class CaseFeedback:
         runner: Runner,
         describer: Describer,
         feedback: Feedback,
+        tracer: Tracer,
     ) -> None:
         self.cases = cases
         self.objective = cases.objective
@@ -35,6 +37,7 @@ class CaseFeedback:
         self.runner = runner
         self.describer = describer
         self.feedback = feedback
+        self.tracer = tracer
 
     def tell(self, results: CaseResults) -> None:
         shown = self._smallest(results.failed)
@@ -48,6 +51,8 @@ class CaseFeedback:
                 with self.feedback.optional("a hint"):
                     if hint := hint_for(shown[0], self.cases, self.program, self.runner):
                         failures[0] = with_hint(failures[0], hint)
+                with self.feedback.optional("a trace"):
+                    failures[0] = self._with_trace(failures[0], shown[0])
             self.feedback.failures[self.objective.id] += failures
         events = [failed.observation.event for failed in results.failed]
         tell_of_run(results, events, self.objective, self.describer, self.feedback)
@@ -70,6 +75,14 @@ class CaseFeedback:
         if not failed.is_steady:
             failure = replace(failure, message=f"{failure.message} {_UNSTEADY}")
         return replace(failure, explored=self.cases.section.items[failed.item].kind == "explore")
+
+    def _with_trace(self, failure: Failure, failed: FailedCase) -> Failure:
+        program, limits = self.program, self.objective.limits
+        cases = (*failed.earlier, failed.case.up_to(failed.step))
+        adapted = [program.language.adapt(case.steps, program.interface) for case in cases]
+        return self.tracer.with_trace(
+            failure, program, adapted, failed.observation, limits, self.describer.notation
+        )
 
     def _flag(self, results: CaseResults, *, is_steady: bool) -> None:
         name, flags = f"`{self.objective.id}`", self.feedback.flags

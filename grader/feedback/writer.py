@@ -10,6 +10,7 @@ from grader.feedback import obstacles
 from grader.feedback.cases import CaseFeedback
 from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
+from grader.feedback.traces import Tracer
 from grader.languages.analysis import Transcripts, Unreadable
 from grader.model.cases import Steps
 from grader.model.spec import Files, Limits, Objective
@@ -47,6 +48,8 @@ class _Writer:
         self.programs = programs
         self.wanted = wanted
         self.feedback = Feedback()
+        provided, files = plan.spec.provided, programs.solution.files
+        self.tracer = Tracer(plan.runner, [name for name in files if name not in provided])
 
     def describer(self, objective: Objective) -> Describer:
         files, file = self.programs.solution.files, self.plan.file(objective)
@@ -59,10 +62,9 @@ class _Writer:
         describer = self.describer(objective)
         match result:
             case CaseResults():
-                cases = self.plan.cases[objective.id]
-                CaseFeedback(cases, program, self.plan.runner, describer, self.feedback).tell(
-                    result
-                )
+                cases, runner = self.plan.cases[objective.id], self.plan.runner
+                teller = CaseFeedback(cases, program, runner, describer, self.feedback, self.tracer)
+                teller.tell(result)
             case SuiteResults():
                 from grader.feedback.suites import tell_of_suite
 

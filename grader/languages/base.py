@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from grader.languages.hints import Hints
     from grader.languages.instrumentation import Instrumentation
     from grader.languages.suites import Suites
+    from grader.languages.tracing import Tracing
     from grader.model.results import Note
 
 
@@ -138,6 +139,10 @@ class Language(ABC):
 
     def suites(self) -> "Suites | None":
         """What runs the language's own test frameworks."""
+        return None
+
+    def tracing(self) -> "Tracing | None":
+        """What writes a trace, if its worker can record a call."""
         return None
 
     def analyser(self) -> "Analyser | None":

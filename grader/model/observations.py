@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from grader.model.cases import Steps
 from grader.model.suites import SuiteTest
+from grader.model.traces import Recording
 from grader.model.values import Node, Value
 
 
@@ -204,7 +205,16 @@ class Tested(Node, frozen=True):
 
 
 Reported: TypeAlias = (
-    Listed | Tested | Returned | Raised | Missing | CannotHold | OutOfMemory | Blocked | DoesNotLoad
+    Recording
+    | Listed
+    | Tested
+    | Returned
+    | Raised
+    | Missing
+    | CannotHold
+    | OutOfMemory
+    | Blocked
+    | DoesNotLoad
 )
 Reply: TypeAlias = Ready | Entering | Busy | Sending | Loaded | Reported
 Event: TypeAlias = Reported | TimedOut | TooMuchOutput | Crashed

@@ -9,6 +9,7 @@ from msgspec import Struct
 from grader.model.outcomes import Meaning, Outcome, meaning
 from grader.model.rubric import Rubric
 from grader.model.submissions import Student
+from grader.model.traces import TraceSource, TraceStep
 
 RESULTS_FORMAT = 1
 
@@ -46,7 +47,8 @@ class Failure(Struct, frozen=True):
     clipped around their first difference, and for `wrong_output` they are the raw text.
     `error` is the language's own wording, and `hint` appears only on evidence. `hint_id` names
     the mistake that the hint is about. Of a suite, `test` is the name, `test_source` its lines,
-    and `call` the command that runs it alone.
+    and `call` the command that runs it alone. `trace` is the call step by step, and
+    `trace_source` the lines that it ran.
     """
 
     outcome: Outcome
@@ -63,6 +65,8 @@ class Failure(Struct, frozen=True):
     hint_id: str = ""
     test: str = ""
     test_source: Excerpt | None = None
+    trace: tuple[TraceStep, ...] = ()
+    trace_source: tuple[TraceSource, ...] = ()
 
     @property
     def meaning(self) -> Meaning:

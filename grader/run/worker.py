@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.model import observations as said
 from grader.model.cases import RunProgram, Steps
 from grader.model.observations import Crashed, DoesNotLoad, Event, Observation
+from grader.model.traces import Recording
 from grader.run.batch import Batch
 from grader.run.channel import MAX_REPLY_BYTES, Channel
 from grader.run.meter import Budget
@@ -27,7 +28,7 @@ _FAILURES = (
     said.Raised, said.Missing, said.Blocked, DoesNotLoad,
     said.OutOfMemory, said.TimedOut, said.TooMuchOutput, Crashed,
 )  # fmt: skip
-_ENDINGS = (said.Returned, said.CannotHold, said.Listed, said.Tested, *_FAILURES)
+_ENDINGS = (said.Returned, said.CannotHold, said.Listed, said.Tested, Recording, *_FAILURES)
 
 
 class LoadAttempt(Struct, frozen=True):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from grader.languages.analysis import Analyser, Run
     from grader.languages.hints import Hints
     from grader.languages.instrumentation import Instrumentation
+    from grader.languages.tracing import Tracing
 
 _CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
 
@@ -66,6 +67,11 @@ class Python(Language):
         from grader.languages.python import hints
 
         return hints
+
+    def tracing(self) -> "Tracing":
+        from grader.languages.python import tracing
+
+        return tracing
 
     def advice(self, files: Files, file: str, run: "Run") -> list[Note]:
         return notebook.left_out(file, files[file])

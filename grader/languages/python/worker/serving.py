@@ -8,7 +8,7 @@ import json
 import os
 import sys
 
-from . import errors, importing, interactive, limits, loading, parallel, steps
+from . import errors, importing, interactive, limits, loading, parallel, steps, tracing
 from .encoding import Encoder
 from .streams import Streams
 from .ticking import Ticker
@@ -85,6 +85,8 @@ class Responder:
         request = _read(line)
         if request["do"] == "load":
             self.load(request)
+        elif request["do"] == "trace":
+            tracing.answer(request, lambda: self.run(request["cases"]), self.reply)
         else:
             self.run(request["cases"])
 
