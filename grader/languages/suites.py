@@ -42,6 +42,10 @@ class Suites(ABC):
     def from_block(self, code: str, name: str, program: str) -> Suite:
         """Tests written in the spec, for the file `program`. `name` is fit for a file's name."""
 
+    def for_reference(self, suite: Suite, reference: Files, program: str) -> Suite:
+        """The suite with its `program_names`. It is asked only where there is a reference."""
+        return suite
+
     def from_docstrings(self, reference: bytes, names: Sequence[str], program: str) -> Suite:
         """For `doctests`: one test for each of these definitions, or for all if none is named.
 

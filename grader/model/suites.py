@@ -12,11 +12,13 @@ class Suite(Struct, frozen=True):
     """One file of tests. `files` has it under the name `file`, with the helpers that it needs.
 
     They are named as they are laid beside the student's files, whose namesakes they replace.
+    `program_names` are those that it takes from the reference, for a language that must know.
     """
 
     language: str
     file: str
     files: dict[str, bytes]
+    program_names: tuple[str, ...] | None = None
 
     @property
     def source(self) -> bytes:

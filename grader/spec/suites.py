@@ -59,9 +59,10 @@ class _SuiteReader:
         for entry in read.entries(node):
             try:
                 if files := _files_in(entry):
-                    yield from (self._file(file, language, hidden) for file in files)
+                    found = [self._file(file, language, hidden) for file in files]
                 else:
-                    yield self._block(entry, language, hidden)
+                    found = [self._block(entry, language, hidden)]
+                yield from map(self._for_reference, found)
             except Unsuitable as unsuitable:
                 raise spec_error(entry.place, unsuitable.reason, unsuitable.help) from None
 
@@ -80,6 +81,15 @@ class _SuiteReader:
         except Unsuitable as unsuitable:
             raise spec_error(node.place, unsuitable.reason, unsuitable.help) from None
         return [Selection(suite, "", False, node.place, Place())]
+
+    def _for_reference(self, selection: Selection) -> Selection:
+        language = selection.suite.language
+        reference = self.spec.references.get(language, {})
+        program = self.objective.file + languages.get(language).suffix
+        if program not in reference:
+            return selection
+        suites = _suites(language, selection.place)
+        return replace(selection, suite=suites.for_reference(selection.suite, reference, program))
 
     def _file(self, entry: Text, language: str, hidden: bool) -> Selection:
         written = _FILE_AND_NAME.fullmatch(entry.text)

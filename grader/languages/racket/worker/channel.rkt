@@ -2,7 +2,7 @@
 ;; Requests come on standard input. Replies share standard output with what the program prints.
 
 (require "json.rkt")
-(provide next-request set-marker! reply make-program-output)
+(provide next-request set-marker! reply take-verdict-writer! make-program-output)
 
 (define requests (current-input-port))
 (define replies (current-output-port))
@@ -15,7 +15,17 @@
   (define line (read-line requests))
   (and (string? line) (apply hash (parse-json line))))
 
+;; A program can require this module too. So only the first to ask may send a test's verdict.
+(define verdict-writer-taken? #f)
+(define (take-verdict-writer!)
+  (begin0 (and (not verdict-writer-taken?) write-reply) (set! verdict-writer-taken? #t)))
+
 (define (reply datum)
+  (when (or (not (symbol? (car datum))) (equal? (symbol->string (car datum)) "tested"))
+    (error 'reply "only a suite gives verdicts"))
+  (write-reply datum))
+
+(define (write-reply datum)
   (define text (open-output-bytes))
   (write-string marker text)
   (write-json datum text)

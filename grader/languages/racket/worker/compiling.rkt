@@ -7,7 +7,7 @@
 (require racket/list racket/unsafe/undefined syntax/kerncase
          "bindings.rkt" "exports.rkt" "inlining.rkt" "libraries.rkt" "reading.rkt" "translating.rkt")
 (provide (struct-out top-form) compiled-forms compile-body
-         undefine-all! defined-names value-of set-value!)
+         undefine-all! defined-names value-of set-value! compiled-boxes thunk-for fill-boxes!)
 
 ;; `kind` is 'function (which runs no code), 'definition or 'expression.
 (struct top-form (kind in-main? line run))

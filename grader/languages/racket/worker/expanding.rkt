@@ -8,7 +8,8 @@
 ;; module's body, under a scope of its own, and finds the languages ready.
 
 (require racket/list syntax/strip-context "exports.rkt" "libraries.rkt" "reading.rkt")
-(provide (struct-out expansion) (struct-out malformed) start-expander expand-source places-of)
+(provide (struct-out expansion) (struct-out malformed) start-expander expand-source places-of
+         in-expander holds?)
 
 ;; `faults` are those of the forms whose place is taken by code that raises them.
 (struct expansion (language body faults))
@@ -40,6 +41,10 @@
       (define whole (datum->syntax inner (cons '#%module-begin (map place forms))))
       (define begun (as-body whole (list #'#%plain-module-begin)))
       (as-body #`(#%plain-module-begin #,@(filter-not for-testing? begun)) '())))
+  (in-expander job))
+
+;; What `job` gives for the module's lexical context, or else what it raised, in a box.
+(define (in-expander job)
   (channel-put jobs job)
   (channel-get answers))
 

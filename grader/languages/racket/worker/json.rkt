@@ -51,6 +51,7 @@
 
 (define (write-json datum out)
   (cond [(list? datum) (write-array datum out)]
+        [(hash? datum) (write-object datum out)]
         [(symbol? datum) (write-text (symbol->string datum) out)]
         [(string? datum) (write-text datum out)]
         [(number? datum) (write-string (number->string datum) out)]
@@ -63,6 +64,15 @@
     (unless (eqv? index 0) (write-bytes #"," out))
     (write-json item out))
   (write-bytes #"]" out))
+
+(define (write-object table out)
+  (write-bytes #"{" out)
+  (for ([(key value) (in-hash table)] [index (in-naturals)])
+    (unless (eqv? index 0) (write-bytes #"," out))
+    (write-json key out)
+    (write-bytes #":" out)
+    (write-json value out))
+  (write-bytes #"}" out))
 
 (define (write-text text out)
   (write-bytes #"\"" out)

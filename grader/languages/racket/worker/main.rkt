@@ -4,7 +4,12 @@
 (require ffi/unsafe/vm
          "channel.rkt" "compiling.rkt" "expanding.rkt" "leftovers.rkt" "libraries.rkt"
          "position.rkt" "program.rkt" "reading.rkt")
-(provide prepare work)
+(provide prepare work (struct-out service) use-service!)
+
+;; What the worker readies beside the languages, and how it answers `load` and `run`.
+(struct service (warm-up load run))
+(define current-service (service void (λ (request) (serve-load request)) run-cases))
+(define (use-service! chosen) (set! current-service chosen))
 
 (define tick-seconds 0.1)
 ;; A waiting call takes a few words, so recursion meets its own limit before that of memory.
@@ -26,6 +31,7 @@
   (define usual-handler (collect-handler))
   (collect-handler set-aside)
   (for-each warm-up languages)
+  ((service-warm-up current-service))
   (set-aside)
   (collect-handler usual-handler))
 
@@ -62,11 +68,11 @@
   (case (and request (hash-ref request "do"))
     [("load")
      (unless (and has-run-cases? (has-leftovers?))
-       (serve-load request)
+       ((service-load current-service) request)
        (serve-requests))]
     [("run")
      (set! has-run-cases? #t)
-     (run-cases (hash-ref request "cases"))
+     ((service-run current-service) (hash-ref request "cases"))
      (serve-requests)]))
 
 (define (serve-load request)

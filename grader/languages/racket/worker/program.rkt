@@ -4,7 +4,8 @@
 (require racket/list
          "channel.rkt" "compiling.rkt" "errors.rkt" "expanding.rkt" "position.rkt" "reading.rkt"
          "reflection.rkt" "session.rkt" "steps.rkt" "values.rkt")
-(provide open-file load-program run-cases report-if-busy)
+(provide open-file load-program run-cases report-if-busy
+         (struct-out opened) attempt level trace)
 
 ;; `lines` are #f unless the file is binary. `faults` are the forms that did not compile.
 (struct opened (name lines source faults compiled))
@@ -31,11 +32,11 @@
 ;;; Opening
 
 ;; The reply for a file that does not compile, or else #f.
-(define (open-file name)
+(define (open-file name [compile compile-file])
   (if (and current-file (equal? name (opened-name current-file)))
       #f
       (with-handlers ([(λ (_) #t) (λ (raised) (does-not-load name raised))])
-        (set! current-file (compile-file name))
+        (set! current-file (compile name))
         (when (level) (print-as-teaching-language! (level)))
         #f)))
 
