@@ -13,6 +13,7 @@ from grader.model.results import AssignmentText, View
 from grader.reports.states import state_of
 from grader.reports.student import page_context, prose_context
 from grader.reports.templating import environment
+from grader.reports.trace_html import trace_assets
 
 
 def _own(name: str) -> str:
@@ -34,7 +35,7 @@ def live_page(
     context = page_context(mission, view)
     if undecided:
         context |= prose_context(mission, None)
-    return _template().render(context, news=news)
+    return _template().render(context, news=news, trace_assets=trace_assets())
 
 
 def news_of(before: View, after: View) -> str:
