@@ -25,7 +25,9 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("spec", type=_PATH, required=False)
 @click.argument("path", type=_PATH, required=False)
 @click.option("--watch", is_flag=True, help="Open the mission page, and check at every save.")
-@click.option("--port", type=click.IntRange(0, 65535), help="For --watch.  [default: any free one]")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), help="For --watch.  [default: one for each folder]"
+)
 @click.option("--hints", is_flag=True, help="Show the instructor's hints.")
 @click.option("--language", help="Which of several languages' files to check.")
 @click.option("--json", "as_json", is_flag=True, help="Print the student's view as JSON.")

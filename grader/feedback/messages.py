@@ -155,7 +155,10 @@ class Describer:
 
             return failed_comparison(subject, rule, value, self.notation.returns, self._shown)
         if isinstance(rule, Equals):
-            failure = self._wrong_value(subject, rule, value, judge, is_checked=is_checked)
+            is_variable = isinstance(case.steps[index].expression, cases.Variable)
+            failure = self._wrong_value(
+                subject, rule, value, judge, is_checked=is_checked, is_variable=is_variable
+            )
             if call := self._call_that_changed(case, index):
                 return replace(failure, message=f"{call} changed its argument. {failure.message}")
             return failure
@@ -208,9 +211,16 @@ class Describer:
         return message
 
     def _wrong_value(
-        self, subject: str, rule: Equals, value: Value, judge: Judge, *, is_checked: bool
+        self,
+        subject: str,
+        rule: Equals,
+        value: Value,
+        judge: Judge,
+        *,
+        is_checked: bool,
+        is_variable: bool,
     ) -> Failure:
-        give, gave = self.notation.returns
+        give, gave = ("be", "was") if is_variable else self.notation.returns
         whole = judge.expected(rule)
         wanted, found, index = focus(whole, value, Equality(rule), rule.unordered)
         expected, actual = clip_pair(self.notation.value(wanted), self.notation.value(found))
@@ -222,7 +232,8 @@ class Describer:
         elif _fits(expected) and _fits(actual):
             message = f"{subject} should {give} {expected}{manner}, but it {gave} {actual}."
         else:
-            message = f"{subject} did not {give} the expected value{manner}."
+            denial = "was not" if is_variable else f"did not {give}"
+            message = f"{subject} {denial} the expected value{manner}."
         message = " ".join([message, *_remarks_on_difference(rule, whole, value, index)])
         return Failure("wrong_value", message, expected=expected, actual=actual)
 

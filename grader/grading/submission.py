@@ -17,6 +17,7 @@ from grader.feedback.remarks import Feedback
 from grader.feedback.writer import write_feedback
 from grader.grading.assignment import Assignment, names_in
 from grader.grading.evidence import gather
+from grader.grading.other_files import other_files
 from grader.grading.scoring import ObjectiveScore, score
 from grader.grading.starters import starters_of
 from grader.grading.tests_alone import with_empty_solutions
@@ -77,10 +78,13 @@ class Grader:
         finally:
             self.runner.stop_workers()
         result = _result(submission, solution.language, evidence, scores, feedback)
+        sources = self._own_sources(solution, plan.language.suffix)
+        graded = self.spec.provided | {name: solution.files[name] for name in sources}
         staff = replace(
             result.staff,
             flags=(*result.staff.flags, *self._file_flags(submission, solution)),
-            sources=self._own_sources(solution, plan.language.suffix),
+            sources=sources,
+            other_files=other_files(submission.files, graded, plan.language),
             behaviour=behaviour_of(evidence.values()).whole,
             fault=fault,
             absent=_is_absent(submission),

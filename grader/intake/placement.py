@@ -51,8 +51,10 @@ class _Search(Struct, frozen=True):
 
     @property
     def strength(self) -> tuple[int, ...]:
-        """Edited files decide, and untouched starters break a tie."""
-        return (*self.edited_counts, len([tied for tied in self.best.values() if tied]))
+        """Edited files decide. A starter that was emptied breaks a tie, then an untouched one."""
+        found = len([tied for tied in self.best.values() if tied])
+        emptied = found - len(self.edited) - len(self.untouched)
+        return (*self.edited_counts, emptied, found)
 
 
 def place(

@@ -173,7 +173,8 @@ class Staff(Struct, frozen=True, omit_defaults=True):
 
     `behaviour` is the same for programs that fail the same cases in the same way, and
     `fault` names the named fault that this one behaves like. `absent` is true where nothing at all
-    was handed in.
+    was handed in. `other_files` were handed in and not graded. `overridden` is true where staff
+    put a mark of their own in place of ours, for this student in particular.
     """
 
     student: Student = Student()
@@ -185,6 +186,8 @@ class Staff(Struct, frozen=True, omit_defaults=True):
     fault: str = ""
     excused: bool = False
     absent: bool = False
+    other_files: dict[str, str] = {}
+    overridden: bool = False
 
 
 class Result(View, frozen=True, kw_only=True):
@@ -195,6 +198,16 @@ class Result(View, frozen=True, kw_only=True):
         """Whether grading the same work again would surely say the same."""
         doubts = ("grader_fault", "unsteady", "feedback")
         return not self.faulted and not any(flag.kind in doubts for flag in self.staff.flags)
+
+    @property
+    def open_flags(self) -> tuple[Flag, ...]:
+        """An excusal settles every flag, and an override those about the mark that it replaced."""
+        if self.staff.excused:
+            return ()
+        if self.staff.overridden and self.score is not None:
+            about_staffs_work = ("adjustment", "marking", "disagreement")
+            return tuple(flag for flag in self.staff.flags if flag.kind in about_staffs_work)
+        return self.staff.flags
 
     def view(self) -> View:
         return View(**{name: getattr(self, name) for name in View.__struct_fields__})

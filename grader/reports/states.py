@@ -16,6 +16,8 @@ STATES: dict[State, tuple[str, str]] = {
     "unchecked": ("?", "Not checked here"),
     "met": ("✓", "Met"),
 }
+UNMET_STATES: tuple[State, ...] = ("failed", "gated", "idle")
+"""Those in which the student has something left to do."""
 _RANKS = {state: rank for rank, state in enumerate(STATES)}
 
 

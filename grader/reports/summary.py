@@ -6,7 +6,7 @@ from collections import Counter
 from msgspec import Struct
 
 from grader.model.results import Score, View
-from grader.reports.states import State, state_of
+from grader.reports.states import UNMET_STATES, State, state_of
 from grader.reports.text import count, points
 
 
@@ -36,7 +36,7 @@ class _Progress(Struct, frozen=True):
 
     @property
     def left(self) -> int:
-        return self.states["failed"] + self.states["gated"] + self.states["idle"]
+        return sum(self.states[state] for state in UNMET_STATES)
 
     @property
     def met_of_all(self) -> str:

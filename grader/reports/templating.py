@@ -11,7 +11,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from grader.reports.difference import LEGEND, compare
-from grader.reports.states import STATES
+from grader.reports.states import STATES, UNMET_STATES
 from grader.reports.text import count, place, points, safe, split_at_column, split_lines
 from grader.storage.cache import cache_folder
 from grader.storage.files import write_atomically
@@ -65,7 +65,7 @@ def environment() -> Environment:
         split_at_column=split_at_column,
         split_lines=split_lines,
     )
-    jinja.globals.update(asset=asset, STATES=STATES, LEGEND=LEGEND)
+    jinja.globals.update(asset=asset, STATES=STATES, UNMET_STATES=UNMET_STATES, LEGEND=LEGEND)
     return jinja
 
 

@@ -22,6 +22,7 @@ from grader.model.observations import (
     TooMuchOutput,
 )
 from grader.model.values import MAX_DEPTH, Bytes, Huge, Node, Value, children
+from grader.run.cancelling import raise_if_cancelled
 from grader.run.meter import SAMPLE_SECONDS, Budget, Meter
 from grader.sandbox.base import Process
 
@@ -120,6 +121,7 @@ class Channel:
 
     def _receive(self, call: _Call) -> Event | None:
         """Read once more. A broken limit counts only if that does not end the call after all."""
+        raise_if_cancelled()
         broken_limit = self.meter.broken_limit()
         received = self.process.receive(0 if broken_limit else SAMPLE_SECONDS)
         if received is None:

@@ -209,7 +209,7 @@ def test_a_changed_argument_is_named_as_that(tmp_path):
     files = {"same.py": "def same(arguments, actual, expected): return actual == expected"}
     result = grade(tmp_path, spec, {"a": "def drop(h): h.clear(); return h"}, files=files)["a"]
     assert result["objectives"]["drop"]["failures"][0]["message"] == (
-        "drop(h) changed its argument. h should return {'a': 1}, but it returned {}."
+        "drop(h) changed its argument. h should be {'a': 1}, but it was {}."
     )
 
 

@@ -31,8 +31,8 @@ UNMARKED = result(
     id="blank",
     staff=Staff(flags=(Flag("grader_fault", "The disk is full."),)),
 )
-ROUNDS = Staff(behaviour="r", fault="rounds_up", sources=SOURCE)
-SECRET = Staff(behaviour="h", hidden_failures={"third": (replace(WRONG, call="dock(4711)"),)})
+ROUNDS = Staff(fault="rounds_up", sources=SOURCE)
+SECRET = Staff(hidden_failures={"third": (replace(WRONG, call="dock(4711)"),)})
 CLASS = results(
     result(objective(2, met=False, score=0, hidden_failed=1), id="s10", staff=SECRET),
     result(objective(0, WRONG), objective(1, RAISED), id="s9", staff=ROUNDS),
@@ -126,7 +126,6 @@ def test_text_stays_text_and_nothing_is_fetched(page, show):
         hidden_failures={"first": (failure,)},
         flags=(Flag("files", text),),
         sources={text: text},
-        behaviour="b",
         fault=text,
     )
     student = result(objective(0, failure, comment=text), id=text, name=text, staff=staff)
@@ -146,12 +145,10 @@ def test_text_stays_text_and_nothing_is_fetched(page, show):
 
 def test_the_class_page_tells_what_to_teach(page, show):
     show(page, class_page(CLASS))
-    assert page.locator(".group h3").all_inner_texts() == [
-        "2 students rounds_up",
-        "1 student Group 2",
-    ]
-    assert RAISED.message in page.inner_text("#group-1")
-    assert "dock(4711)" in page.inner_text("#group-2")
+    titles = page.locator(".group h3").all_inner_texts()
+    assert titles[0] == "2 students rounds_up"
+    assert "1 student dock(4711) gives [1, 67]" in titles
+    assert WRONG.message in page.locator(".group").first.inner_text()
     assert page.locator("#rates li > b").all_inner_texts() == ["50% 2/4", "40% 2/5", "60% 3/5"]
     assert "".join(page.locator("#distribution b").all_inner_texts()) == "00020010001"
     assert page.locator("#figures b").all_inner_texts() == ["5", "1", "1.5", "1.75", "1"]
@@ -168,7 +165,7 @@ def test_the_table_sorts_searches_and_filters(page, show):
     assert listed(page) == ["Zoë #1 50%", "s10", "s9", "s2", "blank"]
     page.fill("#search", "quill ZOE")
     assert listed(page) == ["Zoë #1 50%"]
-    page.click("#group-1 button")
+    page.click(".group button")
     assert listed(page) == ["s9", "s2"]
     page.select_option("#filter", label="Not met: Third aim")
     assert listed(page) == ["s10", "blank"]
@@ -215,3 +212,92 @@ def test_ten_thousand_students_come_a_page_at_a_time(page, show):
     page.fill("#search", "s9876")
     page.click("tbody button")
     assert page.inner_text("dialog .source") == "number = 9876"
+
+
+def test_a_view_has_an_address_that_outlives_a_reload_and_going_back(page, show, tmp_path):
+    failures = [(), (WRONG,)]
+    students = (result(objective(0, *failures[n % 2]), id=f"s{n}") for n in range(600))
+    (tmp_path / "students").mkdir()
+    (tmp_path / "students/s399.html").write_text("<title>Report</title>")
+    show(page, class_page(results(*students)))
+    page.select_option("#filter", "unmet")
+    page.get_by_role("button", name="Student", exact=True).dblclick()
+    page.click("#next")
+    rows = listed(page)
+    assert rows[:2] == ["s399", "s397"]
+    page.get_by_role("link", name="s399").click()
+    page.wait_for_url("**/s399.html")
+    page.go_back()
+    assert listed(page) == rows
+    page.reload()
+    assert listed(page) == rows and page.input_value("#filter") == "unmet"
+
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    assert len(listed(page)) == 300 and page.locator("#shown:visible").inner_text().endswith("300")
+
+
+def test_search_finds_names_as_people_type_them_and_nothing_else(page, show):
+    names = ["Søren Ek", "Ann O’Brien", "Bo Bell", "Ted Łuk"]
+    students = (result(id=f"s{n}", name=x, adjustments=("Late.",)) for n, x in enumerate(names))
+    show(page, class_page(results(*students)))
+    for number, typed in enumerate(["soren", "o'brien", "bell, bo", "ted"]):
+        page.fill("#search", typed)
+        assert listed(page) == [f"s{number}"]
+    page.fill("#search", "")
+    page.get_by_role("button", name="Name", exact=True).click()
+    assert listed(page) == ["s1", "s2", "s0", "s3"]
+
+
+def test_filters_tell_who_waits_who_is_settled_and_who_handed_in_nothing(page, show):
+    by_hand, flags = objective(2, met=False, score=None), (Flag("files", "Which file?"),)
+    nothing = objective(0, Failure("missing", "Nothing was handed in."))
+    students = results(
+        result(by_hand, id="waits"),
+        result(by_hand, objective(0, WRONG), id="fails"),
+        result(
+            objective(0, WRONG), id="excused", score=None, staff=Staff(flags=flags, excused=True)
+        ),
+        result(id="overridden", staff=Staff(flags=flags, overridden=True)),
+        result(nothing, id="absent", staff=Staff(absent=True)),
+    )
+    show(page, class_page(students))
+    assert "2 students on “Third aim”" in page.inner_text("#humans")
+    assert page.locator("#figures li").first.inner_text().split() == ["4", "submissions"]
+    for label, ids in {
+        "Waiting for a mark by hand": ["waits", "fails"],
+        "Something required not met": ["fails", "absent"],
+        "All required met": ["overridden"],
+        "Not met: First aim": ["fails", "absent"],
+        "Not met: Third aim": [],
+        "Needs a human": [],
+        "No hand-in": ["absent"],
+    }.items():
+        page.select_option("#filter", label=label)
+        assert listed(page) == ids, label
+
+
+def test_even_the_rarest_mistake_can_be_listed(page, show):
+    failures = [replace(WRONG, actual=str(n)) for n in range(40)]
+    students = (result(objective(0, each), id=f"s{each.actual}") for each in failures)
+    show(page, class_page(results(*students))).evaluate(OPEN_ALL)
+    rarest = page.locator("#rare-groups li").last
+    rarest.get_by_role("button").click()
+    (student,) = listed(page)
+    assert f"gives {student[1:]} " in rarest.inner_text()
+
+
+def test_names_and_the_dialogs_heading_stay_in_view(page, show):
+    flag = Flag("grader_fault", "I failed.", "Traceback: line 7")
+    staff = Staff(flags=(flag,), other_files={"lab.txt": "x = 1\n" * 200})
+    student = result(objective(0, WRONG), notes=(Note("I found lab.txt."),), staff=staff)
+    page.set_viewport_size(PHONE)
+    show(page, class_page(results(student))).evaluate(
+        "document.querySelector('.scroll').scrollLeft = 999"
+    )
+    assert page.locator("tbody a").bounding_box()["x"] > 0
+    page.click("tbody button")
+    page.locator("dialog .line").last.scroll_into_view_if_needed()
+    assert page.locator("#close").bounding_box()["y"] > 0
+    wanted = ["lab.txt (not graded)", "I found lab.txt.", "Traceback: line 7", "call      dock(3)"]
+    assert [text for text in wanted if text not in page.inner_text("dialog")] == []

@@ -1,121 +1,174 @@
-"use strict";
+
+// The table of students. What it lists is all in `view`, which the page's address repeats.
 const byId = (id) => document.getElementById(id);
 const table = document.querySelector("table");
 const everyone = [...table.tBodies[0].rows, ...byId("later-rows").content.children];
 // A small class is listed whole. A large one needs short pages to stay quick.
-const pageRows = everyone.length > table.tBodies[0].rows.length ? 100 : everyone.length;
-let ordered = everyone;
-let page = 0;
+const isLarge = everyone.length > table.tBodies[0].rows.length;
+const rowsPerPage = isLarge ? 100 : Math.max(everyone.length, 1);
+const USUAL_VIEW = { search: "", show: "", sort: "", order: "ascending", page: "1" };
+const UNMET_STATES = table.dataset.unmetStates.split(" ");
+let view = USUAL_VIEW;
 
-// Students' text only ever becomes a text node.
-function element(tag, text = "", className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
-}
-
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const idOf = (row) => row.querySelector("a").textContent;
+const nameOf = (row) => row.querySelector("span").textContent;
+const sortButtons = () => [...table.tHead.querySelectorAll("button")];
 
-function draw(wantedPage = 0) {
-  const words = folded(byId("search").value).split(/\s+/).filter(Boolean);
-  const filter = byId("filter").value;
-  const chosen = ordered.filter((row) => {
-    if (!words.every((word) => (row.text ??= folded(row.cells[0].textContent)).includes(word))) return false;
-    if (/^\d+$/.test(filter)) return !["met", ""].includes(row.cells[filter].className);
-    return !filter || row.dataset.tags.split(" ").includes(filter);
-  });
-  page = wantedPage;
-  const start = page * pageRows;
-  const rows = chosen.slice(start, start + pageRows);
-  for (const row of rows.filter((row) => !row.querySelector("button"))) {
-    const button = element("button", "Inspect");
-    button.dataset.open = row.dataset.place;
-    button.ariaLabel = `Inspect ${idOf(row)}`;
-    row.insertCell().append(button);
-  }
-  table.tBodies[0].replaceChildren(...rows);
-  table.parentNode.scrollTop = 0;
-  byId("shown").textContent = rows.length ? `${start + 1} to ${start + rows.length} of ${chosen.length}` : "Nobody matches";
-  byId("previous").disabled = page === 0;
-  byId("next").disabled = start + pageRows >= chosen.length;
-  byId("previous").hidden = byId("next").hidden = chosen.length <= pageRows;
+// Letters that Unicode does not split into a plain letter and an accent.
+const PLAIN_LETTERS = {
+  "\u00df": "ss", "\u00e6": "ae", "\u00f0": "d", "\u00f8": "o", "\u00fe": "th",
+  "\u0111": "d", "\u0127": "h", "\u0131": "i", "\u0142": "l", "\u0153": "oe",
+};
+const ACCENTS_AND_APOSTROPHES = /[\p{M}'`\u2018\u2019\u02bb\u02bc]/gu;
+
+function asTyped(text) {
+  const bare = text.toLowerCase().normalize("NFKD").replace(ACCENTS_AND_APOSTROPHES, "");
+  return bare.replace(/[^ -~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
-function sortBy(heading) {
-  const direction = heading.ariaSort === "ascending" ? -1 : 1;
-  for (const other of heading.parentNode.cells) other.ariaSort = null;
-  heading.ariaSort = direction > 0 ? "ascending" : "descending";
-  const column = heading.cellIndex;
-  const compare = column ? (a, b) => a - b : new Intl.Collator(undefined, { numeric: true }).compare;
+const searchTexts = new Map();
+
+function searchTextOf(row) {
+  if (!searchTexts.has(row)) {
+    searchTexts.set(row, asTyped(`${idOf(row)} ${nameOf(row)} ${row.cells[0].dataset.also ?? ""}`));
+  }
+  return searchTexts.get(row);
+}
+
+function searched(rows) {
+  const words = asTyped(view.search).split(/[\s,]+/).filter(Boolean);
+  return rows.filter((row) => words.every((word) => searchTextOf(row).includes(word)));
+}
+
+function filtered(rows) {
+  if (!view.show) return rows;
+  const matches = (row, filter) => row.dataset.filters.split(" ").includes(filter);
+  const column = byId("filter").selectedOptions[0].dataset.column;
+  if (!column) return rows.filter((row) => matches(row, view.show));
+  const isUnmet = (row) => UNMET_STATES.includes(row.cells[column].className);
+  return rows.filter((row) => isUnmet(row) && !matches(row, "excused"));
+}
+
+function scoreIn(cell) {
   // A blank mark is not a zero: it sorts below every mark.
-  const key = column ? (row) => Number(row.cells[column].dataset.score || -1e9) : idOf;
-  ordered = everyone.map((row) => [key(row), row]).sort((a, b) => direction * compare(a[0], b[0])).map((pair) => pair[1]);
+  return cell.dataset.score ? Number(cell.dataset.score) : Number.MIN_SAFE_INTEGER;
+}
+
+function sorted(rows) {
+  const button = sortButtons().find((each) => each.dataset.sort === view.sort);
+  if (!button) return rows;
+  const column = button.closest("th").cellIndex;
+  const textOf = { id: idOf, name: nameOf }[view.sort];
+  const keyOf = textOf ?? ((row) => scoreIn(row.cells[column]));
+  const compare = textOf ? new Intl.Collator(undefined, { numeric: true }).compare : (a, b) => a - b;
+  const keyed = rows.map((row) => ({ row, key: keyOf(row) }));
+  if (view.order === "descending") keyed.sort((a, b) => compare(b.key, a.key));
+  else keyed.sort((a, b) => compare(a.key, b.key));
+  return keyed.map(({ row }) => row);
+}
+
+const chosenRows = () => sorted(searched(filtered(everyone)));
+
+function addInspectButton(row) {
+  const button = element("button", "Inspect");
+  button.dataset.inspect = row.dataset.index;
+  button.ariaLabel = `Inspect ${idOf(row)}`;
+  row.insertCell().append(button);
+}
+
+function listRows(chosen, start, rowCount) {
+  const rows = chosen.slice(start, start + rowCount);
+  for (const row of rows) if (!row.querySelector("button")) addInspectButton(row);
+  table.tBodies[0].replaceChildren(...rows);
+  const range = `${start + 1} to ${start + rows.length} of ${chosen.length}`;
+  byId("shown").textContent = rows.length ? range : "Nobody matches";
+}
+
+function drawControls() {
+  if (byId("search").value !== view.search) byId("search").value = view.search;
+  byId("filter").value = view.show;
+  for (const heading of table.tHead.rows[0].cells) heading.ariaSort = null;
+  for (const button of sortButtons()) {
+    const isSorting = button.dataset.sort === view.sort;
+    button.className = isSorting ? view.order : "";
+    if (isSorting) button.closest("th").ariaSort = view.order;
+  }
+}
+
+function draw() {
+  drawControls();
+  const chosen = chosenRows();
+  const pageCount = Math.max(1, Math.ceil(chosen.length / rowsPerPage));
+  const page = Math.min(Math.max(parseInt(view.page) || 1, 1), pageCount);
+  view = { ...view, page: String(page) };
+  listRows(chosen, (page - 1) * rowsPerPage, rowsPerPage);
+  byId("previous").disabled = page === 1;
+  byId("next").disabled = page === pageCount;
+  byId("previous").hidden = byId("next").hidden = pageCount === 1;
+}
+
+function writeAddress() {
+  const unusual = Object.entries(view).filter(([key, value]) => value !== USUAL_VIEW[key]);
+  history.replaceState(null, "", `#${new URLSearchParams(unusual)}`);
+}
+
+const addressHasView = () => location.hash.includes("=");
+
+function readAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  view = { ...USUAL_VIEW };
+  for (const key of Object.keys(view)) view[key] = given.get(key) ?? view[key];
+  // After a regrade, an old address may name a mistake that nobody makes any more.
+  if (![...byId("filter").options].some((option) => option.value === view.show)) view.show = "";
+  if (view.order !== "descending") view.order = "ascending";
   draw();
 }
 
-// One rough lexer serves every language: all that it is told is how a comment starts.
-const KEYWORDS = "and as assert break check-[a-z]+ class cond const continue def define(?:-struct)? elif else enum except fn for " +
-  "from if impl import in is lambda let local loop match mut not or pass pub raise require return struct try use while with yield";
+function changeView(changes) {
+  view = { ...view, page: "1", ...changes };
+  draw();
+  writeAddress();
+  table.parentNode.scrollTop = 0;
+}
 
-function highlight(pre, text, comment) {
-  const kinds = {
-    comment: comment ? comment.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") + ".*" : "(?!)",
-    string: String.raw`"""[^]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'(?![\w(])`,
-    number: String.raw`\b\d[\d_.]*`,
-    keyword: String.raw`(?<![\w-])(?:${KEYWORDS.replaceAll(" ", "|")})(?![\w-])`,
-    plain: String.raw`\w+|\s+|[^]`,
-  };
-  const pattern = new RegExp(Object.values(kinds).map((kind) => `(${kind})`).join("|"), "g");
-  let line = element("span", "", "line");
-  pre.replaceChildren(line);
-  for (const match of text.trimEnd().matchAll(pattern)) {
-    const kind = Object.keys(kinds)[match.slice(1).findIndex(Boolean)];
-    for (const part of match[0].split(/(?<=\n)/)) {
-      line.append(kind === "plain" ? part : element("span", part, kind));
-      if (part.endsWith("\n")) line = pre.appendChild(element("span", "", "line"));
-    }
+function onButton({ inspect: index, show, sort }) {
+  if (index) inspect(everyone[index]);
+  if (sort) {
+    const reverses = view.sort === sort && view.order === "ascending";
+    changeView({ sort, order: reverses ? "descending" : "ascending" });
   }
-  return pre;
-}
-
-async function inspect(place) {
-  const size = Number(table.dataset.batchStudents);
-  let text = document.querySelectorAll(".batch")[Math.floor(place / size)].textContent;
-  if (!text.startsWith("[")) {
-    const bytes = new Blob([Uint8Array.from(atob(text), (character) => character.charCodeAt(0))]);
-    text = await new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).text();
-  }
-  const file = JSON.parse(text)[place % size];
-  const link = Object.assign(element("a", "The student's report"), { href: everyone[place].querySelector("a").getAttribute("href") });
-  byId("file-title").textContent = everyone[place].cells[0].textContent;
-  byId("file-body").replaceChildren(
-    link,
-    ...file.sections.flatMap(([title, items]) => [element("h3", title), ...items.map((item) => element("pre", item))]),
-    ...file.sources.flatMap(([name, source]) => [element("h3", name), highlight(element("pre", "", "source"), source, file.comment)]),
-  );
-  byId("file").showModal();
-}
-
-for (const heading of table.tHead.rows[0].cells) {
-  heading.replaceChildren(element("button", heading.textContent));
-  heading.onclick = () => sortBy(heading);
-}
-table.tHead.rows[0].append(Object.assign(element("th", "Source"), { scope: "col" }));
-for (const pre of document.querySelectorAll("details > .source")) {
-  pre.parentNode.addEventListener("toggle", () => highlight(pre, pre.textContent, pre.dataset.comment), { once: true });
-}
-for (const control of document.querySelectorAll("[hidden]")) control.hidden = false;
-document.addEventListener("click", ({ target: { dataset } }) => {
-  if (dataset.open) inspect(Number(dataset.open));
-  if (dataset.show) {
-    byId("search").value = "";
-    byId("filter").value = dataset.show;
-    draw();
+  if (show) {
+    changeView({ search: "", show });
     byId("filter").focus();
     byId("students").scrollIntoView();
   }
-});
-byId("search").oninput = byId("filter").onchange = () => draw();
-byId("previous").onclick = () => draw(page - 1);
-byId("next").onclick = () => draw(page + 1);
-byId("close").onclick = () => byId("file").close();
-draw();
+}
+
+function addControls() {
+  for (const label of table.tHead.querySelectorAll("[data-sort]")) {
+    const button = element("button", label.textContent);
+    button.dataset.sort = label.dataset.sort;
+    label.replaceWith(button);
+  }
+  table.tHead.rows[0].append(Object.assign(element("th", "Source"), { scope: "col" }));
+  for (const control of document.querySelectorAll("[hidden]")) control.hidden = false;
+  for (const pre of document.querySelectorAll("details > .source")) {
+    const highlightSample = () => highlight(pre, pre.textContent, pre.dataset.commentStart);
+    pre.parentNode.addEventListener("toggle", highlightSample, { once: true });
+  }
+}
+
+addControls();
+document.addEventListener("click", (event) => onButton(event.target.dataset));
+byId("search").oninput = () => changeView({ search: byId("search").value });
+byId("filter").onchange = () => changeView({ show: byId("filter").value });
+byId("previous").onclick = () => changeView({ page: String(Number(view.page) - 1) });
+byId("next").onclick = () => changeView({ page: String(Number(view.page) + 1) });
+byId("close").onclick = () => byId("inspect").close();
+// A link within the page must not cost the view its address.
+addEventListener("hashchange", () => (addressHasView() ? readAddress() : writeAddress()));
+addEventListener("beforeprint", () => listRows(chosenRows(), 0, everyone.length));
+addEventListener("afterprint", draw);
+readAddress();
+const isNewVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+if (isNewVisit && addressHasView()) byId("students").scrollIntoView();
