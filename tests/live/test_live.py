@@ -102,6 +102,40 @@ def test_no_accident_stops_it(kit, page):
         shows(page, "#debrief", "The end.")
 
 
+def test_the_bar_tells_of_each_save_and_the_page_outlives_a_restart(tmp_path, page):
+    patient = SPEC.replace("seconds: 0.3", "seconds: 200").replace(
+        "python, racket", "racket, python"
+    )
+    grader.make_kit(write(tmp_path, {"lab.yaml": patient}) / "lab.yaml", tmp_path / "kit")
+    file = tmp_path / "kit/lab.py"
+    page.set_viewport_size({"width": 360, "height": 640})
+    with watching(file.parent) as (url, _):
+        page.goto(url)
+        shows(page, "#task", "schemers")
+        save_by_rename(file, file.read_text() + "\nbegun = True\n")
+        page.locator("#task", has_not_text="schemers").wait_for()
+        save_by_rename(file, "")
+        shows(page, "#news", "lab.py is empty.")
+        assert "Python" in page.inner_text("#masthead")
+        save_by_rename(file, program(half="n +* 2"))
+        shows(page, "#news", "lab.py, line 4: SyntaxError")
+        assert page.locator("#diagnostics").bounding_box()["height"] < 120
+
+        # Unless it is cancelled, this run outlasts the wait for the next.
+        save_by_rename(file, program(half="__import__('time').sleep(500)"))
+        shows(page, "#activity", "Running")
+        save_by_rename(file, program())
+        shows(page, "#to-debrief:visible", "Read the debrief")
+        activity = page.inner_text("#activity")
+        page.clock.set_fixed_time("2040-01-01T03:04:05")
+        page.reload()
+        shows(page, "#activity", activity)
+    shows(page, "#activity", "lost contact")
+    file.write_text(program("0"))
+    with watching(file.parent):
+        shows(page, "#objective-doubles", "Not met")
+
+
 def test_it_answers_only_its_own_page_on_loopback(tmp_path):
     write(tmp_path, {"lab.yaml": SPEC, "work/lab.py": program(), "work/private.txt": "private"})
     opener = write(tmp_path, {"open.sh": '#!/bin/sh\necho "$1" > opened.tmp; mv opened.tmp opened'})

@@ -2,13 +2,15 @@
 const [panel, button, news, activity] = ["diagnostics", "run", "news", "activity"].map(
   (id) => document.getElementById(id),
 );
+const RETRY_MILLISECONDS = 1000;
 // What the student opened or shut by hand, remembered even while it is off the page.
-const chosen = new Map();
-let shown = "";
+const openedByHand = new Map();
+let shownPage = "";
+let restartCommand = "archie diagnose --watch";
 
 document.addEventListener("click", (event) => {
   const details = event.target.closest("summary")?.parentElement;
-  if (details) chosen.set(details.id, !details.open);
+  if (details) openedByHand.set(details.id, !details.open);
 });
 
 // Parts in view and where they stand, innermost and topmost first. An objective counts only
@@ -20,43 +22,63 @@ function landmarks() {
     .sort((a, b) => Math.abs(a.box.top) - Math.abs(b.box.top));
 }
 
+function scrollBackTo(landmarksBefore) {
+  const kept = landmarksBefore.find(({ id, state }) => document.getElementById(id)?.className === state);
+  if (kept) scrollBy(0, document.getElementById(kept.id).getBoundingClientRect().top - kept.box.top);
+}
+
 function show(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
   for (const details of page.querySelectorAll("details")) {
-    details.open = chosen.get(details.id) ?? details.open;
+    details.open = openedByHand.get(details.id) ?? details.open;
   }
-  const [marks, top] = [landmarks(), scrollY];
+  const landmarksBefore = landmarks();
+  const top = scrollY;
   const focused = document.activeElement.closest("details")?.id;
   const parts = [...page.querySelector("main").children];
   const split = parts.findIndex((part) => part.id === panel.id);
-  const said = page.getElementById("news").textContent;
+  const newsText = page.getElementById("news").textContent;
   document.title = page.title;
   document.getElementById("masthead").replaceWith(page.getElementById("masthead"));
   // The panel itself stays, so that its button keeps the focus and its news is read aloud.
   for (const part of [...panel.parentElement.children]) if (part !== panel) part.remove();
   panel.before(...parts.slice(0, split));
   panel.after(...parts.slice(split + 1));
-  news.textContent = said;
+  news.textContent = newsText;
+  document.getElementById("to-debrief").hidden = !document.getElementById("debrief");
   if (focused) document.getElementById(focused)?.firstElementChild.focus({ preventScroll: true });
   scrollTo(scrollX, top);
-  const mark = marks.find(({ id, state }) => document.getElementById(id)?.className === state);
-  if (mark) scrollBy(0, document.getElementById(mark.id).getBoundingClientRect().top - mark.box.top);
+  scrollBackTo(landmarksBefore);
 }
 
-function lost() {
+function showLostContact() {
   button.disabled = true;
-  activity.textContent = "I have lost contact. To go on, run: archie diagnose --watch";
+  activity.textContent = `I have lost contact. Start me again, as with: ${restartCommand}`;
 }
 
-const events = new EventSource("/events");
-events.onerror = lost;
-events.onmessage = (event) => {
-  const { page, running, runs = 0 } = JSON.parse(event.data);
-  if (page !== shown) show((shown = page));
+function showState({ page, running, runs = 0, finished_seconds, usual_port }) {
+  if (page !== shownPage) show(page);
+  shownPage = page;
+  const portOption = String(usual_port) === location.port ? "" : ` --port ${location.port}`;
+  restartCommand = `archie diagnose --watch${portOption}`;
   button.disabled = false;
   panel.dataset.runs = runs;
+  const time = new Date(finished_seconds * 1000).toLocaleTimeString();
   activity.textContent = running
     ? "Running diagnostics…"
-    : `Run ${runs}, at ${new Date().toLocaleTimeString()}. I check again whenever you save.`;
-};
-button.onclick = () => fetch("/run", { method: "POST" }).catch(lost);
+    : `Run ${runs}, at ${time}. I check again whenever you save.`;
+}
+
+// The browser's own retries stop for good at some errors, so these are ours.
+function connect() {
+  const events = new EventSource("/events");
+  events.onmessage = (event) => showState(JSON.parse(event.data));
+  events.onerror = () => {
+    events.close();
+    showLostContact();
+    setTimeout(connect, RETRY_MILLISECONDS);
+  };
+}
+
+connect();
+button.onclick = () => fetch("/run", { method: "POST" }).catch(showLostContact);

@@ -5,27 +5,36 @@ calling thread, since a sandbox must be opened by a thread that outlives it. Whe
 to do is decided by the files' contents, so it does not matter how an editor saves.
 """
 
+import os
 import threading
+import time
 import webbrowser
+import zlib
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path, PurePosixPath
 
+from grader import languages
 from grader.grading.assignment import mission_of
 from grader.grading.diagnostics import Diagnostics
 from grader.intake.files import is_program
 from grader.model.errors import ArchieError
-from grader.model.results import View
+from grader.model.results import ObjectiveResult, View
 from grader.model.spec import Files
 from grader.model.submissions import Submission
 from grader.reports.text import points
-from grader.web.live.page import live_page, news_of
+from grader.run.cancelling import Cancelled, cancelled_when
+from grader.web.live.page import first_news_of, live_page, news_of
 from grader.web.live.server import LiveServer
 
 _QUIET_MILLISECONDS = 10
 """How long the writes of one save may be apart."""
 _POLL_SECONDS = 1.0
 """Some folders, as on a network or in a container, never tell of a change."""
+_LOOK_AGAIN_SECONDS = 0.3
+"""How often a run stops to see whether it is stale. Most runs end before the first look."""
+_USUAL_PORTS = range(20_000, 30_000)
+"""Below those that systems hand out to outgoing connections."""
 
 
 def watch_work(
@@ -33,11 +42,12 @@ def watch_work(
 ) -> None:
     """Serve the page until Ctrl+C."""
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        watch = _Watcher(spec, path, language, stack.enter_context(ExitStack()))
-        page = live_page(watch.mission, None, "")
-        server = _open_server(port, page, watch.request_run, say)
+        watcher = _Watcher(spec, path, language, stack.enter_context(ExitStack()))
+        page = live_page(watcher.mission, None, "")
+        server = _open_server(port or _usual_port(path), page, watcher.request_run, say)
+        server.show(usual_port=_usual_port(path))
         stop = threading.Event()
-        listener = _in_background(lambda: _listen(path, watch.wake_up, stop))
+        listener = _in_background(lambda: _listen(path, watcher.wake_up, stop))
         stack.callback(listener.join, 2)
         stack.callback(stop.set)
         stack.enter_context(server.serving())
@@ -45,8 +55,13 @@ def watch_work(
         # With BROWSER set, this waits for the browser to close.
         _in_background(lambda: webbrowser.open(server.url))
         while True:
-            watch.step(server, say)
-            watch.wake_up.wait(_POLL_SECONDS)
+            watcher.step(server, say)
+            watcher.wake_up.wait(_POLL_SECONDS)
+
+
+def _usual_port(path: Path) -> int:
+    """The same at each start, so that a page that was left open finds the new server."""
+    return _USUAL_PORTS[zlib.crc32(os.fsencode(os.path.realpath(path))) % len(_USUAL_PORTS)]
 
 
 def _open_server(
@@ -100,6 +115,7 @@ class _Watcher:
         self.seen: Files | str | None = None
         self.view: View | None = None
         self.runs = 0
+        self.last_look_seconds = 0.0
 
     def _open(self) -> None:
         with suppress(OSError):
@@ -136,46 +152,78 @@ class _Watcher:
         self.run_requested.clear()
         server.show(running=True)
         found = work if isinstance(work, str) else self._examine(work)
-        if _programs(self._read_work()) != _programs(work):
+        if found is None or _programs(self._read_work()) != _programs(work):
             # It was saved again meanwhile, or was only half written, so this is already stale.
             self.request_run()
             return
         if isinstance(found, str):
             news = line = f"I cannot check your work just now: {found}"
         else:
-            news = self._news(found, is_same=_programs(work) == self.seen)
+            news = self._news(found, _programs(work))
             self.view = found
             line = f"{points(found.score)}/{points(found.max_score)}  {news}"
         self.seen = _programs(work)
         self.runs += 1
         page = live_page(self.mission, self.view, news, undecided=self._is_undecided())
-        server.show(page=page, running=False, runs=self.runs)
+        server.show(page=page, running=False, runs=self.runs, finished_seconds=time.time())
         say(line)
 
-    def _examine(self, work: Submission) -> View | str:
+    def _examine(self, work: Submission) -> View | str | None:
+        """The result, or why there is none, or None if a newer save cut the run short."""
+        self.last_look_seconds = time.monotonic()
         try:
-            return self.diagnostics.examine(work, self.language).submissions[0]
+            with cancelled_when(lambda: self._was_saved_again(work)):
+                return self.diagnostics.examine(work, self.language).submissions[0]
+        except Cancelled:
+            self.diagnostics.runner.close()
+            return None
         except ArchieError as error:
             return str(error)
 
-    def _news(self, view: View, *, is_same: bool) -> str:
+    def _was_saved_again(self, work: Submission) -> bool:
+        if time.monotonic() - self.last_look_seconds < _LOOK_AGAIN_SECONDS:
+            return False
+        try:
+            return _programs(self.diagnostics.read(self.path)) != _programs(work)
+        except (ArchieError, OSError):
+            return True
+        finally:
+            self.last_look_seconds = time.monotonic()
+
+    def _news(self, view: View, programs: Files | str) -> str:
+        if empty := self._empty_file(view.language, programs):
+            return f"{empty} is empty."
         if self.view is None:
-            return "Diagnostics complete."
-        if is_same and view == self.view:
+            return first_news_of(view)
+        if programs == self.seen and view == self.view:
             return "Nothing has changed since I last looked."
         return news_of(self.view, view)
+
+    def _empty_file(self, language: str, programs: Files | str) -> str | None:
+        """One of those that the spec asks for, unless its starter is empty too."""
+        if isinstance(programs, str):
+            return None
+        starters = self.diagnostics.grader.starters[language]
+        for stem in self.diagnostics.spec.stems(language):
+            name = stem + languages.get(language).suffix
+            if name in programs and not programs[name].strip() and starters.get(name) != b"":
+                return name
+        return None
 
     def _is_undecided(self) -> bool:
         """Whether starters in several languages are here, and all untouched."""
         if self.language or not self.view or not isinstance(self.seen, dict):
             return False
-        outcomes = {f.outcome for objective in self.view.objectives for f in objective.failures}
         suffixes = {PurePosixPath(name).suffix for name in self.seen}
-        return (
-            len(suffixes) > 1
-            and outcomes - {"not_checked"} == {"not_started"}
-            and not any(objective.met for objective in self.view.objectives)
-        )
+        return len(suffixes) > 1 and all(map(_is_untouched, self.view.objectives))
+
+
+def _is_untouched(objective: ObjectiveResult) -> bool:
+    """An edited file is run, so its unwritten functions are known by a call."""
+    return not objective.met and all(
+        failure.meaning.state in ("idle", "unchecked") and not failure.call
+        for failure in objective.failures
+    )
 
 
 def _programs(work: Submission | str) -> Files | str:
