@@ -240,6 +240,8 @@ def _lay_out(spec: Spec, files: Files, chosen: dict[str, str], search: _Search) 
     folders = {folder for name in names for folder in _folders(name)}
     for name, data in (*beside.items(), *renamed):
         key = name.casefold()
+        if language.is_project_file(name, spec.provided):
+            continue
         if key not in names and key not in folders and names.isdisjoint(_folders(key)):
             laid[name] = language.clean(data) if name.endswith(language.suffix) else data
             names.add(key)

@@ -1,7 +1,7 @@
 """What ARCHIE needs to know of a language. A language states facts; the judge alone decides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
@@ -98,6 +98,10 @@ class Language(ABC):
     def check_packages(self, packages: tuple[str, ...]) -> None:
         """Raise GraderFault for any of the spec's `packages` that this language needs and lacks."""
         return
+
+    def is_project_file(self, name: str, provided: Collection[str]) -> bool:
+        """Whether a file would steer the build, so that only a `provided` one may be laid out."""
+        return False
 
     def clean(self, source: bytes) -> bytes:
         """A source file as people save it, made into what the toolchain reads."""

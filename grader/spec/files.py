@@ -97,7 +97,9 @@ def read_reference(path: Path, language: str, stems: Sequence[str], place: Place
         name = stem + languages.get(language).suffix
         if name not in files:
             raise spec_error(place, f"the reference has no {name}", f"add it to {path}")
-    return files
+    # The reference is built just as a student's files are.
+    is_project_file = languages.get(language).is_project_file
+    return {name: data for name, data in files.items() if not is_project_file(name, ())}
 
 
 def read_faults(path: Path, language: str, stems: Sequence[str], place: Place) -> Iterator[Fault]:

@@ -9,9 +9,12 @@ from grader.model.observations import Crashed, OutOfMemory, Raised
 from grader.model.values import Char, List, Symbol, Tuple
 
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from grader.languages.analysis import Analyser
     from grader.languages.base import Built, Notation, Tools
     from grader.languages.hints import Hints
+    from grader.languages.suites import Suites
     from grader.model.cases import Steps
     from grader.model.interface import Interface
     from grader.model.observations import DoesNotLoad, Event
@@ -35,6 +38,10 @@ class Rust(Language):
         from grader.languages.rust import toolchain
 
         return toolchain.find().runtime()
+
+    def is_project_file(self, name: str, provided: Collection[str]) -> bool:
+        is_vendored = name.startswith("vendor/") and "Cargo.toml" in provided
+        return is_vendored or name == "Cargo.toml"
 
     def build(
         self, files: Files, file: str, interface: Interface, tools: Tools
@@ -75,6 +82,11 @@ class Rust(Language):
         from grader.languages.rust import hints
 
         return hints
+
+    def suites(self) -> Suites:
+        from grader.languages.rust.suites import RustSuites
+
+        return RustSuites()
 
     def analyser(self) -> Analyser:
         from grader.languages.rust import analysis

@@ -13,15 +13,19 @@ from grader.languages.base import Built, Tools
 from grader.languages.rust import syntax
 from grader.languages.rust.compiler import (
     EDITIONS,
+    NO_MAIN,
     Compilation,
     CompileError,
     Compiler,
     CompilerStopped,
+    load_failure,
+    placed_errors,
 )
 from grader.languages.rust.declarations import Declarations
 from grader.languages.rust.driver import MODULE, Driver
+from grader.model.errors import GraderFault
 from grader.model.interface import Interface
-from grader.model.observations import DoesNotLoad, Frame
+from grader.model.observations import DoesNotLoad
 from grader.model.spec import Files
 
 if TYPE_CHECKING:
@@ -34,8 +38,6 @@ _STATE = re.compile(
     rb"(?<!')\bstatic\b"
     rb"|\b(thread|env|fs|process|set_hook|unsafe|leak|forget|RefCell|Drop|include)\b"
 )
-_NO_MAIN = "E0601"
-_SHOWN_ERRORS = 3
 
 
 def build(files: Files, file: str, interface: Interface, tools: Tools) -> Built | DoesNotLoad:
@@ -49,13 +51,18 @@ def build(files: Files, file: str, interface: Interface, tools: Tools) -> Built 
 
 class _RustBuild:
     def __init__(self, files: Files, file: str, interface: Interface, tools: Tools) -> None:
+        self.editions, options = _project_settings(files, tools)
+        if options:
+            files = {name: data for name, data in files.items() if not name.startswith("vendor/")}
         self.files = files
         self.file = file
-        self.compiler = Compiler(files, file, tools)
-        self.edition = EDITIONS[0]
+        self.compiler = Compiler(files, file, tools, options)
+        self.edition = self.editions[0]
         root = syntax.parse(files[file])
-        self.written = _with_warnings_allowed(files[file], root) + b"\n"
-        self.driver = Driver(Declarations(root, file, files), interface, self.written)
+        as_built = _with_features_on(files, options)
+        declared = Declarations(syntax.parse(as_built[file]) if options else root, file, as_built)
+        self.written = with_warnings_allowed(files[file], root) + b"\n"
+        self.driver = Driver(declared, interface, self.written)
         mains = _main_bodies(root)
         self.has_main = bool(mains)
         self.entered = _with_driver_entered(self.written, mains)
@@ -81,7 +88,7 @@ class _RustBuild:
     def _compile_what_fits(self, done: Compilation) -> Compilation:
         """The file compiles by itself, so leave out the lines of the driver that rustc names."""
         kept = self.driver.lines()
-        if self.edition != EDITIONS[0]:
+        if self.edition != self.editions[0]:
             done = self._compile_with(kept)
         while not done.made and (blamed := self._blamed(done, kept)):
             for line, error in blamed.items():
@@ -113,39 +120,63 @@ class _RustBuild:
     def _choose_edition(self) -> DoesNotLoad | None:
         """Settle on an edition in which the file compiles by itself, or say why there is none."""
         attempts = []
-        for edition in EDITIONS:
+        for edition in self.editions:
             attempts.append(self._compile_alone(edition))
             if attempts[-1].made:
                 self.edition = edition
                 return None
-        older, newer = attempts
+        older, newer = attempts[0], attempts[-1]
         asks_for_newer = any(EDITIONS[1] in error.message for error in older.errors)
         return self._failure(newer if asks_for_newer else older)
 
     def _compile_alone(self, edition: str) -> Compilation:
         done = self.compiler.compile(self.written, edition)
-        if [error.code for error in done.errors if error.code] == [_NO_MAIN]:
+        if [error.code for error in done.errors if error.code] == [NO_MAIN]:
             return self.compiler.compile(self.written + b"fn main() {}", edition)
         return done
 
     def _failure(self, done: Compilation) -> DoesNotLoad:
-        errors = [error for error in done.errors if error.spans and error.code != _NO_MAIN]
-        if not errors:
+        if not placed_errors(done):
             # An error with no place in the file may be none of the student's doing.
             self.compiler.check_toolchain()
-            crashed = f"the compiler crashed, with status {done.finished.status}"
-            return DoesNotLoad("", done.errors[0].message if done.errors else crashed)
-        message = "".join(error.rendered for error in errors[:_SHOWN_ERRORS]).strip()
-        if unshown := len(errors[_SHOWN_ERRORS:]):
-            message += f"\n\n… and {unshown} more."
-        span = min(errors[0].spans, key=lambda span: (not span["is_primary"], span["byte_start"]))
-        while span["file_name"] not in self.files and span["expansion"]:
-            span = span["expansion"]["span"]
-        trace = (Frame(span["file_name"], span["line_start"]),)
-        return DoesNotLoad("", message, trace, span["column_start"])
+        return load_failure(done, self.files)
 
 
-def _with_warnings_allowed(source: bytes, root: Node) -> bytes:
+def _project_settings(files: Files, tools: Tools) -> tuple[tuple[str, ...], list[str]]:
+    """The editions to try, and rustc's options. Only an instructor's manifest gets this far."""
+    if "Cargo.toml" not in files:
+        return EDITIONS, []
+    from grader.languages.rust.crates import built_crates
+    from grader.languages.rust.manifest import MANIFEST, read_manifest
+    from grader.languages.suites import Unsuitable
+
+    try:
+        manifest = read_manifest(files[MANIFEST])
+    except Unsuitable as unsuitable:
+        raise GraderFault(f"{unsuitable.reason}\n  help: {unsuitable.help}") from None
+    options = list(manifest.options)
+    text = b"\n".join(data for name, data in files.items() if _is_own_source(name))
+    if any(re.search(rb"\b%b\b" % crate.encode(), text) for crate in manifest.crates):
+        options += built_crates(manifest, files, tools).options(for_tests=False)
+    # The driver cannot be written in the first edition, so such a project gets the usual ones.
+    return EDITIONS if manifest.edition == "2015" else (manifest.edition,), options
+
+
+def _with_features_on(files: Files, options: list[str]) -> Files:
+    """For reading alone: each test of a feature that is on becomes `all()`, which always holds."""
+    features = [option for option in options if option.startswith("--cfg=feature=")]
+    names = "|".join(re.escape(option.rpartition("=")[2]) for option in features)
+    if not names:
+        return files
+    test = re.compile(rb"\bfeature\s*=\s*(%b)" % names.encode())
+    return {name: test.sub(b"all()", data) for name, data in files.items()}
+
+
+def _is_own_source(name: str) -> bool:
+    return name.endswith(".rs") and not name.startswith("vendor/")
+
+
+def with_warnings_allowed(source: bytes, root: Node) -> bytes:
     """A warning costs no mark, whatever the file asks for. Every byte keeps its place."""
     edited = bytearray(source)
     for found in _STRICTNESS.finditer(source):

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -10,10 +11,12 @@ from msgspec import Struct
 from grader.languages.base import Finished, Tools
 from grader.languages.rust import toolchain
 from grader.model.errors import GraderFault
-from grader.model.observations import Event, OutOfMemory, TimedOut
+from grader.model.observations import DoesNotLoad, Event, Frame, OutOfMemory, TimedOut
 from grader.model.spec import Files
 
 EDITIONS = ("2021", "2024")
+NO_MAIN = "E0601"
+_SHOWN_ERRORS = 3
 # How a shell, rustc, gcc and clang each say that SIGHUP, SIGINT, SIGKILL or SIGTERM ended a child.
 _KILLED_STATUSES = (129, 130, 137, 143)
 _KILLED_WORDS = re.compile(
@@ -44,27 +47,32 @@ class Compilation(Struct, frozen=True):
 
 
 class Compiler:
-    def __init__(self, files: Files, file: str, tools: Tools) -> None:
+    """`options` are those of the instructor's project, if there is one."""
+
+    def __init__(self, files: Files, file: str, tools: Tools, options: Sequence[str] = ()) -> None:
         self._files = files
         self._file = file
         self._tools = tools
+        self._options = options
         self._toolchain = toolchain.find()
-        # The host's libraries would go on using their own allocator.
+        # The host's libraries would go on using their own allocator, and it has no crates.
         has_allocator = any(b"global_allocator" in source for source in files.values())
-        self._is_hosted = bool(self._toolchain.host) and not has_allocator
+        has_crates = any(option.startswith("--extern") for option in options)
+        self._is_hosted = bool(self._toolchain.host) and not has_allocator and not has_crates
 
     def worker_command(self) -> tuple[str, ...]:
         """What runs the program that was compiled last."""
         return (self._toolchain.host if self._is_hosted else f"./{toolchain.PROGRAM}",)
 
     def compile(self, source: bytes, edition: str) -> Compilation:
-        for _ in range(2):
-            finished = self._run(source, edition)
-            errors = _errors(finished.errors)
-            if not _was_killed(finished, errors):
-                return Compilation({} if finished.status else finished.made, errors, finished)
-            _log.info("rustc or its linker was killed from outside")
-        raise GraderFault("something on this machine killed rustc or its linker twice")
+        is_hosted = self._is_hosted
+        command = self._toolchain.command(self._file, edition, self._options, hosted=is_hosted)
+        files = self._files | {self._file: source}
+        done = run_compiler(command, files, toolchain.PROGRAM, self._tools)
+        if is_hosted and done.finished.status == toolchain.NOT_LINKED:
+            self._is_hosted = False
+            return self.compile(source, edition)
+        return done
 
     def check_toolchain(self) -> None:
         """Raise GraderFault if not even our own program compiles."""
@@ -73,18 +81,40 @@ class Compiler:
             said = "".join(error.rendered for error in done.errors) or done.finished.errors
             raise toolchain.cannot_build(said)
 
-    def _run(self, source: bytes, edition: str) -> Finished:
-        command = self._toolchain.command(self._file, edition, hosted=self._is_hosted)
-        finished = self._tools.run(command, self._files | {self._file: source}, [toolchain.PROGRAM])
+
+def run_compiler(command: Sequence[str], files: Files, made: str, tools: Tools) -> Compilation:
+    for _ in range(2):
+        finished = tools.run(command, files, [made])
         if finished.stopped:
-            raise CompilerStopped(_broken_limit(finished.stopped))
-        if self._is_hosted and finished.status == toolchain.NOT_LINKED:
-            self._is_hosted = False
-            return self._run(source, edition)
-        return finished
+            raise CompilerStopped(broken_limit(finished.stopped))
+        errors = _errors(finished.errors)
+        if not _was_killed(finished, errors):
+            return Compilation({} if finished.status else finished.made, errors, finished)
+        _log.info("rustc or its linker was killed from outside")
+    raise GraderFault("something on this machine killed rustc or its linker twice")
 
 
-def _broken_limit(event: Event) -> str:
+def placed_errors(done: Compilation) -> list[CompileError]:
+    return [error for error in done.errors if error.spans and error.code != NO_MAIN]
+
+
+def load_failure(done: Compilation, files: Files) -> DoesNotLoad:
+    """rustc's first errors, at the line of the very first."""
+    errors = placed_errors(done)
+    if not errors:
+        crashed = f"the compiler crashed, with status {done.finished.status}"
+        return DoesNotLoad("", done.errors[0].message if done.errors else crashed)
+    message = "".join(error.rendered for error in errors[:_SHOWN_ERRORS]).strip()
+    if unshown := len(errors[_SHOWN_ERRORS:]):
+        message += f"\n\n… and {unshown} more."
+    span = min(errors[0].spans, key=lambda span: (not span["is_primary"], span["byte_start"]))
+    while span["file_name"] not in files and span["expansion"]:
+        span = span["expansion"]["span"]
+    trace = (Frame(span["file_name"], span["line_start"]),)
+    return DoesNotLoad("", message, trace, span["column_start"])
+
+
+def broken_limit(event: Event) -> str:
     if isinstance(event, TimedOut):
         unit = "second" if event.seconds == 1 else "seconds"
         return f"was still working after {event.seconds:g} {unit}"

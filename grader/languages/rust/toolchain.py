@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,9 @@ PROGRAM = "archie-program.exe" if os.name == "nt" else "archie-program"
 OLDEST = (1, 82)
 NOT_LINKED = 77
 _SOURCE = Path(__file__).resolve().parent / "runtime"
+SYSTEM_CRATES = "/usr/share/cargo/registry"
+"""Where Debian's `librust-*-dev` packages put their sources."""
+_SCRIPTS = Path(__file__).resolve().parent / "scripts"
 _INSTALL = "install Rust with rustup (https://rustup.rs), or set ARCHIE_RUSTC to your rustc"
 _GET_A_LINKER = {
     "win32": 'install Visual Studio\'s Build Tools, with "Desktop development with C++"',
@@ -52,7 +56,8 @@ _PROGRAM_OPTIONS = """--crate-name=program --crate-type=bin --error-format=json 
 
 
 class Toolchain(Struct, frozen=True):
-    """`libraries` holds the standard library, and `folder` our runtime.
+    """`libraries` holds the standard library, `folder` our runtime, and `crates` those that
+    projects have had built. `cargo` is empty if there is none.
 
     Where there is a `host`, a program can be linked to nothing, for the host to load.
     """
@@ -62,10 +67,14 @@ class Toolchain(Struct, frozen=True):
     libraries: str
     folder: str
     host: str
+    cargo: str = ""
+    crates: str = ""
 
-    def command(self, file: str, edition: str, *, hosted: bool) -> list[str]:
+    def command(
+        self, file: str, edition: str, options: Sequence[str] = (), *, hosted: bool
+    ) -> list[str]:
         chosen = f"--edition={edition}", f"--sysroot={self.sysroot}", "-L", self.folder
-        rustc = [self.rustc, *_PROGRAM_OPTIONS.split(), *chosen]
+        rustc = [self.rustc, *_PROGRAM_OPTIONS.split(), *chosen, *options]
         if hosted:
             rustc += [f"--emit=obj={PROGRAM}.o", "--", file]
             return ["/bin/sh", "-c", _COMPILE_FOR_HOST, "sh", self.host, *rustc]
@@ -78,10 +87,17 @@ class Toolchain(Struct, frozen=True):
         library_path = _LIBRARY_PATH.get(sys.platform, "LD_LIBRARY_PATH"), os.pathsep.join(folders)
         names = _LINKER_VARIABLES.get(sys.platform, "").split()
         for_linker = ((name, os.environ[name]) for name in names if name in os.environ)
+        for_rustc = self.rustc, os.path.join(self.sysroot, "lib"), self.libraries, self.folder
+        for_projects = self.cargo, SYSTEM_CRATES, self.crates, str(_SCRIPTS)
         return Runtime(
-            readable=(self.rustc, os.path.join(self.sysroot, "lib"), self.libraries, self.folder),
+            readable=(*for_rustc, *filter(os.path.exists, for_projects)),
             environment=(library_path, *for_linker),
         )
+
+
+def script(name: str) -> tuple[str, ...]:
+    """The command for one of our scripts that run in the sandbox."""
+    return os.path.realpath(sys.executable), "-I", "-S", str(_SCRIPTS / name)
 
 
 def cannot_build(said: str) -> GraderFault:
@@ -108,14 +124,32 @@ def _find(chosen: str, cache: Path) -> Toolchain:
     # What is on PATH may be rustup's proxy, which is slow, and needs a home folder.
     rustc = os.path.realpath(shutil.which("rustc", path=os.path.join(sysroot, "bin")) or found)
     folder = cache / "rust" / _runtime_key(_checked_version(rustc))
-    if not _is_whole(folder):
+    if not is_whole(folder):
         _install_runtime(rustc, folder)
     if not all(os.access(path, os.X_OK) for path in folder.iterdir()):
         advice = "set ARCHIE_CACHE to a folder on a disk that is not mounted `noexec`"
         raise GraderFault(f"Rust's runtime in {folder} may not be run\n  help: {advice}")
     host = folder / "host"
     has_host = host.exists() and shutil.which("ld", path="/usr/bin:/bin")
-    return Toolchain(rustc, sysroot, libraries, str(folder), str(host) if has_host else "")
+    cargo = shutil.which("cargo", path=os.path.dirname(rustc))
+    return Toolchain(
+        rustc,
+        sysroot,
+        libraries,
+        str(folder),
+        host=str(host) if has_host else "",
+        cargo=os.path.realpath(cargo) if cargo else "",
+        crates=_crates_folder(cache),
+    )
+
+
+def _crates_folder(cache: Path) -> str:
+    """It must be there before a sandbox opens, or that would never see what is put in it."""
+    folder = cache / "rust-crates"
+    with suppress(OSError):
+        folder.mkdir(exist_ok=True)
+        folder.chmod(0o755)
+    return str(folder)
 
 
 def _locate(chosen: str) -> str:
@@ -168,7 +202,7 @@ def _checksum(folder: Path) -> bytes:
     return digest.hexdigest().encode()
 
 
-def _is_whole(folder: Path) -> bool:
+def is_whole(folder: Path) -> bool:
     try:
         return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
     except OSError:
@@ -183,8 +217,8 @@ def _install_runtime(rustc: str, folder: Path) -> None:
             draft = Path(scratch, "draft")
             draft.mkdir()
             _compile_runtime(rustc, draft, folder.parent)
-            _seal(draft)
-            if os.path.lexists(folder) and not _is_whole(folder):
+            seal(draft)
+            if os.path.lexists(folder) and not is_whole(folder):
                 with suppress(FileNotFoundError):
                     folder.rename(Path(scratch, "damaged"))
             with suppress(OSError):
@@ -212,7 +246,7 @@ def _compile_runtime(rustc: str, draft: Path, cache: Path) -> None:
         raise cannot_build(said)
 
 
-def _seal(draft: Path) -> None:
+def seal(draft: Path) -> None:
     for path in (draft, *draft.iterdir()):
         path.chmod(0o755)  # A worker may run as another user.
     (draft / _CHECKSUM).write_bytes(_checksum(draft))

@@ -7,7 +7,7 @@ use std::any::Any;
 use std::backtrace::Backtrace;
 use std::cell::RefCell;
 use std::fmt::{Debug, Display};
-use std::panic::{catch_unwind, resume_unwind, set_hook, AssertUnwindSafe};
+use std::panic::{catch_unwind, resume_unwind, set_hook, AssertUnwindSafe, Location};
 use std::sync::Mutex;
 use std::thread::{self, ThreadId};
 
@@ -77,7 +77,7 @@ pub fn reply_for(payload: Box<dyn Any + Send>, stop_clock: &dyn Fn()) -> String 
     }
 }
 
-fn message_of(payload: &(dyn Any + Send)) -> &str {
+pub(crate) fn message_of(payload: &(dyn Any + Send)) -> &str {
     let owned = payload.downcast_ref::<String>().map(String::as_str);
     owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("")
 }
@@ -90,6 +90,13 @@ pub struct Panic {
 }
 
 impl Panic {
+    pub fn at(location: Option<&Location>, message: &str) -> Panic {
+        let place = location.filter(|place| is_own(place.file()));
+        let place = place.map(|place| (place.file().into(), place.line()));
+        let place = place.ok_or_else(Backtrace::force_capture);
+        Panic { message: message.into(), place, thread: thread::current().id() }
+    }
+
     pub fn reply(&self, stop_clock: &dyn Fn()) -> String {
         let trace;
         let line = match &self.place {
@@ -117,10 +124,7 @@ pub fn watch_panics(tell: fn(&Panic)) {
         if kept.as_ref().is_some_and(|first| first.thread != thread) {
             return;
         }
-        let place = panic.location().filter(|place| is_own(place.file()));
-        let place = place.map(|place| (place.file().into(), place.line()));
-        let place = place.ok_or_else(Backtrace::force_capture);
-        tell(kept.insert(Panic { message: message_of(panic.payload()).into(), place, thread }))
+        tell(kept.insert(Panic::at(panic.location(), message_of(panic.payload()))))
     }));
 }
 

@@ -1,0 +1,86 @@
+"""A suite without its hidden tests, and without the helpers and data that only they use."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from grader.languages.rust import syntax
+from grader.languages.rust.suites.outline import Item, module_files, outline, without_items, words
+from grader.languages.suites import Unsuitable
+from grader.model.spec import Files
+from grader.model.suites import Suite, SuiteTest
+
+
+def without_tests(suite: Suite, hidden: Sequence[SuiteTest]) -> Suite:
+    modules = module_files(suite.files, suite.file)
+    sources = {file: suite.files[file] for file in modules}
+    doomed = _items_of_tests(sources, modules, hidden)
+    their_words: set[str] = set()
+    while any(doomed.values()):
+        their_words.update(*(words(item.node) for items in doomed.values() for item in items))
+        sources = {file: without_items(sources[file], doomed[file]) for file in sources}
+        unused = their_words - _words_in_use(sources)
+        doomed = {file: list(_orphans(sources[file], unused)) for file in sources}
+    return replace(suite, files=_still_named(suite, sources))
+
+
+def _items_of_tests(
+    sources: Files, modules: dict[str, tuple[str, ...]], hidden: Sequence[SuiteTest]
+) -> dict[str, list[Item]]:
+    everything = [(file, item) for file in sources for item in outline(sources[file])]
+    by_name = {"::".join([*modules[file], item.path]): (file, item) for file, item in everything}
+    root = next(iter(modules))
+    by_line = {item.line: (file, item) for file, item in everything if file == root}
+    doomed: dict[str, list[Item]] = {file: [] for file in sources}
+    for test in hidden:
+        found = by_name.get(test.name) or by_line.get(test.line)
+        if not found:
+            raise Unsuitable(f"I cannot see where `{test.name}` is written")
+        doomed[found[0]].append(found[1])
+    return doomed
+
+
+def _subject(item: Item) -> str:
+    """The name whose use keeps an item: for an `impl`, its type's."""
+    if item.node.type == "impl_item":
+        return syntax.written_type(item.node.child_by_field_name("type")).name
+    return item.name
+
+
+def _words_in_use(sources: Files) -> set[str]:
+    items = [item for source in sources.values() for item in outline(source)]
+    users = (item for item in items if not item.is_module)
+    return set().union(*(words(item.node) - {_subject(item)} for item in users))
+
+
+def _orphans(source: bytes, unused: set[str]) -> Iterator[Item]:
+    items = outline(source)
+    own_types = {item.name for item in items}
+    for item in items:
+        if item.is_module:
+            if _is_emptied(item):
+                yield item
+        elif _subject(item) in unused & own_types and not _acts_unnamed(item):
+            yield item
+
+
+def _acts_unnamed(item: Item) -> bool:
+    return item.is_test or any("global_allocator" in each for each in item.attributes)
+
+
+def _is_emptied(module: Item) -> bool:
+    body = module.node.child_by_field_name("body")
+    idle = ("use_declaration", "line_comment", "block_comment", "inner_attribute_item")
+    if body is None or "pub" in words(module.node):
+        return False
+    return all(part.type in idle for part in body.named_children)
+
+
+def _still_named(suite: Suite, sources: Files) -> Files:
+    kept = {file: sources[file] for file in module_files(sources, suite.file)}
+    text = b"\n".join(kept.values())
+    for file, data in suite.files.items():
+        if file not in sources and posixpath.basename(file).encode() + b'"' in text:
+            kept[file] = data
+    return kept

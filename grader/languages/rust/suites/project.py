@@ -1,0 +1,63 @@
+"""How rustc is called for a suite: as the instructor's Cargo.toml says, or plainly with none."""
+
+import json
+import posixpath
+from collections.abc import Sequence
+
+from grader.languages.base import Tools
+from grader.languages.rust import toolchain
+from grader.languages.rust.compiler import EDITIONS, Compilation, run_compiler
+from grader.languages.rust.crates import Crates, built_crates
+from grader.languages.rust.manifest import manifest_in
+from grader.model.spec import Files
+
+_OPTIONS = """--error-format=json -Awarnings -Cprefer-dynamic -Ccodegen-units=1
+-Cdebuginfo=line-tables-only -Cembed-bitcode=no"""
+
+
+class Project:
+    """`variables` are those that Cargo would set, for the compiler and for the tests."""
+
+    def __init__(self, provided: Files, tools: Tools) -> None:
+        self.manifest = manifest = manifest_in(provided)
+        self.editions = (manifest.edition,) if manifest else EDITIONS
+        self.variables: dict[str, str] = {}
+        self._tools = tools
+        self._crates = Crates()
+        if manifest:
+            self._crates = built_crates(manifest, provided, tools)
+            self.variables = {
+                "CARGO_MANIFEST_DIR": ".",
+                "CARGO_TARGET_TMPDIR": ".",
+                "CARGO_PKG_NAME": manifest.package,
+                "CARGO_PKG_VERSION": manifest.version,
+            }
+
+    def binaries(self, files: Files) -> dict[str, str]:
+        """The file of each, by its name."""
+        assert self.manifest
+        found = {self.manifest.package: "src/main.rs"}
+        for file in files:
+            if posixpath.dirname(file) == "src/bin":
+                found[posixpath.basename(file).removesuffix(".rs")] = file
+        return {
+            name: file for name, file in (found | self.manifest.binaries).items() if file in files
+        }
+
+    def compile(
+        self, files: Files, root: str, made: str, options: Sequence[str], edition: str = ""
+    ) -> Compilation:
+        found = toolchain.find()
+        command = [found.rustc, *_OPTIONS.split(), f"--sysroot={found.sysroot}", *options]
+        command += [f"--edition={edition or self.editions[0]}"]
+        command += self._crates.options(for_tests="--test" in options)
+        if "--test" in options:
+            command += ["-L", found.folder]
+        if self.manifest:
+            command += [*self.manifest.options, *self.manifest.lints]
+        command += ["-o", made, "--", root]
+        if self.variables and any(
+            b"CARGO_" in files[name] for name in files if name.endswith(".rs")
+        ):
+            command = [*toolchain.script("with_variables.py"), json.dumps(self.variables), *command]
+        return run_compiler(command, files, made, self._tools)
