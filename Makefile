@@ -11,11 +11,11 @@ demo: .venv/installed
 	@$(BIN)/python tools/demo.py $(ASSIGNMENTS)
 
 check: lint
-	sh tools/install-missing.sh racket rustc sandbox
+	sh tools/install-missing.sh racket rustc crates sandbox
 	ARCHIE_TEST_CACHE=$(CURDIR)/.venv/test-cache $(BIN)/pytest -q -n auto --dist loadfile -m 'not slow'
 
 test: lint
-	sh tools/install-missing.sh racket rustc sandbox chromium
+	sh tools/install-missing.sh racket rustc crates sandbox chromium
 	$(BIN)/pytest -q -n auto --dist loadfile
 
 # Not part of `make test`. It needs micromamba, and runs Windows CPython under Wine.

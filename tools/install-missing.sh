@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs whichever of the named tools are missing, with apt-get, and says so first.
-# Usage: install-missing.sh [racket] [rustc] [sandbox] [chromium] [venv] [wine]
+# Usage: install-missing.sh [racket] [rustc] [crates] [sandbox] [chromium] [venv] [wine]
 set -eu
 PATH="$PATH:$HOME/.cargo/bin:/sbin:/usr/sbin"
 
@@ -18,6 +18,9 @@ for tool in "$@"; do
         want libcairo2 libpangocairo-1.0-0 libjpeg-dev
       fi ;;
     rustc) { has rustc && has cc; } || want rustc gcc libc6-dev ;;
+    crates)
+      has cargo || want cargo
+      ls -d /usr/share/cargo/registry/itertools-* >/dev/null 2>&1 || want librust-itertools-dev ;;
     sandbox)
       if [ "$(uname)" = Linux ] && ! has bwrap; then want bubblewrap; fi
       if linux_lacks libseccomp.so; then want libseccomp2; fi ;;
