@@ -32,6 +32,7 @@ from grader.run.recording import record
 from grader.run.runner import Runner
 
 _RECORDED_STEPS = 400
+_STEPS_AROUND_A_BASE_CASE = 30
 _SECONDS = 5
 _SECONDS_IF_ENDLESS = 0.1
 _STEPS_TO_REACH_A_LATE_LOOP = 50_000
@@ -48,7 +49,7 @@ _LINES_AFTER = 8
 _NEVER_ENDED = (said.TimedOut, said.TooMuchOutput, said.OutOfMemory)
 
 _CYCLE_STARTS = "Note the values here."
-_CYCLE_CLOSES = "It has been here before with just these values. The same steps go on repeating."
+_CYCLE_CLOSES = "It is back here with the same values, as far as I see. These steps keep repeating."
 _STILL_GOING = "It was still going when I stopped following it here."
 _TOO_LONG = "It takes too many steps for me to follow it to its end."
 
@@ -83,7 +84,7 @@ class Tracer:
         most_steps = max(min(self.steps_left // 2, _LONGEST_TRACE_STEPS), _SHORTEST_TRACE_STEPS)
         shown = folded(steps, most_steps)
         self.steps_left -= len(shown)
-        source = tuple(_excerpts(shown, program.files, program.file))
+        source = tuple(_excerpts(shown, replay.sources, program.file))
         return replace(failure, trace=tuple(shown), trace_source=source)
 
 
@@ -117,14 +118,15 @@ class _Replay:
         self.files = files
         self.tracing = tracing
         self.notation = notation
+        self.sources = program.files
 
     def steps(self, graded: Observation) -> list[TraceStep]:
         if _never_ended(graded.event):
             return self._while_it_goes_on(graded.event)
         most = self.tracing.most_steps
-        found = self._record(most, most, _SECONDS)
+        found = self._record([(_RECORDED_STEPS, most)], most, _SECONDS)
         if found and not found[0].was_stopped and found[0].count > _RECORDED_STEPS:
-            found = self._record(max(found[0].count - _RECORDED_STEPS, 0), most, _SECONDS)
+            found = self._record(_gaps_in(found[0]), most, _SECONDS)
         if not found:
             return []
         recording, ending = found
@@ -133,7 +135,7 @@ class _Replay:
         return self._written(recording) if ending and _ended_alike(ending, graded) else []
 
     def _while_it_goes_on(self, event: Event) -> list[TraceStep]:
-        found = self._record(0, _RECORDED_STEPS, _SECONDS_IF_ENDLESS)
+        found = self._record([], _RECORDED_STEPS, _SECONDS_IF_ENDLESS)
         if not found:
             return []
         recording = found[0]
@@ -141,7 +143,8 @@ class _Replay:
         lines = [step.line for step in recording.steps] or [0]
         if recording.was_stopped and stuck_at and stuck_at[0] not in lines:
             late = _STEPS_TO_REACH_A_LATE_LOOP
-            if later := self._record(late, late + _RECORDED_STEPS, _SECONDS_IF_ENDLESS):
+            gaps = [(_RECORDED_STEPS, late)]
+            if later := self._record(gaps, late + _RECORDED_STEPS, _SECONDS_IF_ENDLESS):
                 recording = later[0]
         steps = self._written(recording)
         if not recording.was_stopped:
@@ -154,16 +157,18 @@ class _Replay:
         return _with_last_note(steps, _STILL_GOING)
 
     def _record(
-        self, resume_at: int, stop_at: int, seconds: float
+        self, gaps: list[tuple[int, int]], stop_at: int, seconds: float
     ) -> tuple[Recording, Observation | None] | None:
-        request = RecordCases(self.cases, self.files, _RECORDED_STEPS, resume_at, stop_at, seconds)
+        request = RecordCases(self.cases, self.files, tuple(gaps), stop_at, seconds)
         expressions = (step.expression for steps in self.cases for step in steps)
         only_programs = all(isinstance(each, RunProgram) for each in expressions)
         return record(self.runner, self.program, request, self.limits, only_programs=only_programs)
 
     def _written(self, recording: Recording) -> list[TraceStep]:
         """A worker is not trusted to have kept to any bound."""
-        recorded = recording.steps[: 2 * _RECORDED_STEPS]
+        if recording.lines:
+            self.sources = self.sources | {self.program.file: "\n".join(recording.lines).encode()}
+        recorded = recording.steps[: 3 * _RECORDED_STEPS]
         return [self._step(step) for step in recorded if 0 <= step.file < len(self.files)]
 
     def _step(self, step: RecordedStep) -> TraceStep:
@@ -194,6 +199,14 @@ class _Replay:
             clip(name, _NAME_CHARACTERS): clip(write(value, notation), _VALUE_CHARACTERS)
             for name, value in bindings[:_MOST_VARIABLES]
         }
+
+
+def _gaps_in(counted: Recording) -> list[tuple[int, int]]:
+    """All but its first steps, its last, and those around its deepest call."""
+    first, last = _RECORDED_STEPS, counted.count - _RECORDED_STEPS
+    near = _STEPS_AROUND_A_BASE_CASE
+    gaps = (first, min(counted.deepest_at - near, last)), (counted.deepest_at + near, last)
+    return [(max(start, first), end) for start, end in gaps if max(start, first) < end]
 
 
 def _ended_alike(recorded: Observation, graded: Observation) -> bool:

@@ -52,14 +52,14 @@ class TraceSource(Struct, frozen=True, omit_defaults=True, gc=False):
 class RecordCases(Struct, frozen=True, tag="trace", tag_field="do"):
     """As `Run`, and then one more reply: a `Recording` of what happened in `files`.
 
-    The first `first_steps` are recorded. Later ones are only counted, until step `resume_at`.
-    At step `stop_at`, or after `seconds` of CPU time, the worker sends its recording and exits.
+    Steps count from 1. Those after the start of one of the `gaps`, up to its end, are only counted.
+    At step `stop_at`, or after `seconds` of CPU time, the call is stopped. A worker that
+    cannot stop one sends its recording at once, and exits.
     """
 
     cases: tuple[Steps, ...]
     files: tuple[str, ...]
-    first_steps: int
-    resume_at: int
+    gaps: tuple[tuple[int, int], ...]
     stop_at: int
     seconds: float
 
@@ -84,8 +84,14 @@ class RecordedStep(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Recording(Node, frozen=True):
-    """`count` steps were taken in all. It `was_stopped` if the call did not get to its end."""
+    """`count` steps were taken in all. It `was_stopped` if the call did not get to its end.
+
+    Step `deepest_at` was the first call at the greatest depth.
+    `lines` are those of the graded file, where that is not plain text.
+    """
 
     steps: tuple[RecordedStep, ...]
     count: int
     was_stopped: bool
+    deepest_at: int
+    lines: tuple[str, ...] = ()

@@ -86,7 +86,7 @@ OTHERS = {
             return 1 + down(n - 1)
 
         def total(xs):
-            return down(60)
+            return down(600)
     """,
     "stuck": """
         def total(xs):
@@ -207,7 +207,7 @@ def test_what_is_left_out_is_counted_and_the_rest_is_still_true(results, student
     remaining = iter(plain)
     assert all(line in remaining for line in shown)
     assert (shown[:3], shown[-3:]) == (plain[:3], plain[-3:])
-    calls = 62 if student == "deep" else 1
+    calls = 602 if student == "deep" else 1
     assert sum(1 + step.get("skipped", 0) for step in trace) == len(plain) + 2 * calls
     assert len(trace) <= 80
 
@@ -232,16 +232,16 @@ def test_a_long_loop_keeps_its_first_and_last_rounds(results):
 
 
 def test_deep_recursion_keeps_its_base_case(results):
-    assert {"60", "0"} <= set(values_of(trace_of(results, "deep"), "n"))
+    assert {"600", "0"} <= set(values_of(trace_of(results, "deep"), "n"))
 
 
 def test_an_endless_loop_shows_the_state_that_repeats(results):
     last = trace_of(results, "stuck")[-1]
     assert (last["line"], last["variables"]["i"]) == (5, "1")
-    assert "just these values" in last["note"]
+    assert "same values" in last["note"]
     calls = [step for step in trace_of(results, "bottomless") if step["kind"] == "call"]
     assert len(calls) == 2
-    assert "just these values" in calls[-1]["note"]
+    assert "same values" in calls[-1]["note"]
 
 
 def test_a_loop_that_never_repeats_is_not_said_to(results):

@@ -17,6 +17,7 @@ from grader.storage.text import decode_text
 
 if TYPE_CHECKING:
     from grader.languages.analysis import Analyser, Run
+    from grader.languages.tracing import Tracing
     from grader.model.results import Note
 
 _BINARY = re.compile(rb'(#reader\(lib"read.ss""wxme"\))?WXME\d{4}')
@@ -74,6 +75,11 @@ class Racket(Language):
         from grader.languages.racket import hints
 
         return hints
+
+    def tracing(self) -> "Tracing":
+        from grader.languages.racket import tracing
+
+        return tracing
 
     def analyser(self) -> "Analyser":
         from grader.languages.racket import analysis

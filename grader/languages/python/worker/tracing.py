@@ -63,21 +63,21 @@ class _Recorder:
     def __init__(self, request: dict[str, Any], reply: Callable[[str], None]) -> None:
         self.reply = reply
         self.files = {name: index for index, name in enumerate(request["files"])}
-        self.first_steps: int = request["first_steps"]
-        self.resume_at: int = request["resume_at"]
+        self.gaps: list[list[int]] = request["gaps"]
         self.stop_at: int = request["stop_at"]
         self.deadline = _cpu_seconds() + request["seconds"]
-        self.deepest = sys.getrecursionlimit() - _SPARE_FRAMES
         self.steps: list[list[Any]] = []
         self.calls: list[_Call] = []
         self.count = 0
+        self.greatest_depth = 0
+        self.deepest_at = 0
         self.last_recorded = 0
         self.quiet_until = 0
         """Up to this step there is nothing to do but count."""
         self.stream: Any = None
 
     def send(self, *, was_stopped: bool) -> None:
-        self.reply(json.dumps(["recording", self.steps, self.count, was_stopped]))
+        self.reply(json.dumps(["recording", self.steps, self.count, was_stopped, self.deepest_at]))
 
     def stop(self) -> None:
         """An exception would not do, since the program could catch it and go on."""
@@ -98,9 +98,9 @@ class _Recorder:
             self.listen()
         call = _Call(file, len(self.calls))
         self.calls.append(call)
-        if call.depth > self.deepest:
-            self.deepest = sys.getrecursionlimit() - _SPARE_FRAMES
-            if call.depth > self.deepest:
+        if call.depth > self.greatest_depth:
+            self.greatest_depth, self.deepest_at = call.depth, self.count + 1
+            if call.depth > sys.getrecursionlimit() - _SPARE_FRAMES:
                 self.stop()
         if is_function and self.takes_step():
             self.record_call(call, frame)
@@ -139,16 +139,17 @@ class _Recorder:
         if self.count >= self.stop_at or _cpu_seconds() > self.deadline:
             self.stop()
         self.count += 1
-        if self.first_steps < self.count <= self.resume_at:
-            if not self.calls[-1].line_step:
-                self.go_quiet()
-            return False
+        for start, end in self.gaps:
+            if start < self.count <= end:
+                if not self.calls[-1].line_step:
+                    self.go_quiet(end)
+                return False
         return True
 
-    def go_quiet(self) -> None:
+    def go_quiet(self, gap_end: int) -> None:
         for call in self.calls:
             call.values = call.line_step = None
-        self.quiet_until = min(self.count + _STEPS_BETWEEN_CLOCKS, self.resume_at, self.stop_at)
+        self.quiet_until = min(self.count + _STEPS_BETWEEN_CLOCKS, gap_end, self.stop_at)
 
     def add(self, kind: str, line: int, call: _Call, *rest: Any) -> list[Any]:
         skipped, self.last_recorded = self.count - self.last_recorded - 1, self.count

@@ -3,7 +3,7 @@
 
 (require ffi/unsafe/vm
          "channel.rkt" "compiling.rkt" "expanding.rkt" "leftovers.rkt" "libraries.rkt"
-         "position.rkt" "program.rkt" "reading.rkt")
+         "position.rkt" "program.rkt" "reading.rkt" "tracing.rkt")
 (provide prepare work (struct-out service) use-service!)
 
 ;; What the worker readies beside the languages, and how it answers `load` and `run`.
@@ -70,6 +70,10 @@
      (unless (and has-run-cases? (has-leftovers?))
        ((service-load current-service) request)
        (serve-requests))]
+    [("trace")
+     (set! has-run-cases? #t)
+     (serve-trace request)
+     (serve-requests)]
     [("run")
      (set! has-run-cases? #t)
      ((service-run current-service) (hash-ref request "cases"))

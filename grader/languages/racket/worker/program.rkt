@@ -5,7 +5,7 @@
          "channel.rkt" "compiling.rkt" "errors.rkt" "expanding.rkt" "position.rkt" "reading.rkt"
          "reflection.rkt" "session.rkt" "steps.rkt" "values.rkt")
 (provide open-file load-program run-cases report-if-busy
-         (struct-out opened) attempt level trace)
+         (struct-out opened) attempt level trace opened-file expanded-body)
 
 ;; `lines` are #f unless the file is binary. `faults` are the forms that did not compile.
 (struct opened (name lines source faults compiled))
@@ -14,8 +14,11 @@
 (define deep-calls 20000)
 
 (define current-file #f)
+(define current-body '())
 (define running? #f)
 
+(define (opened-file) current-file)
+(define (expanded-body) current-body)
 (define (level) (level-of (source-language (opened-source current-file))))
 (define (program) (opened-compiled current-file))
 
@@ -43,6 +46,7 @@
 (define (compile-file name)
   (define written (read-source name))
   (define expanded (expand-source name written))
+  (set! current-body (expansion-body expanded))
   (opened name
           (binary-file-lines name)
           (source (expansion-language expanded) (source-forms written))
