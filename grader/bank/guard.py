@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from grader.model import cases
-from grader.model.cases import AsReference, Call, Case, Constant, Expression, Method, Step, Steps
+from grader.model.cases import Call, Case, Constant, Expression, Method, Step, Steps
 from grader.model.conformance import Misfit, bind, conform, signature_of, type_of
 from grader.model.interface import Class, Interface, Requirement, Signature, Type
 from grader.model.native import from_native, to_native
@@ -112,8 +112,8 @@ class Guard:
         expectations = []
         for step, expectation in zip(case.steps, case.expectations, strict=True):
             parts = list(_innermost_first(step.expression))
-            if isinstance(expectation, AsReference) and expectation.expression:
-                parts += _innermost_first(expectation.expression)
+            if answer := cases.answer_of(expectation):
+                parts += _innermost_first(answer)
             breach = yield from so_far.first_breach(parts)
             if not breach:
                 so_far.add(step)

@@ -14,6 +14,7 @@ from grader.model.cases import (
     AsReference,
     Case,
     Compares,
+    Constant,
     Equals,
     Expectation,
     Prints,
@@ -21,13 +22,15 @@ from grader.model.cases import (
     Raises,
     Step,
     Steps,
+    answer_of,
+    with_answer,
 )
 from grader.model.conformance import Misfit, conform, has_integers, scopes, signature_of, type_of
 from grader.model.errors import Place, SpecError, spec_error
 from grader.model.interface import Interface, Type
 from grader.model.spec import Files, Objective, Spec
 from grader.model.text import clip
-from grader.model.values import Value
+from grader.model.values import Value, children
 from grader.run.accidents import account, own_words
 from grader.run.program import Program, Unloadable
 from grader.run.runner import Runner
@@ -53,7 +56,7 @@ def asks(expectation: Expectation) -> bool:
     """Whether only the oracle knows the answer."""
     if isinstance(expectation, Prints):
         return expectation.text is None
-    return isinstance(expectation, AsReference)
+    return isinstance(expectation, AsReference) or answer_of(expectation) is not None
 
 
 def shown_steps(notation: Notation, steps: Steps) -> str:
@@ -64,9 +67,9 @@ def question(case: Case) -> Steps:
     """The steps to put to the oracle. An expected expression is a step after its own."""
     steps: list[Step] = []
     for step, expectation in zip(case.steps, case.expectations, strict=True):
-        steps.append(replace(step, observed=isinstance(expectation, AsReference)))
-        if isinstance(expectation, AsReference) and expectation.expression:
-            steps.append(Step(expectation.expression, observed=True))
+        steps.append(replace(step, observed=isinstance(expectation, AsReference | Compares)))
+        if answer := answer_of(expectation):
+            steps.append(Step(answer, observed=True))
     return tuple(steps)
 
 
@@ -118,7 +121,7 @@ class Oracle:
         self.runner = runner
         language = program.language
         self.judge = judge_for(spec, objective, language.name)
-        source = spec.references[language.name][program.file]
+        source = spec.references.get(language.name, {}).get(program.file, b"")
         self.notation = language.notation(spec.interface, program.file, source)
 
     def transcripts(
@@ -154,7 +157,7 @@ class Oracle:
         for index, (step, variables) in enumerate(scopes(case.steps, interface)):
             expectation = case.expectations[index]
             observation = next(observations, transcript[-1])
-            if isinstance(expectation, AsReference) and expectation.expression:
+            if answer_of(expectation):
                 of_answer = next(observations, transcript[-1])
                 if isinstance(observation.event, said.Returned):
                     observation = of_answer
@@ -172,18 +175,28 @@ class Oracle:
                     if step.binds:
                         return Case(case.steps[: index + 1], (*expectations, expectation))
             except _Unanswered as failure:
-                message = f"on {self.shown(case.steps[: index + 1])} the reference {failure.did}"
+                shown = self.shown(case.steps[: index + 1])
+                if self.program.language.name not in self.spec.references:
+                    raise spec_error(
+                        place, f"the answer {shown} {failure.did}", "mend it"
+                    ) from None
+                message = f"on {shown} the reference {failure.did}"
                 raise spec_error(place, message, failure.help) from None
             expectations.append(expectation)
         return Case(case.steps, tuple(expectations))
 
     def _answer(self, expectation: Expectation, value: Value, declared: Type) -> Expectation:
-        if not isinstance(expectation, AsReference):
+        if not asks(expectation):
             return expectation
         if not is_comparable(value):
             help = "check something plain about it, such as `list(...)` or `str(...)` of it"
             raise _Unanswered(
                 f"gives {clip(self.notation.value(value))}, which I cannot compare", help
+            )
+        if not isinstance(expectation, AsReference):
+            worked_out = map(Constant, children(value))
+            return with_answer(
+                expectation, lambda e: e if isinstance(e, Constant) else next(worked_out)
             )
         try:
             value = conform(value, declared, self.spec.interface, answer=True)
@@ -220,6 +233,7 @@ class Oracles:
         self.spec = spec
         self.runner = runner
         self._plain: dict[str, Program] = {}
+        self._blank: dict[str, Program] = {}
         self._instrumented: dict[str, Program] = {}
         self._probed: dict[str, Probed] = {}
 
@@ -234,6 +248,15 @@ class Oracles:
             files = reference_files(spec, name, file)
             self._plain[file] = Program(language, files, file, spec.interface)
         return Oracle(spec, objective, self._plain[file], self.runner)
+
+    def blank(self, objective: Objective) -> Oracle:
+        """A file that defines nothing, on which the instructor's own code can run."""
+        spec, language = self.spec, languages.get(objective.languages[0])
+        file = objective.file + language.suffix
+        if file not in self._blank:
+            files = spec.provided | {file: language.starter(Interface()).encode()}
+            self._blank[file] = Program(language, files, file, spec.interface)
+        return Oracle(spec, objective, self._blank[file], self.runner)
 
     def probed(self, objective: Objective) -> tuple[Oracle, Probed | None]:
         """The reference as it reports on itself, or plain where its language cannot."""

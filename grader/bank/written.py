@@ -25,11 +25,14 @@ from grader.model.cases import (
     AsReference,
     Call,
     Case,
+    Code,
+    ComparesUnlessObjects,
     Constant,
     Equals,
     Example,
     Expression,
     Method,
+    answer_of,
     parts,
     walk,
 )
@@ -52,6 +55,8 @@ class _Answered(Struct):
 
 
 def _callee(expression: Expression) -> str:
+    if isinstance(expression, Code):
+        return expression.source
     return expression.name if isinstance(expression, Call | Method) else ""
 
 
@@ -131,9 +136,18 @@ def _try_check_on_answers(spec: Spec, objective: Objective, entries: list[_Answe
 def _answer(spec: Spec, objective: Objective, example: Example, oracles: Oracles) -> Case:
     case = example.case
     _guard(spec, objective, example, oracles)
+    oracle = oracles.of(objective)
+    if any(isinstance(rule, ComparesUnlessObjects) for rule in case.expectations):
+        from grader.bank.code_answers import with_comparisons_placed
+
+        case = with_comparisons_placed(case, oracle)
+    if not oracle and any(map(answer_of, case.expectations)):
+        from grader.bank.code_answers import with_own_answers
+
+        case = with_own_answers(case, oracles.blank(objective), example.place)
     if not any(map(asks, case.expectations)):
         return case
-    if oracle := oracles.of(objective):
+    if oracle:
         [transcript] = oracle.transcripts([question(case)])
         return oracle.answered(case, transcript, example.place)
     # A bare call that leads up to a check needs no answer.

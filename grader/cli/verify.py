@@ -7,6 +7,7 @@ import click
 from grader.bank.objects import ignored_fields
 from grader.cli.console import has_colour, legible
 from grader.cli.output import report_error, say
+from grader.grading.assignment import names_to_define
 from grader.grading.diagnostics import Diagnostics
 from grader.model.errors import ArchieError
 from grader.model.results import Diagnosis
@@ -41,6 +42,8 @@ def _verify(spec: Path) -> int:
         bank = diagnostics.assignment.bank
         for problem in (*diagnostics.spec.warnings, *ignored_fields(diagnostics.spec, bank)):
             say(f"warning: {problem}")
+        for file, names in names_to_define(diagnostics.spec).items():
+            say(f"{spec}: in {file}, students must define {', '.join(names)}")
         return max(_tell(spec, diagnosis) for diagnosis in diagnostics.verify())
 
 

@@ -1,6 +1,6 @@
 """A spec with its bank: all that grading needs, and all that travels to another process."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -11,12 +11,13 @@ from grader.model.cases import (
     Code,
     Constant,
     Equals,
+    Expression,
     Method,
     expressions,
 )
 from grader.model.results import AssignmentText, ObjectiveText, as_score, exact
 from grader.model.spec import Objective, Spec, Subject
-from grader.model.values import Record, Value, children
+from grader.model.values import Record, Value, children, parts_of
 
 
 class Assignment(Struct, frozen=True):
@@ -46,6 +47,30 @@ def mission_of(spec: Spec) -> AssignmentText:
         task=spec.task,
         hint=spec.hint,
     )
+
+
+def names_to_define(spec: Spec) -> dict[str, list[str]]:
+    """By file: the functions, classes and variables that its examples cannot do without."""
+    by_file: dict[str, set[str]] = {}
+    for objective in spec.objectives:
+        names = by_file.setdefault(objective.file, set())
+        for item in (*objective.examples, *objective.hidden, *objective.explore):
+            if isinstance(item, Subject):
+                names.add(item.name)
+            else:
+                names.update(*map(_names_needed_by, expressions(item.case.steps)))
+    return {file: sorted(names, key=str.casefold) for file, names in by_file.items() if names}
+
+
+def _names_needed_by(part: Expression) -> Iterable[str]:
+    match part:
+        case Call(name, written=written) if "." not in name:
+            return [written or name]
+        case Code(needs=needs):
+            return needs
+        case Constant(value):
+            return [each.name for each in parts_of(value) if isinstance(each, Record)]
+    return ()
 
 
 def names_in(objective: Objective) -> Iterator[str]:

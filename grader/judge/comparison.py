@@ -55,6 +55,8 @@ def operands_of(rule: Compares, observed: Value, lower: Callable[[Value], Value]
 
 def is_met(rule: Compares, observed: Value, lower: Callable[[Value], Value]) -> bool:
     operands = operands_of(rule, observed, lower)
+    if _is_negative(rule) and _has_unexpected_object(rule, operands):
+        return False
     equality = Equality(Equals(None, rule.within))
     try:
         results = [
@@ -64,6 +66,18 @@ def is_met(rule: Compares, observed: Value, lower: Callable[[Value], Value]) -> 
     except _CannotCompare:
         return False
     return bool(results) and all(results) != rule.negated
+
+
+def _is_negative(rule: Compares) -> bool:
+    return rule.negated or "!=" in rule.operators or "not in" in rule.operators
+
+
+def _has_unexpected_object(rule: Compares, operands: list[Value]) -> bool:
+    """An object differs from every number, so `f(1) != 2` would be no test of it."""
+    bounds = [each.value for each in rule.operands if isinstance(each, Constant)]
+    if not bounds or not all(bound is not None and is_plain(bound) for bound in bounds):
+        return False
+    return any(isinstance(base_value(operand), Record) for operand in operands)
 
 
 def _holds(symbol: str, left: Value, right: Value, equality: Equality) -> bool:

@@ -12,8 +12,8 @@ from grader.model.errors import Place
 from grader.model.interface import Requirement
 from grader.model.values import Node, Value
 
-EQUALITY_TEST = "operator.__eq__"
-"""What `bool(a == b)` calls, so that the student's own `__eq__` decides."""
+FOR_HELPERS = "."
+"""What opens the name of an input of `Code` that is for its helpers, and not for its source."""
 
 
 class Constant(Node, frozen=True):
@@ -178,6 +178,16 @@ class Compares(Node, frozen=True):
     within: float | None = None
 
 
+class ComparesUnlessObjects(Compares, frozen=True):
+    """If the reference compares objects here, the step becomes `whole`, which must be true.
+
+    With no reference, their looks decide. No bank holds one.
+    """
+
+    whole: Expression | None = None
+    looks_like_objects: bool = False
+
+
 class AsReference(Node, frozen=True):
     """The oracle will say: the step's own value, or that of `expression`. No bank holds one."""
 
@@ -188,8 +198,9 @@ class AsReference(Node, frozen=True):
 
 
 Expectation: TypeAlias = (
-    Equals | EqualsExactly | Compares | Raises | Prints | PrintsLoosely | AsReference | None
-)
+    Equals | EqualsExactly | Compares | ComparesUnlessObjects | Raises | Prints | PrintsLoosely
+    | AsReference | None
+)  # fmt: skip
 Steps: TypeAlias = tuple[Step, ...]
 
 
@@ -279,6 +290,29 @@ def transform(expression: Expression, change: Callable[[Expression], Expression]
             named = tuple((name, transform(value, change)) for name, value in inputs)
             expression = replace(expression, inputs=named, calls=each(calls))
     return change(expression)
+
+
+def answer_of(expectation: Expectation) -> Expression | None:
+    """What the oracle must evaluate, beside the step itself. For a comparison, it is a list."""
+    if isinstance(expectation, Compares):
+        operands = (each for each in expectation.operands if each)
+        unknown = tuple(each for each in operands if not isinstance(each, Constant))
+        return Collection("list", unknown) if unknown else None
+    return expectation.expression if isinstance(expectation, AsReference) else None
+
+
+def with_answer(
+    expectation: Expectation, change: Callable[[Expression], Expression]
+) -> Expectation:
+    """Apply `change` to each expression that an expectation holds."""
+    if isinstance(expectation, ComparesUnlessObjects) and expectation.whole:
+        expectation = replace(expectation, whole=change(expectation.whole))
+    if isinstance(expectation, Compares):
+        operands = tuple(change(each) if each else None for each in expectation.operands)
+        return replace(expectation, operands=operands)
+    if isinstance(expectation, AsReference) and expectation.expression:
+        return replace(expectation, expression=change(expectation.expression))
+    return expectation
 
 
 def substitute(expression: Expression, known: Mapping[str, Expression]) -> Expression:

@@ -19,6 +19,7 @@ from grader.model.values import (
     Char,
     Dict,
     List,
+    Opaque,
     Record,
     Set,
     Symbol,
@@ -78,6 +79,8 @@ def _as_scalar(value: Value, option: Type, answer: bool) -> Value:
             fits_a_float = isinstance(value, int) and value.bit_length() < _FLOAT_BITS
             return float(number) if answer and fits_a_float else value
         case "char", str(text) | Char(text) if len(text) == 1:
+            return value
+        case "Callable", Opaque():
             return value
         case "Symbol", Symbol(text) | str(text):
             return Symbol(text)

@@ -32,6 +32,8 @@ class Type(Struct, frozen=True):
         parts = [str(argument) for argument in self.arguments]
         if self.name == "union":
             return " | ".join(parts)
+        if self.name == FUNCTION and parts:
+            return f"{FUNCTION}[[{', '.join(parts[:-1])}], {parts[-1]}]"
         if self.name == "tuple...":
             return f"tuple[{parts[0]}, ...]"
         parts += [repr(value) for value in self.values]
@@ -40,6 +42,8 @@ class Type(Struct, frozen=True):
 
 ANY = Type("Any")
 NOTHING = Type("None")
+FUNCTION = "Callable"
+"""The name of a function's type. Its `arguments`, if any, are its parameters, then its result."""
 
 
 class Requirement(Struct, frozen=True):

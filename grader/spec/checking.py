@@ -6,7 +6,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.model.cases import (
-    EQUALITY_TEST,
     AsReference,
     Call,
     Case,
@@ -28,15 +27,22 @@ from grader.model.errors import Place, Problem, SpecError, spec_error
 from grader.model.interface import NOTHING, Interface, Requirement, Signature, Type
 from grader.model.native import to_native
 from grader.model.values import Record, Value, children
+from grader.spec.borrowed import can_be_borrowed
 from grader.spec.fields import choose_from
 from grader.spec.hooks import holds, surroundings
 from grader.spec.interface import unknown_names
 
 
-def check_example(example: Example, interface: Interface, *, all_declared: bool) -> Example:
+def check_example(
+    example: Example, interface: Interface, *, all_declared: bool, may_borrow: bool = False
+) -> Example:
     """The example with its values as the interface types them. A bare call to what is declared
     to return nothing, or to return an object, expects nothing."""
     checker = _Checker(interface, example.place, all_declared)
+    if all_declared and may_borrow:
+        checker.may_borrow = any(
+            _is_declared(p, interface) for p in expressions(example.case.steps)
+        )
     for requirement in example.requires:
         if problems := unknown_names(requirement, set(example.holes), interface):
             raise SpecError(problems)
@@ -46,9 +52,22 @@ def check_example(example: Example, interface: Interface, *, all_declared: bool)
         checker.variables = variables
         steps.append(checker.step(step))
         expectations.append(checker.expectation(step.expression, expectation))
-    if not any(expectations) or not any(map(_runs_students_code, expressions(steps))):
+    if not any(expectations) or not _reaches_the_student(list(expressions(steps))):
         raise checks_nothing(example.place)
     return replace(example, case=Case(tuple(steps), tuple(expectations)))
+
+
+def _is_declared(part: Expression, interface: Interface) -> bool:
+    if isinstance(part, Code):
+        return bool(part.needs)
+    return isinstance(part, Call) and interface.signature(part.name) is not None
+
+
+def _reaches_the_student(parts: list[Expression]) -> bool:
+    if any(isinstance(part, Code) for part in parts):
+        # A method may be that of a helper's own object.
+        parts = [part for part in parts if not isinstance(part, Method)]
+    return any(map(_runs_students_code, parts))
 
 
 def _runs_students_code(part: Expression) -> bool:
@@ -68,6 +87,7 @@ class _Checker:
         self.interface = interface
         self.place = place
         self.all_declared = all_declared
+        self.may_borrow = False
         self.variables: dict[str, Type] = {}
         self.known: dict[str, Value] = {}
         """Variables that still hold the constant that they were given."""
@@ -100,7 +120,8 @@ class _Checker:
             if owner not in self.interface.classes or expression.name.startswith("__"):
                 return expression
             known = list(self.interface.classes[owner].methods)
-        if self.all_declared and expression.name != EQUALITY_TEST:
+        is_borrowed = isinstance(expression, Call) and can_be_borrowed(expression.name)
+        if self.all_declared and not (self.may_borrow and is_borrowed):
             help = choose_from(expression.name, known, "name") or "declare it under `interface`"
             raise spec_error(self.place, f"the interface has no `{expression.name}`", help)
         return expression

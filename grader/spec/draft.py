@@ -12,6 +12,7 @@ from grader.model.cases import (
     Case,
     Code,
     Collection,
+    ComparesUnlessObjects,
     Constant,
     Equals,
     Example,
@@ -40,7 +41,7 @@ _UNSET = (
     "set it in an earlier step, or under `constants`. Under `examples: |` each line is an example "
     "of its own, so join steps with `;`"
 )
-_SPELT = {"true": "True", "false": "False", "null": "None", "none": "None"}
+MISSPELT = {"true": "True", "false": "False", "null": "None", "none": "None"}
 
 
 class Draft:
@@ -67,7 +68,8 @@ class Draft:
         self.requires: list[Requirement] = []
         self.holes: dict[str, None] = {}
         self.variables: set[str] = set()
-        self.counters: dict[str, int] = {}
+        self.counters: dict[str, Value] = {}
+        self.called: set[str] = set()
         self.used: set[str] = set()
 
     def takes_code(self, language: str) -> bool:
@@ -86,7 +88,7 @@ class Draft:
             return Variable(name)
         if name in self.constants:
             constant = self.constants[name]
-            if isinstance(constant, Constant) and not _changeable(constant.value):
+            if isinstance(constant, Constant) and not is_changeable(constant.value):
                 return constant
             self.used.add(name)
         elif self.takes_holes:
@@ -96,8 +98,8 @@ class Draft:
         return Variable(name)
 
     def _help_for_unset(self, name: str) -> str:
-        if name in _SPELT:
-            return f"write `{_SPELT[name]}`"
+        if name in MISSPELT:
+            return f"write `{MISSPELT[name]}`"
         similar = nearest(name, [*self.variables, *self.constants])
         return f"a similar name is `{similar}`" if similar else _UNSET
 
@@ -176,9 +178,14 @@ class Draft:
             steps += [
                 replace(step, expression=self.resolved(step.expression)) for step in self.steps
             ]
-        expectations = (*[None] * len(shared), *self.expectations)
+        expectations = (*[None] * len(shared), *map(self._finished, self.expectations))
         case = Case(tuple(steps or self.steps), expectations)
         return Example(case, place, tuple(self.holes), tuple(self.requires))
+
+    def _finished(self, expectation: Expectation) -> Expectation:
+        if isinstance(expectation, ComparesUnlessObjects) and expectation.whole:
+            return replace(expectation, whole=self.resolved(expectation.whole))
+        return expectation
 
     def define(self, name: str, expression: Expression) -> None:
         """Add to the spec's constants."""
@@ -198,7 +205,7 @@ def raises(kind: str, pattern: str) -> Raises:
     return Raises(kind, pattern)
 
 
-def _changeable(value: Value) -> bool:
+def is_changeable(value: Value) -> bool:
     if isinstance(value, Tuple):
-        return any(map(_changeable, children(value)))
+        return any(map(is_changeable, children(value)))
     return isinstance(value, List | Set | Dict | Record)

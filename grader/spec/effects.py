@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from grader.model.cases import (
-    EQUALITY_TEST,
     AsReference,
     Call,
+    Code,
+    Compares,
     Equals,
     Example,
     Expectation,
@@ -22,7 +23,8 @@ from grader.model.interface import INTEGERS, NOTHING, Interface, Type
 from grader.model.spec import Objective, Spec, Subject
 from grader.model.suites import SUITE_KEYS
 from grader.model.values import Record, as_number, parts_of
-from grader.spec.borrowed import reference_trees
+from grader.spec.borrowed import reference_sources
+from grader.spec.python_reference import trees_of
 
 KEYS_THAT_CAN_BE_IDLE = ("check", "within", "numbers", "inputs", "partial", "limits")
 
@@ -31,7 +33,8 @@ def may_check_values(items: tuple[Example | Subject, ...], interface: Interface)
     """Whether any of these compares a value, or may once the reference has answered."""
     for item in items:
         if isinstance(item, Example):
-            if any(isinstance(rule, Equals | AsReference) for rule in item.case.expectations):
+            rules = item.case.expectations
+            if any(isinstance(rule, Equals | Compares | AsReference) for rule in rules):
                 return True
         elif not _only_prints(item, interface):
             return True
@@ -76,6 +79,7 @@ def _reasons(objective: Objective, interface: Interface, *, has_suites: bool) ->
         return reasons
     checks = [check for item in items for check in _checks_of(item, interface)]
     values = [check for check in checks if isinstance(check.rule, Equals | AsReference)]
+    values += [c._replace(is_call=False) for c in checks if isinstance(c.rule, Compares)]
     reaches_output = not values and any(isinstance(check.rule, Prints) for check in checks)
     return reasons | _reasons_among(values, objective, interface, reaches_output=reaches_output)
 
@@ -129,6 +133,8 @@ def _takes_tolerance(value: _CheckedStep, interface: Interface) -> bool:
         case Equals(answer, None):
             # A record may stand for a number, or take more fields from the reference.
             return any(as_number(p) is not None or isinstance(p, Record) for p in parts_of(answer))
+        case Compares(operators):
+            return not {"==", "!=", "in", "not in"}.isdisjoint(operators)
         case AsReference(within=None):
             may_hold_numbers = {"Any", "float", "Literal", *INTEGERS, *interface.classes}
             return not may_hold_numbers.isdisjoint(mentioned(value.declared, interface))
@@ -145,7 +151,7 @@ def uncalled_equality(spec: Spec) -> Iterator[Problem]:
     """`a == b` is our own comparison, so it says nothing of a student's `__eq__`."""
     examples = [each for o in spec.objectives for each in (*o.examples, *o.hidden)]
     comparing = [example for example in examples if _compares_two_objects(example)]
-    if not comparing or any(EQUALITY_TEST in _called(example) for example in examples):
+    if not comparing or any(map(_has_equality_in_code, examples)):
         return
     classes = _classes_with_equality(spec)
     for example in comparing:
@@ -154,6 +160,11 @@ def uncalled_equality(spec: Spec) -> Iterator[Problem]:
             help = "to test the student's `__eq__`, write `bool(a == b) is True`"
             yield Problem(example.place, message, help, "uncalled_equality")
             return
+
+
+def _has_equality_in_code(example: Example) -> bool:
+    codes = (part for part in expressions(example.case.steps) if isinstance(part, Code))
+    return any(" == " in code.source for code in codes)
 
 
 def _called(example: Example) -> set[str]:
@@ -174,7 +185,7 @@ def _classes_with_equality(spec: Spec) -> set[str]:
     declared = {name for name, each in spec.interface.classes.items() if "__eq__" in each.methods}
     return declared | {
         node.name
-        for tree in reference_trees(spec)
+        for tree in trees_of(reference_sources(spec))
         for node in tree.body
         if isinstance(node, ast.ClassDef)
         and any(isinstance(line, ast.FunctionDef) and line.name == "__eq__" for line in node.body)

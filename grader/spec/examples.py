@@ -4,19 +4,19 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import takewhile
 from typing import TypeAlias
 
 from grader.model.cases import Example, Expression
 from grader.model.errors import Place, spec_error
 from grader.model.interface import Interface
-from grader.model.spec import Subject
-from grader.spec import check_expect, python_notation
+from grader.model.spec import SPEC_LANGUAGE, Subject
+from grader.spec import check_expect, python_lines, python_notation
 from grader.spec.code import CodeContext
 from grader.spec.document import Items, Keys, Node, Text
 from grader.spec.draft import Draft
 from grader.spec.fields import Problems, scalar
 from grader.spec.folding import Unfoldable
+from grader.spec.python_holes import without_false_holes
 from grader.spec.racket_names import VariableNames
 
 Piece: TypeAlias = tuple[Place, str, Callable[[Draft], None]]
@@ -82,7 +82,10 @@ class ExampleReader:
                     continue
                 draft = self._draft(languages, holes=holes)
                 read(draft)
-                yield draft.finish(place)
+                example = draft.finish(place)
+                if example.holes and draft.takes_code(SPEC_LANGUAGE):
+                    example = without_false_holes(example, draft)
+                yield example
 
 
 def _bare_names(source: str) -> list[str]:
@@ -126,30 +129,37 @@ def sources_of(node: Node) -> list[str]:
     return [source for _, source, _ in _pieces(node)]
 
 
+def opens_with_form(source: str, position: int = 0) -> bool:
+    """Whether an example is in check-expect notation."""
+    start = check_expect.skip_space(source, position)
+    return source.startswith("(", start) and not python_lines.is_python(source, start)
+
+
 def _read_item(item: Node, draft: Draft) -> None:
     text = _as_meant(item)
-    if text.text.startswith("(", check_expect.skip_space(text.text, 0)):
+    if opens_with_form(text.text):
         for form in check_expect.forms_of(text):
             check_expect.Reader(text, draft).statement(form)
     else:
-        python_notation.read_steps(text, list(python_notation.lines_of(text.text)), draft)
+        python_notation.read_steps(text, list(python_lines.lines_of(text.text)), draft)
 
 
 def _block(text: Text) -> Iterator[Piece]:
     source, position = text.text, 0
     while (start := check_expect.skip_space(source, position)) < len(source):
-        if source[start] == "(":
+        if opens_with_form(source, start):
             form = check_expect.form_at(text, start)
             position = form.end
             yield text.place_at(start), source[start:position], partial(_read_form, text, form)
             continue
-        lines = [python_notation.line_at(source, start)]
+        lines = [python_lines.line_at(source, start)]
         position = lines[0].end
         if not lines[0].spans:
             continue
-        if source[slice(*lines[0].spans[-1])].rstrip().endswith(":"):
+        if python_lines.opens_block(source, lines[0]):
             # The indented steps of a loop belong to the example that opens it.
-            lines += takewhile(lambda line: line.indent, python_notation.lines_of(source, position))
+            later = python_lines.lines_of(source, position)
+            lines += python_lines.rest_of_block(source, lines[0], later, 0)
             position = lines[-1].end
         read = partial(python_notation.read_steps, text, lines)
         yield text.place_at(start), source[start:position], read

@@ -9,9 +9,11 @@ from grader.model.cases import Collection, Constant, Expression
 from grader.model.native import from_native, to_native
 from grader.model.values import (
     MAX_DEPTH,
+    Bytes,
     Dict,
     List,
     Number,
+    Record,
     Set,
     Tuple,
     Value,
@@ -83,6 +85,13 @@ def collection(
         return Constant(Dict(tuple({to_native(pair[0]): pair for pair in pairs}.values())))
     except TypeError:
         raise Unfoldable("a list or dict cannot be a key, or an item of a set") from None
+
+
+def applies(symbol: str, left: Value, right: Value) -> bool:
+    """Whether `operate` knows this use of an operator. Python has others, as in `"%d" % 1`."""
+    if isinstance(left, Record | Set) or isinstance(right, Record | Set):
+        return False
+    return not (symbol == "%" and isinstance(left, str | Bytes))
 
 
 def operate(symbol: str, left: Value, right: Value) -> Value:

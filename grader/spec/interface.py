@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from grader.model.errors import Problem, SpecError, spec_error
 from grader.model.interface import (
     ANY,
+    FUNCTION,
     NOTHING,
     SCALARS,
     Class,
@@ -22,7 +23,7 @@ from grader.model.values import Value
 from grader.spec.document import Text
 from grader.spec.draft import Draft
 from grader.spec.fields import Problems, choose_from
-from grader.spec.python_notation import Reader
+from grader.spec.python_expressions import ExpressionReader
 from grader.spec.syntax import Snippet
 
 _HELP = "write Python stubs under `interface: |`, such as `def f(n: int) -> int: ...`"
@@ -179,7 +180,7 @@ class _InterfaceReader:
         return Parameter(name, declared, bool(default), self.value(default) if default else None)
 
     def value(self, node: ast.expr) -> Value:
-        return Reader(self.snippet, Draft(self.interface, {})).constant(node)
+        return ExpressionReader(self.snippet, Draft(self.interface, {})).constant(node)
 
     def clauses(
         self, body: list[ast.stmt], known: set[str]
@@ -227,6 +228,8 @@ class _InterfaceReader:
                 return Type(_RUST_SCALARS[name])
             case ast.Name("list" | "set" | "dict" as name):
                 return Type(name, (ANY,) * _ARITIES[name])
+            case ast.Name("Callable"):
+                return Type(FUNCTION)
             case ast.Name("tuple"):
                 return Type("tuple...", (ANY,))
             case ast.BinOp(left, ast.BitOr(), right):
@@ -245,6 +248,10 @@ class _InterfaceReader:
         match name, parts:
             case "literal", [_, *_]:
                 return Type("Literal", values=tuple(map(self.value, parts)))
+            case "callable", [ast.List(parameters), result]:
+                return Type(FUNCTION, tuple(map(self.type, (*parameters, result))))
+            case "callable", [ast.Constant(EllipsisType()), _]:
+                return Type(FUNCTION)
             case "optional", [inner]:
                 return _union([self.type(inner), NOTHING])
             case "union", [_, *_]:

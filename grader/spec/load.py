@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader import languages
 from grader.languages.base import Inexpressible
-from grader.model.cases import EQUALITY_TEST, Builtin, Call, Code, Example, expressions
+from grader.model.cases import Builtin, Code, Example, expressions
 from grader.model.errors import InputError, Place, Problem, SpecError, spec_error
 from grader.model.interface import Interface
 from grader.model.spec import SPEC_LANGUAGE, TEST_LIMITS, Fault, Files, Limits, Spec, for_language
@@ -180,7 +180,6 @@ def _check_languages(spec: Spec, fields: Fields) -> None:
             for example in (*objective.examples, *objective.hidden, *objective.explore):
                 try:
                     if isinstance(example, Example):
-                        _refuse_equality_tests(example, name)
                         _refuse_code(example, name)
                         _refuse_results(example, name)
                         language.adapt(example.case.steps, spec.interface)
@@ -202,14 +201,6 @@ def _refuse_results(example: Example, language: str) -> None:
     has_result = any(isinstance(each, Builtin) and each.name == "result" for each in tested)
     if has_result and not languages.get(language).has_results:
         raise Inexpressible("it has no `Ok` or `Err`, though `raises(...)` serves every language")
-
-
-def _refuse_equality_tests(example: Example, language: str) -> None:
-    if language == SPEC_LANGUAGE:
-        return
-    for part in expressions(example.case.steps):
-        if isinstance(part, Call) and part.name == EQUALITY_TEST:
-            raise Inexpressible("`bool(a == b)` calls Python's `__eq__`")
 
 
 def _starters(spec: Spec, folder: Path, fields: Fields) -> dict[str, Files]:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from grader import languages
 from grader.model.cases import Example
 from grader.model.errors import Place, Problem, spec_error
-from grader.model.spec import Limits, Objective, Subject
+from grader.model.spec import SPEC_LANGUAGE, Limits, Objective, Subject
 from grader.model.suites import SUITE_KEYS
 from grader.spec import fields as read
 from grader.spec.checking import check_example
@@ -153,7 +153,9 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
 
     def checked(example: Example) -> Example:
         with problems.caught():
-            return check_example(example, interface, all_declared=all_declared)
+            return check_example(
+                example, interface, all_declared=all_declared, may_borrow=ours == (SPEC_LANGUAGE,)
+            )
         return example
 
     def written(key: str) -> tuple[Example, ...]:

@@ -1,111 +1,36 @@
-"""Examples in Python notation. Python's parser reads each step, and a closed set of its forms
-becomes the tree; nothing is evaluated. `docs/spec.md` has the grammar."""
+"""The steps and checks of examples in Python notation. `docs/spec.md` has the grammar."""
 
 import ast
-import math
 import re
 from collections.abc import Iterator
 
-from msgspec import Struct
-
 from grader.model.cases import (
-    EQUALITY_TEST,
     AsReference,
-    Attribute,
     Builtin,
-    Call,
+    Code,
     Constant,
     Equals,
     Expectation,
     Expression,
-    Index,
     Method,
     Prints,
     RunProgram,
     Step,
+    walk,
 )
 from grader.model.conformance import scopes, signature_of
-from grader.model.errors import SpecError, spec_error
+from grader.model.errors import spec_error
 from grader.model.interface import ANY, Requirement
-from grader.model.values import (
-    Bytes,
-    List,
-    Record,
-    Set,
-    Symbol,
-    Tuple,
-    Value,
-    as_number,
-    from_number,
-)
-from grader.spec import folding
+from grader.model.values import List, Record, Tuple, Value, as_number, children
+from grader.spec import folding, python_comparisons
 from grader.spec.document import Text
-from grader.spec.draft import MAX_STEPS, Draft, raises
+from grader.spec.draft import MAX_STEPS, Draft, is_changeable, raises
 from grader.spec.fields import choose_from
+from grader.spec.python_expressions import HELP, ExpressionReader
+from grader.spec.python_lines import Line, opens_block, rest_of_block
 from grader.spec.syntax import Snippet, is_call_to
 
-_HELP = (
-    "write steps such as `x = f(1)` and `g(x) == 2`, split by `;`. For an example on each line, "
-    "open with `examples: |`"
-)
-_TOKEN = re.compile(
-    r"""
-    (?P<string> '''(?:\\.|[^\\])*?''' | \"\"\"(?:\\.|[^\\])*?\"\"\"
-              | '(?:\\.|[^\\'\n])*' | "(?:\\.|[^\\"\n])*" )
-    | (?P<comment> \#[^\n]* ) | \\\n | [][(){};\n] | \Z
-    """,
-    re.VERBOSE | re.DOTALL,
-)
-_OPERATORS = {
-    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/",
-    ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
-}  # fmt: skip
-_DEEPEST_INDENT = 200
-_MATH = {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan}
-
-
-class Line(Struct):
-    """A logical line, as the (start, end) of each step on it."""
-
-    indent: int
-    spans: list[tuple[int, int]]
-    end: int
-
-
-def line_at(source: str, start: int) -> Line:
-    opening = source[start : start + _DEEPEST_INDENT]
-    line = Line(indent=len(opening) - len(opening.lstrip(" ")), spans=[], end=0)
-    depth = 0
-    for token in _TOKEN.finditer(source, start):
-        mark = token[0]
-        if mark in ("(", "[", "{"):
-            depth += 1
-        elif mark in (")", "]", "}"):
-            depth -= 1
-        if not mark or (depth <= 0 and (mark in (";", "\n") or token["comment"])):
-            piece = source[start : token.start()]
-            if piece.strip():
-                line.spans.append((token.start() - len(piece.lstrip()), token.start()))
-            start = line.end = token.end()
-            if mark in ("", "\n"):
-                break
-    return line
-
-
-def lines_of(source: str, start: int = 0) -> Iterator[Line]:
-    while start < len(source):
-        line = line_at(source, start)
-        start = line.end
-        if line.spans:
-            yield line
-
-
-def without_comments(source: str) -> str:
-    kept, start = "", 0
-    for token in _TOKEN.finditer(source):
-        if token["comment"]:
-            kept, start = kept + source[start : token.start()].rstrip(" \t"), token.end()
-    return (kept + source[start:]).strip()
+_JUMP = re.compile(r"(?:^|:)\s*(?:break|continue)\s*$", re.MULTILINE)
 
 
 def read_steps(text: Text, lines: list[Line], draft: Draft) -> None:
@@ -113,62 +38,107 @@ def read_steps(text: Text, lines: list[Line], draft: Draft) -> None:
     while position < len(lines):
         line = lines[position]
         position += 1
-        for start, end in line.spans:
+        block: list[Line] = []
+        if opens_block(text.text, line):
+            later = (lines[index] for index in range(position, len(lines)))
+            block = rest_of_block(text.text, line, later, line.indent)
+            position += len(block)
+        for start, end in line.spans[:-1] if block else line.spans:
             source = text.text[start:end].rstrip()
-            if not source.startswith("for ") or not source.endswith(":"):
-                if source.startswith("for ") and line.spans[1:] and lines[1:]:
-                    help = "put the loop's steps on indented lines below the `for`"
-                    raise spec_error(text.place_at(start), "a `;` would end this loop", help)
-                Reader(Snippet(text, start, source, _HELP), draft).statements()
-                continue
-            first = position
-            while position < len(lines) and lines[position].indent > line.indent:
-                position += 1
-            reader = Reader(Snippet(text, start, source + " pass", _HELP), draft)
-            if first == position:
-                raise spec_error(text.place_at(start), "this loop has no steps", _HELP)
-            for _ in reader.rounds(reader.snippet.body[0]):
-                read_steps(text, lines[first:position], draft)
+            if source.startswith("for ") and source.endswith(":"):
+                raise spec_error(text.place_at(start), "this loop has no steps", HELP)
+            if source.startswith("for ") and line.spans[1:] and lines[1:]:
+                help = "put the loop's steps on indented lines below the `for`"
+                raise spec_error(text.place_at(start), "a `;` would end this loop", help)
+            Reader(Snippet(text, start, source, HELP), draft).statements()
+        if block:
+            _read_block(text, line, block, draft)
 
 
-class Reader:
-    def __init__(self, snippet: Snippet, draft: Draft) -> None:
-        self.snippet = snippet
-        self.draft = draft
+def _read_block(text: Text, opener: Line, block: list[Line], draft: Draft) -> None:
+    """A loop over constants is unrolled, so that it can hold checks. Any other block is code."""
+    start, end = opener.spans[-1]
+    heading = text.text[start:end].rstrip()
+    is_loop = heading.startswith("for ") and heading.endswith(":")
+    if is_loop and all(line.indent > opener.indent for line in block):
+        body = "\n".join(text.text[slice(*span)] for line in block for span in line.spans)
+        reader = Reader(Snippet(text, start, heading + " pass", HELP), draft)
+        [loop] = reader.snippet.body
+        if isinstance(loop, ast.For) and not _JUMP.search(body) and (items := reader.items(loop)):
+            for _ in reader.rounds(loop, items, body):
+                read_steps(text, block, draft)
+            return
+    source = text.text[start : block[-1].spans[-1][1]].replace("\n" + " " * opener.indent, "\n")
+    Reader(Snippet(text, start, source, HELP), draft).statements()
 
-    def outside(self, node: ast.AST, help: str = _HELP) -> SpecError:
-        written = self.snippet.written(node).split("\n")[0][:60]
-        return self.snippet.error(node, f"an example cannot hold `{written}`", help)
 
+class Reader(ExpressionReader):
     def statements(self) -> None:
         for node in self.snippet.body:
             self.statement(node)
 
-    def rounds(self, node: ast.stmt) -> Iterator[None]:
-        match node:
-            case ast.For(ast.Name(name), ast.Call(ast.Name("range"), bounds, []), orelse=[]):
+    def items(self, loop: ast.For) -> range | tuple[Value, ...]:
+        """What a loop runs over, if it can be unrolled."""
+        match loop:
+            case ast.For(orelse=[_, *_]):
+                return ()
+            case ast.For(ast.Name(), ast.Call(ast.Name("range"), bounds, [])):
+                if not all(map(self.is_constant, bounds)):
+                    return ()
                 numbers = folding.counting([self.constant(bound) for bound in bounds])
                 if not 0 < len(numbers) <= MAX_STEPS:
-                    raise self.outside(node, f"a loop runs from 1 to {MAX_STEPS:,} times")
-                for number in numbers:
-                    self.draft.counters[name] = number
-                    yield
-                self.draft.counters.pop(name, None)
+                    raise self.outside(loop, f"a loop runs from 1 to {MAX_STEPS:,} times")
+                return numbers
+        self.require_code(loop)
+        match self.constant(loop.iter) if self.is_constant(loop.iter) else None:
+            case List(items) | Tuple(items):
+                return items
+            case str(letters):
+                return tuple(letters)
+        return ()
+
+    def is_constant(self, node: ast.expr) -> bool:
+        if isinstance(node, ast.Starred):
+            return False
+        return isinstance(self.draft.resolved(self.expression(node)), Constant)
+
+    def rounds(self, loop: ast.For, items: range | tuple[Value, ...], body: str) -> Iterator[None]:
+        """The loop's names stand for constants, so that an answer among them stays an answer."""
+        draft = self.draft
+        for item in items:
+            named = dict(self._unpacked(loop.target, item))
+            for name, value in named.items():
+                if is_changeable(value) and len(re.findall(rf"\b{name}\b", body)) > 1:
+                    draft.add(Step(Constant(value), name), None)
+                else:
+                    draft.counters[name] = value
+            yield
+            for name in named:
+                draft.counters.pop(name, None)
+
+    def _unpacked(self, target: ast.expr, value: Value) -> Iterator[tuple[str, Value]]:
+        match target:
+            case ast.Name(name):
+                yield name, value
+            case ast.Tuple(targets) | ast.List(targets) if len(targets) == len(children(value)):
+                for inner, part in zip(targets, children(value), strict=True):
+                    yield from self._unpacked(inner, part)
             case _:
-                raise self.outside(node, "a loop is `for _ in range(n): step`")
+                raise self.outside(target, "give the loop one name for each part of an item")
 
     def statement(self, node: ast.stmt) -> None:
+        self.already_read.clear()
         add = self.draft.add
         match node:
-            case ast.For(body=body):
-                for _ in self.rounds(node):
-                    self.statement(body[0])
+            case ast.For(body=[only]) if items := self.items(node):
+                for _ in self.rounds(node, items, self.snippet.written(only)):
+                    self.statement(only)
             case ast.Assign([ast.Name(name)], value):
-                add(Step(self.expression(value), name), None)
+                self.assignment(node, name, self.expression(value))
             case ast.Assign([ast.Attribute(target, name)], value):
                 arguments: tuple[Expression, ...] = Constant(name), self.expression(value)
                 add(Step(Method(self.expression(target), "__setattr__", arguments)), None)
-            case ast.Assign([ast.Subscript(target, index)], value):
+            case ast.Assign([ast.Subscript(target, index)], value) if not _has_slice(index):
                 arguments = self.expression(index), self.expression(value)
                 add(Step(Method(self.expression(target), "__setitem__", arguments)), None)
             case ast.Expr(ast.Call(ast.Name("requires"), [condition], [])):
@@ -178,13 +148,43 @@ class Reader:
                 self.draft.requires.append(Requirement(written, self.snippet.place(condition)))
             case ast.Expr(test) | ast.Assert(test, None):
                 self.check(test, asserted=isinstance(node, ast.Assert))
+            case ast.Assert(test) if self.takes_code:
+                self.check(test, asserted=True)
             case _:
-                raise self.outside(node)
+                self.code_statement(node)
+
+    def assignment(self, node: ast.stmt, name: str, value: Expression) -> None:
+        if self.draft.is_constants and any(isinstance(part, Code) for part in walk(value)):
+            self.maker.add_helper(node, self.snippet)
+        else:
+            self.draft.add(Step(value, name), None)
+
+    def code_statement(self, node: ast.stmt) -> None:
+        self.require_code(node)
+        if self.draft.is_constants:
+            self.maker.add_helper(node, self.snippet)
+            return
+        if check := next(_checks_within(node), None):
+            help = (
+                "a check stands alone, or in a loop over constants. Keep a result in a variable, "
+                "and check it afterwards"
+            )
+            raise self.outside(check, help)
+        self.draft.add(Step(self.code(node)), None)
 
     def check(self, node: ast.expr, *, asserted: bool) -> None:
+        if self.takes_code and python_comparisons.is_conjunction(node):
+            assert isinstance(node, ast.BoolOp)
+            for part in node.values:
+                self.check(part, asserted=True)
+            return
+        if python_comparisons.is_open_comparison(node):
+            self.require_code(node)
+            self.draft.add(*python_comparisons.read(node, self))
+            return
         tested, answer = self.sides(node, asserted=asserted)
         expectation, stdin = self.expectation(answer) if answer else (AsReference(), "")
-        if isinstance(tested, ast.Call) and self.is_ours(tested, "program"):
+        if isinstance(tested, ast.Call) and self.is_word(tested, "program"):
             stdin = self.text(self.options(tested, 0, "stdin").get("stdin")) or stdin
             self.draft.add(Step(RunProgram(), stdin=stdin), self.as_output(expectation, node))
         else:
@@ -209,16 +209,17 @@ class Reader:
         """What a check tests, and its answer, unless it leaves that to the reference."""
         match node:
             case ast.Compare(left, [ast.Eq()], [right]):
-                answer_is_first = not any(isinstance(part, ast.Name) for part in ast.walk(left))
-                return (right, left) if answer_is_first else (left, right)
+                return (right, left) if self.is_answer(left) else (left, right)
             case ast.Compare(left, [ast.Is()], [ast.Constant(None | True | False) as constant]):
                 return left, constant
-            case ast.Compare():
-                help = "compare with `==`; where many answers are right, use the `check` key"
-                raise self.outside(node, help)
             case ast.UnaryOp(ast.Not(), operand):
                 return operand, ast.Constant(False)
         return node, ast.Constant(True) if asserted else None
+
+    def is_answer(self, left: ast.expr) -> bool:
+        """Whether the left of a `==` names nothing, or only helpers that are our own."""
+        names = {part.id for part in ast.walk(left) if isinstance(part, ast.Name)}
+        return all(not self.draft.knows(n) and self.maker.is_own_helper(n) for n in names)
 
     def as_output(self, expectation: Expectation, node: ast.expr) -> Expectation:
         """A program has no value, so its answer is what it prints."""
@@ -231,13 +232,13 @@ class Reader:
                 raise self.outside(node, 'compare `program()` with its output, as in "7\\n"')
         return expectation
 
-    def is_ours(self, node: ast.Call, name: str) -> bool:
-        return is_call_to(node, name) and not self.draft.interface.signature(name)
+    def is_word(self, node: ast.Call, name: str) -> bool:
+        return is_call_to(node, name) and self.is_ours(name)
 
     def expectation(self, node: ast.expr) -> tuple[Expectation, str]:
         if not isinstance(node, ast.Call):
             return self.draft.equals(self.expression(node)), ""
-        if self.is_ours(node, "prints"):
+        if self.is_word(node, "prints"):
             given = self.options(node, 1, "stdin", "ignore_case", "ignore_trailing_space")
             printed = self.text(node.args[0]) if node.args else None
             rule = Prints(
@@ -246,36 +247,28 @@ class Reader:
                 ignore_trailing_space=self.is_on(given.get("ignore_trailing_space")),
             )
             return rule, self.text(given.get("stdin"))
-        if self.is_ours(node, "raises"):
+        if self.is_word(node, "raises"):
             pattern = self.text(self.options(node, 1, "match").get("match"))
             if node.args and not isinstance(node.args[0], ast.Name):
                 raise self.outside(node, 'write `raises(ValueError, match="...")`')
             return raises(self.snippet.written(node.args[0]) if node.args else "", pattern), ""
-        if self.is_ours(node, "approx") and node.args:
+        if self.is_word(node, "approx") and node.args:
             given = self.options(node, 1, "abs", "rel")
             within, relative = (self.tolerance(given.get(name)) for name in ("abs", "rel"))
             relative = relative if given else 1e-6
             return self.draft.equals(self.expression(node.args[0]), within, relative), ""
-        if self.is_ours(node, "unordered") and node.args:
+        if self.is_word(node, "unordered") and node.args:
             self.options(node, 1)
             return self.draft.equals(self.expression(node.args[0]), unordered=True), ""
         return self.draft.equals(self.expression(node)), ""
 
     def options(self, node: ast.Call, positional: int, *names: str) -> dict[str, ast.expr]:
         if len(node.args) > positional:
-            raise self.outside(node.args[positional], choose_from("", names, "option") or _HELP)
+            raise self.outside(node.args[positional], choose_from("", names, "option") or HELP)
         for keyword in node.keywords:
             if keyword.arg not in names:
-                raise self.outside(
-                    keyword, choose_from(keyword.arg or "", names, "option") or _HELP
-                )
+                raise self.outside(keyword, choose_from(keyword.arg or "", names, "option") or HELP)
         return {keyword.arg or "": keyword.value for keyword in node.keywords}
-
-    def constant(self, node: ast.expr) -> Value:
-        found = self.draft.resolved(self.expression(node))
-        if not isinstance(found, Constant):
-            raise self.outside(node, "only a constant can stand here")
-        return found.value
 
     def text(self, node: ast.expr | None) -> str:
         found = self.constant(node) if node else ""
@@ -294,103 +287,19 @@ class Reader:
             raise self.outside(node, "a tolerance is a number, 0 or more")
         return float(found)
 
-    def expression(self, node: ast.expr) -> Expression:
-        try:
-            return self._expression(node)
-        except folding.Unfoldable as reason:
-            raise self.snippet.error(node, str(reason), "write the value another way") from None
 
-    def _expression(self, node: ast.expr) -> Expression:
-        found = self.literal(node) or self.collection(node) or self.arithmetic(node)
-        if found:
-            return found
-        each = self.expression
-        match node:
-            case ast.Name(name):
-                return self.draft.name(name, self.snippet.place(node))
-            case ast.Attribute(target, name) if not name.startswith("__"):
-                return Attribute(each(target), name)
-            case ast.Subscript(target, index):
-                return Index(each(target), each(index))
-            case ast.Call(ast.Name("bool"), [ast.Compare(left, [ast.Eq()], [right])], []):
-                return Call(EQUALITY_TEST, (each(left), each(right)))
-            case ast.Call(keywords=keywords) if all(keyword.arg for keyword in keywords):
-                return self.literal_call(node) or self.call(node)
-        raise self.outside(node)
+def _has_slice(index: ast.expr) -> bool:
+    return any(isinstance(part, ast.Slice) for part in ast.walk(index))
 
-    def literal(self, node: ast.expr) -> Expression | None:
-        match node:
-            case ast.Constant(str(text)) if re.search("[\ud800-\udfff]", text):
-                raise self.outside(node, "a lone surrogate is not text")
-            case ast.Constant(None | bool() | str() as value):
-                return Constant(value)
-            case ast.Constant(int() | float() as number):
-                return Constant(from_number(number))
-            case ast.Constant(bytes(data)):
-                return Constant(Bytes(data.hex()))
-            case ast.Attribute(ast.Name("math"), name) if name in _MATH:
-                return Constant(from_number(_MATH[name]))
-        return None
 
-    def collection(self, node: ast.expr) -> Expression | None:
-        each = self.expression
-        match node:
-            case ast.List(items):
-                return folding.collection("list", [each(item) for item in items])
-            case ast.Tuple(items):
-                return folding.collection("tuple", [each(item) for item in items])
-            case ast.Set(items):
-                return folding.collection("set", [each(item) for item in items])
-            case ast.Dict(keys, values) if all(keys):
-                parts = [part for pair in zip(keys, values, strict=True) for part in pair if part]
-                return folding.collection("dict", [each(part) for part in parts])
-        return None
-
-    def arithmetic(self, node: ast.expr) -> Expression | None:
-        match node:
-            case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
-                found = as_number(self.constant(operand))
-                if found is not None:
-                    return Constant(from_number(-found if isinstance(sign, ast.USub) else found))
-            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
-                symbol = _OPERATORS[type(operator)]
-                return Constant(folding.operate(symbol, self.constant(left), self.constant(right)))
-        return None
-
-    def literal_call(self, node: ast.Call) -> Expression | None:
-        """The values that Python can write only as a call."""
-        if node.keywords or self.draft.interface.signature(getattr(node.func, "id", "")):
-            return None
-        match node.func, node.args:
-            case ast.Name("set"), []:
-                return Constant(Set(()))
-            case ast.Name("float"), [ast.Constant("nan" | "inf" | "-inf" as text)]:
-                return Constant(from_number(float(text)))
-            case ast.Name("Symbol"), [ast.Constant(str())]:
-                return Constant(Symbol(self.text(node.args[0])))
-            case ast.Name("list" | "tuple" as kind), [ast.Call(ast.Name("range"), bounds, [])]:
-                numbers = tuple(folding.counting([self.constant(bound) for bound in bounds]))
-                return Constant(List(numbers) if kind == "list" else Tuple(numbers))
-            case ast.Attribute(ast.Name("math"), "sqrt"), [operand]:
-                return Constant(folding.square_root(self.constant(operand)))
-        return None
-
-    def call(self, node: ast.Call) -> Expression:
-        arguments = tuple(self.expression(argument) for argument in node.args)
-        keywords = tuple((word.arg or "", self.expression(word.value)) for word in node.keywords)
-        match node.func:
-            case ast.Name(name) if self.draft.interface.signature(name):
-                return self.draft.record(Call(name, arguments, keywords))
-            case ast.Name("len" | "list" | "str" | "sorted" as name) if not keywords:
-                if len(arguments) == 1 and not isinstance(arguments[0], Constant):
-                    return Builtin(name, arguments[0])
-                return Call(name, arguments)
-            case ast.Name("approx" | "raises" | "prints" | "unordered" as name):
-                raise self.outside(node, f"`{name}(...)` is the whole right side of a `==`")
-            case ast.Name("program" | "eval" | "exec" | "__import__" | "open"):
-                raise self.outside(node)
-            case ast.Name(name):
-                return Call(name, arguments, keywords)
-            case ast.Attribute(target, name) if not name.startswith("__"):
-                return Method(self.expression(target), name, arguments, keywords)
-        raise self.outside(node)
+def _checks_within(node: ast.AST) -> Iterator[ast.stmt]:
+    """A worker would run these and tell us nothing, or be given their answers."""
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return
+    match node:
+        case ast.Assert() | ast.Expr(ast.Compare() | ast.UnaryOp(ast.Not())):
+            yield node
+        case ast.Expr(value) if python_comparisons.is_claim(value):
+            yield node
+    for part in ast.iter_child_nodes(node):
+        yield from _checks_within(part)

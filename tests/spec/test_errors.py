@@ -20,6 +20,9 @@ interface: |
 """
 
 
+TWO = "languages: [python, racket]\n"
+
+
 def one(example, interface=""):
     """A spec whose example is on line 6, at column 9, if it has no interface."""
     return f"{HEAD}objectives:\n  - title: A\n    examples:\n      - {example}\n{interface}"
@@ -58,14 +61,14 @@ BAD = [
     (HEAD + "seed: !!python/object/apply:os.getcwd []\n", "3:7", "no YAML tag"),
     (one('f({"a": 1, "b": 2}) == 2'), "6:23", "must be quoted"),
     (one("f(1) == "), "6:16", "does not parse"),
-    (one("f(x) == 1"), "6:11", "`x` has no value"),
+    (one("f(x) == 1", TWO), "6:11", "`x` has no value"),
     (one("f(1) == true"), "6:17", "write `True`"),
-    (one("|\n        x.pop() == 1"), "7:9", "join steps with `;`"),
+    (one("|\n        x.pop() == 1", TWO), "7:9", "join steps with `;`"),
     (one("f(1) == 1\n        f(2) == 2"), "6:19", "open with `examples: |`"),
-    (one("f(1) > 1"), "6:9", "compare with `==`"),
-    (one("f([n for n in (1, 2)]) == 1"), "6:11", "cannot hold `[n for n"),
-    (one("__import__('os').getcwd() == 1"), "6:9", "cannot hold"),
-    (one("f(1).__class__ == 1"), "6:9", "cannot hold"),
+    (one("f(1) > 1", TWO), "6:9", "that is Python code"),
+    (one("f([n for n in (1, 2)]) == 1", TWO), "6:11", "cannot hold `[n for n"),
+    (one("__import__('os').getcwd() == 1", TWO), "6:9", "cannot hold"),
+    (one("f(1).__class__ == 1", TWO), "6:9", "cannot hold"),
     (one("f(9 ** 9 ** 9) == 1"), "6:11", "too large"),
     (one("f([0] * 10 ** 9) == 1"), "6:11", "parts"),
     (one("f(1) == approx(1, delta=2)"), "6:27", "the options are `abs`, `rel`"),

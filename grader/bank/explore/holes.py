@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -53,13 +54,14 @@ class ExampleTemplate(CaseTemplate):
         copies = {hole: each for hole, each in filling.items() if hole not in self._shared_holes}
         case = self._example.case
         for step, expected in zip(case.steps, case.expectations, strict=True):
-            if isinstance(expected, AsReference) and expected.expression:
-                expected = replace(expected, expression=self._filled(expected.expression, filling))
+            expected = cases.with_answer(expected, partial(self._filled, filling=filling))
             filled_step = replace(step, expression=self._filled(step.expression, copies))
             lines.append(CaseLine(filled_step, expected))
             # From here on, that name is an ordinary variable.
-            filling.pop(step.binds, None)
-            copies.pop(step.binds, None)
+            sets = step.expression.sets if isinstance(step.expression, cases.Code) else ()
+            for name in (step.binds, *sets):
+                filling.pop(name, None)
+                copies.pop(name, None)
         return lines
 
     def _filled(self, expression: Expression, filling: Mapping[str, Expression]) -> Expression:
@@ -106,7 +108,8 @@ class _HoleUses:
             if isinstance(expected, AsReference) and expected.expression:
                 result_type = type_of(step.expression, variables, self._interface)
                 self._infer_types(expected.expression, result_type)
-                for part in cases.walk(expected.expression):
+            if answer := cases.answer_of(expected):
+                for part in cases.walk(answer):
                     self._read_part(part, variables)
             for part in cases.walk(step.expression):
                 self._read_part(part, variables)

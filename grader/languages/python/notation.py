@@ -1,8 +1,9 @@
 """Values and steps as Python source."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
+from grader.languages.python import pasting
 from grader.languages.writing import fold_repeats, shell_command
 from grader.model import cases, values
 from grader.model.cases import Constant, Expression, Method, Step, Steps
@@ -47,11 +48,17 @@ class PythonNotation:
         return "<unreadable>"
 
     def steps(self, steps: Steps) -> list[str]:
-        lines = fold_repeats([self._step(step) for step in steps], _loop)
+        lines = fold_repeats([line for step in steps for line in self._lines(step)], _loop)
         seeds = self.seeded and not isinstance(steps[-1].expression, cases.RunProgram)
         if seeds:
             lines.insert(0, "import random; random.seed(0)")
-        return _imports(steps) + lines
+        codes = [code for step in steps for code in pasting.codes_in(step.expression)]
+        return _imports(steps) + pasting.helper_lines(codes, self._expression) + lines
+
+    def _lines(self, step: Step) -> Iterator[str]:
+        for code in pasting.codes_in(step.expression):
+            yield from pasting.lines_before(code, self._expression)
+        yield pasting.ended(self._step(step))
 
     def _step(self, step: Step) -> str:
         source = self._expression
@@ -59,9 +66,9 @@ class PythonNotation:
             case cases.RunProgram():
                 return shell_command(f"python3 {self.file}", step.stdin)
             case Method(target, "__setattr__", (Constant(name), value)):
-                return f"{source(target)}.{name} = {source(value)}"
+                return f"{self._target(target)}.{name} = {source(value)}"
             case Method(target, "__setitem__", (index, value)):
-                return f"{source(target)}[{source(index)}] = {source(value)}"
+                return f"{self._target(target)}[{source(index)}] = {source(value)}"
         written = source(step.expression)
         return f"{step.binds} = {written}" if step.binds else written
 
@@ -72,32 +79,37 @@ class PythonNotation:
                 return self.value(value)
             case cases.Variable(name):
                 return name
-            case cases.Call(cases.EQUALITY_TEST, (left, right)):
-                return f"bool({source(left)} == {source(right)})"
+            case cases.Code():
+                return pasting.source_of(expression, source)
             case cases.Call(_, arguments, keywords) | Method(_, _, arguments, keywords):
                 given = [*map(source, arguments), *(f"{k}={source(v)}" for k, v in keywords)]
                 return f"{self._callee(expression)}({', '.join(given)})"
             case cases.Attribute(target, name):
-                return f"{source(target)}.{name}"
+                return f"{self._target(target)}.{name}"
             case cases.Index(target, index):
-                return f"{source(target)}[{source(index)}]"
+                return f"{self._target(target)}[{source(index)}]"
             case cases.Collection(kind, items):
                 return _collection(kind, map(source, items))
             case cases.Builtin(name, target):
                 return f"{name}({source(target)})"
         return "program()"
 
+    def _target(self, target: Expression) -> str:
+        written = self._expression(target)
+        is_loose = isinstance(target, cases.Code) and pasting.needs_brackets(target)
+        return f"({written})" if is_loose else written
+
     def _callee(self, call: cases.Call | Method) -> str:
         if isinstance(call, cases.Call):
             return call.name.rpartition(".")[2]
-        target = self._expression(call.target)
+        target = self._target(call.target)
         return target if call.name == "__call__" else f"{target}.{call.name}"
 
 
 def _imports(steps: Steps) -> list[str]:
     """What must come first, for steps that borrow a name from the library."""
     called = {part.name for part in cases.expressions(steps) if isinstance(part, cases.Call)}
-    dotted = (name.rpartition(".") for name in sorted(called - {cases.EQUALITY_TEST}))
+    dotted = (name.rpartition(".") for name in sorted(called))
     return [
         f"from {module} import {name}"
         for module, _, name in dotted
@@ -118,5 +130,6 @@ def _collection(kind: str, written: Iterable[str]) -> str:
 
 
 def _loop(count: int, body: Sequence[str]) -> str:
+    lines = [line for statement in body for line in statement.rstrip("\n").split("\n")]
     # An interactive interpreter needs the blank line to end the loop.
-    return f"for _ in range({count}):\n" + "".join(f"    {line}\n" for line in body)
+    return f"for _ in range({count}):\n" + "".join(f"    {line}\n" for line in lines)

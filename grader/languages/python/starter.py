@@ -23,6 +23,8 @@ def _imports(interface: Interface, body: str) -> str:
     lines = []
     if interface.records or interface.classes:
         lines += ["from __future__ import annotations", ""]
+    if re.search(r"\bCallable\b", body):
+        lines.append("from collections.abc import Callable")
     if interface.records:
         lines.append("from dataclasses import dataclass")
     if "Literal[" in body:

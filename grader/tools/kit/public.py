@@ -1,7 +1,8 @@
 """The student's part of a spec, written out afresh.
 
 It is made from the parsed tree, so no YAML comment or anchor comes along. Comments inside code
-are dropped too, and so is every constant that no visible example uses.
+are dropped too, and so is every constant that no visible example uses, and every helper that no
+visible step runs.
 """
 
 import textwrap
@@ -10,12 +11,13 @@ from typing import Any
 
 import yaml
 
-from grader.model.cases import Expression
+from grader.model.cases import Code, Example, Expression, expressions
 from grader.model.errors import Place
 from grader.model.spec import EVERY_LANGUAGE, Objective, Spec
-from grader.spec import check_expect, python_notation
+from grader.spec import check_expect, python_lines
+from grader.spec.code import CodeContext
 from grader.spec.document import Items, Keys, Node, Text
-from grader.spec.examples import ExampleReader, sources_of
+from grader.spec.examples import ExampleReader, opens_with_form, sources_of
 from grader.spec.fields import Problems
 from grader.spec.rubric import RUBRIC_KEYS
 from grader.spec.rules import REVIEW_KEYS
@@ -48,7 +50,7 @@ def public_yaml(spec: Spec, document: Node, starters: Collection[str]) -> str:
     # The default is the name of the spec's own file, which is another here.
     top.setdefault("file", spec.objectives[0].file)
     if "interface" in top:
-        top["interface"] = python_notation.without_comments(top["interface"]) + "\n"
+        top["interface"] = python_lines.without_comments(top["interface"]) + "\n"
     if "constants" in top:
         top["constants"] = "".join(_used_constants(spec, nodes["constants"], listed))
     tops = dict.fromkeys(name.partition("/")[0] for name in spec.provided)
@@ -110,14 +112,10 @@ def _plain(node: Node) -> Any:
     return {key: _plain(value) for key, value in _nodes(node).items()}
 
 
-def _is_forms(source: str) -> bool:
-    return source.startswith("(", check_expect.skip_space(source, 0))
-
-
 def _without_comments(source: str) -> str:
-    if _is_forms(source):
+    if opens_with_form(source):
         return check_expect.without_comments(source)
-    return python_notation.without_comments(source)
+    return python_lines.without_comments(source)
 
 
 class _TrackedConstants(dict[str, Expression]):
@@ -138,33 +136,47 @@ class _TrackedConstants(dict[str, Expression]):
 
 def _used_constants(spec: Spec, node: Node, objectives: list[dict[str, Node]]) -> list[str]:
     """The real reader says what is used: a name alone may be an example's own variable."""
-    reader = ExampleReader(spec.interface, Problems())
+    reader = ExampleReader(spec.interface, Problems(), CodeContext(in_kit=True))
+    helpers, public = reader.context.helpers, set(_helpers_of_visible_steps(spec))
     reader.constants = tracked = _TrackedConstants()
     definitions = []
     for source in _definitions(node):
+        count = len(helpers)
         reader.read_constants(Text(source, Place(), "|"), spec.languages)
-        definitions.append((source, tracked.set, tracked.read))
+        is_public = any(helper.source in public for helper in helpers[count:])
+        definitions.append((source, tracked.set, tracked.read, is_public))
         tracked.set, tracked.read = set(), set()
+    # What only an answer's helper uses must stay behind with it.
+    helpers[:] = [helper for helper in helpers if helper.source in public]
     for objective, nodes in zip(spec.objectives, objectives, strict=True):
         for key in nodes.keys() & _VISIBLE:
             reader.explore(nodes[key], objective.languages)
     needed = tracked.read
     kept = []
-    for source, sets, reads in reversed(definitions):
-        if sets & needed:
+    for source, sets, reads, is_public in reversed(definitions):
+        if is_public or sets & needed:
             needed = (needed - sets) | reads
             kept.append(source + "\n")
     return kept[::-1]
 
 
+def _helpers_of_visible_steps(spec: Spec) -> Iterator[str]:
+    for objective in spec.objectives:
+        for example in (*objective.examples, *objective.explore):
+            if isinstance(example, Example):
+                parts = expressions(example.case.steps)
+                yield from (h for part in parts if isinstance(part, Code) for h in part.helpers)
+
+
 def _definitions(node: Node) -> Iterator[str]:
     for source in map(_without_comments, sources_of(node)):
-        if _is_forms(source):
+        if opens_with_form(source):
             spans = [(f.start, f.end) for f in check_expect.forms_of(Text(source, Place()))]
         else:
-            spans = [span for line in python_notation.lines_of(source) for span in line.spans]
+            spans = [span for line in python_lines.lines_of(source) for span in line.spans]
         parts = [source[start:end].strip() for start, end in spans]
-        yield from [source] if any(part.endswith(":") for part in parts) else parts
+        is_block = any(part.endswith(":") or part.startswith("@") for part in parts)
+        yield from [source] if is_block else parts
 
 
 class _Dumper(yaml.SafeDumper):

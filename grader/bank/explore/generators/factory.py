@@ -17,6 +17,7 @@ from grader.model.conformance import Misfit, conform
 from grader.model.errors import spec_error
 from grader.model.interface import (
     FIXED_WIDTH,
+    FUNCTION,
     INTEGERS,
     Interface,
     Parameter,
@@ -168,7 +169,7 @@ def refuse_untyped(declared: Type, name: str, signature: Signature) -> None:
     if declared.name == "Any":
         message = f"I cannot explore `{name}` of `{signature.name}` without its whole type"
         raise spec_error(signature.place, message, f"write, say, `{name}: list[int]`")
-    for part in declared.arguments:
+    for part in () if declared.name == FUNCTION else declared.arguments:
         refuse_untyped(part, name, signature)
 
 

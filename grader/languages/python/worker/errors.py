@@ -41,6 +41,7 @@ _CAUSES: dict[type, str] = {
 _WORDS_FOR_NO_DISPLAY = ("display", "init.tcl", "tk.tcl", "video device")
 _TYPE_SYNTAX_OF_3_12 = r"\s*(type \w+(\[| *=)|(def|class) \w+\[)"
 _F_STRING_ERRORS_BEFORE_3_12 = ("f-string: unmatched", "f-string expression part cannot include")
+_REFUSALS_BY_TYPE = r"abstract|^unsupported operand|^unhashable|^'[<>]=?' not supported"
 _LIBRARY = os.path.dirname(os.__file__)
 
 folder = ""
@@ -173,8 +174,9 @@ def _ancestors(error: BaseException) -> list[str]:
 
 def _cause(error: BaseException, *, is_in_program: bool) -> str:
     # That an abstract class refuses to be called is the program's own doing.
-    if isinstance(error, TypeError) and not is_in_program and "abstract" not in _message(error):
-        return "arity"
+    # So is an operator that its objects refuse.
+    if isinstance(error, TypeError) and not is_in_program:
+        return "" if re.search(_REFUSALS_BY_TYPE, _message(error)) else "arity"
     return next((_CAUSES[kind] for kind in type(error).__mro__ if kind in _CAUSES), "")
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def install() -> None:
     # `site` would add all but the first, and workers start without it.
-    vars(builtins).update(input=_input, exit=_exit, quit=_exit, help=_help)
+    vars(builtins).update(BUILT_INS)
     sys.breakpointhook = _breakpoint
 
 
@@ -45,3 +45,6 @@ def _breakpoint(*_: object, **__: object) -> NoReturn:
 
 def _set_trace(*_: object, **__: object) -> NoReturn:
     raise NoDebugger("set_trace()")
+
+
+BUILT_INS: dict[str, object] = {"input": _input, "exit": _exit, "quit": _exit, "help": _help}

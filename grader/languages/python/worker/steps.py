@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sys import intern
 
+from .code import CodeScope
 from .errors import Missing
 
 TYPE_CHECKING = False
@@ -22,6 +23,7 @@ class Scope:
     def __init__(self, program: MainFile) -> None:
         self.program = program
         self.variables: dict[str, Any] = {}
+        self.code_scope: CodeScope | None = None
 
     def evaluate(self, expression: list[Any]) -> Any:
         tag = expression[0]
@@ -32,6 +34,8 @@ class Scope:
         if tag == "call":
             return self.call(self.defined(expression[1]), expression[2], expression[3])
         if tag == "method":
+            if expression[2] == "__call__":
+                return self.call(self.evaluate(expression[1]), expression[3], expression[4])
             method = self.member(self.evaluate(expression[1]), expression[2])
             return self.call(method, expression[3], expression[4])
         if tag == "attribute":
@@ -45,7 +49,14 @@ class Scope:
             if expression[1] == "dict":
                 return dict(zip(items[::2], items[1::2], strict=True))
             return _KINDS[expression[1]](items)
+        if tag == "code":
+            return self.run_code(expression)
         return self.program.run_as_main()
+
+    def run_code(self, code: list[Any]) -> Any:
+        self.code_scope = self.code_scope or CodeScope(self.program.names, self.variables)
+        given = {name: self.evaluate(item) for name, item in code[3] if item != ["variable", name]}
+        return self.code_scope.run(code, given)
 
     def call(self, function: Any, arguments: list[Any], keywords: list[Any]) -> Any:
         given = [self.evaluate(argument) for argument in arguments]
