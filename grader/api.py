@@ -108,10 +108,12 @@ def export(
 ) -> Export:
     """The results in `folder` in another system's format: its `data`, and `notes` to read first."""
     from grader import exports
-    from grader.storage.formats import read_results
+    from grader.classroom.graded_class import current_results
 
+    results, warnings = current_results(Path(folder))
     book = Path(gradebook) if gradebook else None
-    return exports.export(read_results(folder), to, gradebook=book, column=column, out_of=out_of)
+    made = exports.export(results, to, gradebook=book, column=column, out_of=out_of)
+    return exports.Export(made.data, (*(f"warning: {each}" for each in warnings), *made.notes))
 
 
 def gradescope(spec: Location) -> bytes:

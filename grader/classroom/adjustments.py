@@ -7,7 +7,16 @@ from fractions import Fraction
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from grader.model.results import Flag, ObjectiveResult, Result, as_score, exact, total
+from grader.marks.applying import with_score
+from grader.model.results import (
+    AdjustmentCells,
+    Flag,
+    ObjectiveResult,
+    Result,
+    as_score,
+    exact,
+    total,
+)
 from grader.model.submissions import Student
 from grader.reports.text import count, points
 
@@ -74,6 +83,8 @@ class Adjustments(Struct):
     zone: tzinfo | None = None
     everyone: Terms = field(default_factory=Terms)
     own: dict[Recipient, Terms] = {}
+    rows: list[AdjustmentCells] = []
+    """What all this was read from, in an order in which it can be read again."""
 
     def members(self) -> list[Recipient]:
         """The members of groups who have terms of their own."""
@@ -90,13 +101,19 @@ class Adjustments(Struct):
             return terms
         return terms.over(self.terms_of(Recipient(recipient.id)))
 
-    def apply(self, result: Result, recipient: Recipient) -> Result:
+    def with_overrides_of_class(self, result: Result, recipient: Recipient) -> Terms:
+        """A student's own terms, and the class's overrides unless they handed in nothing."""
         own = self.terms_of(recipient)
+        if result.staff.absent:
+            return own
+        return replace(own, overrides=self.everyone.overrides | own.overrides)
+
+    def apply(self, result: Result, recipient: Recipient, desk: Terms) -> Result:
+        """The terms from the `desk` hold wherever the adjustments say nothing."""
+        own = self.terms_of(recipient).over(desk)
         if own == Terms() == self.everyone:
             return result
-        overrides = own.overrides
-        if not result.staff.absent:
-            overrides = self.everyone.overrides | overrides
+        overrides = desk.overrides | self.with_overrides_of_class(result, recipient).overrides
         objectives = tuple(_overridden(o, overrides.get(o.id)) for o in result.objectives)
         score, max_score = total(objectives)
         notes = [
@@ -174,16 +191,7 @@ def _unusable_overrides(own: Terms, result: Result) -> list[Flag]:
 def _overridden(objective: ObjectiveResult, override: Override | None) -> ObjectiveResult:
     if override is None:
         return objective
-    met = exact(override.score) >= exact(objective.max_score)
-    failures = tuple(f for f in objective.failures if not met and f.meaning.mark != "blank")
-    return replace(
-        objective,
-        score=as_score(exact(override.score)),
-        met=met,
-        failures=failures,
-        hidden_failed=0 if met else objective.hidden_failed,
-        comment=override.comment,
-    )
+    return with_score(objective, as_score(exact(override.score)), override.comment)
 
 
 def _length(delay: timedelta) -> str:

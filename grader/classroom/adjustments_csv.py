@@ -15,7 +15,7 @@ from grader.classroom.staff_inputs import STAFF_INPUTS
 from grader.intake.people import describe, loose_id
 from grader.intake.tables import Row, Table, read_table
 from grader.model.errors import InputError
-from grader.model.spec import Spec
+from grader.model.results import AdjustmentCells, AssignmentText
 from grader.model.submissions import Student
 from grader.spec.fields import choose_from
 
@@ -28,19 +28,15 @@ EVERYONE = "*"
 class _AdjustmentRow(Struct):
     table: Table
     row: Row
-    id: str
-    kind: str
-    objective: str
-    value: str
-    comment: str
+    cells: AdjustmentCells
 
 
 def read_adjustments(
-    paths: Sequence[Path], spec: Spec, students: Mapping[str, Student]
+    paths: Sequence[Path], mission: AssignmentText, students: Mapping[str, Student]
 ) -> Adjustments:
     """The rows of all the files, as if they stood in one. Every bad row is named."""
     rows = [row for path in paths for row in _rows(path)]
-    reader = _AdjustmentsReader(spec, students)
+    reader = _AdjustmentsReader(mission, students)
     errors: dict[int, BadValue] = {}
     for position, row in sorted(enumerate(rows), key=lambda pair: _reading_order(pair[1])):
         try:
@@ -53,17 +49,33 @@ def read_adjustments(
     return reader.adjustments
 
 
+def reread_adjustments(
+    rows: Sequence[AdjustmentCells], mission: AssignmentText, students: Mapping[str, Student]
+) -> Adjustments:
+    """From the `rows` of adjustments that were read without error before."""
+    reader = _AdjustmentsReader(mission, students)
+    try:
+        for cells in rows:
+            reader.take(cells, reader.recipient(cells))
+    except BadValue as error:
+        help = "run `archie grade` again"
+        raise InputError(f"a stored adjustment: {error.args[0]}\n  help: {help}") from None
+    return reader.adjustments
+
+
 def _rows(path: Path) -> Iterator[_AdjustmentRow]:
     table = read_table(path, lambda cells: {"id", "kind"} <= set(cells), ", ".join(_COLUMNS))
     columns = [table.column(title) for title in _COLUMNS]
     for row in table.rows:
         id, kind, objective, value, comment = ("" if at is None else row[at] for at in columns)
-        yield _AdjustmentRow(table, row, id, kind.lower(), objective, value, comment)
+        yield _AdjustmentRow(
+            table, row, AdjustmentCells(id, kind.lower(), objective, value, comment)
+        )
 
 
 def _reading_order(row: _AdjustmentRow) -> int:
     """A date needs the zone, and an extension needs the date, wherever their rows stand."""
-    return {"zone": 0, "due": 1}.get(row.kind, 2)
+    return {"zone": 0, "due": 1}.get(row.cells.kind, 2)
 
 
 class _Recipients:
@@ -111,22 +123,26 @@ class _Recipients:
 
 
 class _AdjustmentsReader:
-    def __init__(self, spec: Spec, students: Mapping[str, Student]) -> None:
+    def __init__(self, mission: AssignmentText, students: Mapping[str, Student]) -> None:
         self.adjustments = Adjustments()
-        self._objectives = {objective.id.casefold(): objective for objective in spec.objectives}
+        self._objectives = {objective.id.casefold(): objective for objective in mission.objectives}
         self._recipients = _Recipients(students)
         self._first_rows: dict[tuple[Recipient | None, str, str], _AdjustmentRow] = {}
 
     def read(self, row: _AdjustmentRow) -> None:
-        if row.kind not in _KINDS:
-            raise BadValue(f"unknown kind `{row.kind}`", choose_from(row.kind, _KINDS, "kind"))
-        recipient = self._recipient(row)
-        if row.objective and row.kind != "mark":
-            raise BadValue(f"`{row.kind}` takes no objective", "leave that cell empty")
-        if row.kind == "mark":
+        kind = row.cells.kind
+        if kind not in _KINDS:
+            raise BadValue(f"unknown kind `{kind}`", choose_from(kind, _KINDS, "kind"))
+        recipient = self.recipient(row.cells)
+        if row.cells.objective and kind != "mark":
+            raise BadValue(f"`{kind}` takes no objective", "leave that cell empty")
+        if kind == "mark":
             self._refuse_misnamed_columns(row)
-        if self._is_repeat(row, recipient):
-            return
+        if not self._is_repeat(row, recipient):
+            self.take(row.cells, recipient)
+            self.adjustments.rows.append(row.cells)
+
+    def take(self, row: AdjustmentCells, recipient: Recipient | None) -> None:
         if recipient is None:
             self._set(self.adjustments.everyone, row)
             return
@@ -135,7 +151,7 @@ class _AdjustmentsReader:
         if row.kind == "extension" and not due:
             raise BadValue("there is no date to extend", "add a `due` row")
 
-    def _recipient(self, row: _AdjustmentRow) -> Recipient | None:
+    def recipient(self, row: AdjustmentCells) -> Recipient | None:
         """None is the whole class."""
         # A blank id might be a slip, which must not change everyone's mark.
         if not row.id and row.kind in (*_ONE_STUDENTS, "mark"):
@@ -152,29 +168,31 @@ class _AdjustmentsReader:
         """Under another title, a mark would be dropped, and an objective's taken for the total."""
         if row.table.column("value") is None:
             raise BadValue("no column is called `value`", "give the marks that title")
-        if row.objective or row.table.column("objective") is not None:
+        if row.cells.objective or row.table.column("objective") is not None:
             return
-        read = (row.id, row.value, row.comment)
+        read = (row.cells.id, row.cells.value, row.cells.comment)
         for cell in row.row.cells:
-            if cell not in read and cell.casefold() in self._objectives.keys() - {row.kind}:
+            if cell not in read and cell.casefold() in self._objectives.keys() - {row.cells.kind}:
                 help = f"give that title to the column that holds `{cell}`"
                 raise BadValue("no column is called `objective`", help)
 
     def _is_repeat(self, row: _AdjustmentRow, recipient: Recipient | None) -> bool:
         """Two files may say the same, as each names the zone. Any other second row is a clash."""
-        first = self._first_rows.setdefault((recipient, row.kind, row.objective.casefold()), row)
+        cells = row.cells
+        key = recipient, cells.kind, cells.objective.casefold()
+        first = self._first_rows.setdefault(key, row)
         if first is row:
             return False
         place, help = f"row {first.row.number}", "keep one of them"
         if first.table is not row.table:
-            if (first.value, first.comment) == (row.value, row.comment):
+            if (first.cells.value, first.cells.comment) == (cells.value, cells.comment):
                 return True
             place += f" of {first.table.path}"
             help += f"; to stop using a file, take it out of {STAFF_INPUTS}"
         whom = self._recipients.describe(recipient) if recipient else EVERYONE
-        raise BadValue(f"{place} has a `{row.kind}` for {whom} too", help)
+        raise BadValue(f"{place} has a `{cells.kind}` for {whom} too", help)
 
-    def _set(self, terms: Terms, row: _AdjustmentRow) -> None:
+    def _set(self, terms: Terms, row: AdjustmentCells) -> None:
         zone = self.adjustments.zone
         match row.kind:
             case "zone":

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader import languages, sandbox
 from grader.bank.build import cached_bank
@@ -21,8 +22,11 @@ from grader.classroom.state import State
 from grader.classroom.summary import summary
 from grader.grading.assignment import Assignment, mission_of
 from grader.intake.download import Download, open_download
+from grader.marks.files import MarkFiles
+from grader.marks.ledger import Ledger
 from grader.model.errors import GraderFault, InputError
-from grader.model.results import RESULTS_FORMAT, Result, Results
+from grader.model.results import RESULTS_FORMAT, MarkingBasis, Result, Results
+from grader.model.rubric import Rubric
 from grader.model.spec import Spec
 from grader.model.submissions import Submission
 from grader.run.runner import Runner
@@ -125,21 +129,30 @@ def _read_staff_changes(
         from grader.classroom.adjustments_csv import read_adjustments
 
         _log.info("reading adjustments from %s", ", ".join(map(str, paths)))
-        adjustments = read_adjustments(paths, spec, download.students)
+        adjustments = read_adjustments(paths, outputs.mission, download.students)
+    marks = MarkFiles(options.out)
+    ledger = Ledger(marks.read_new()[0])
     inputs.save()
     outputs.state.forget_notes()
-    return StaffChanges(
+    changes = StaffChanges(
         adjustments,
         download.students,
         download.doubts_if_absent,
         override_digests=inputs.overrides,
         earlier_digests={id: result.staff.digest for id, result in outputs.earlier.items()},
+        ledger=ledger,
+        specified_rubrics={
+            each.id: replace(each.rubric or Rubric(), file=each.file) for each in spec.objectives
+        },
     )
+    for warning in (*marks.warnings, *changes.warnings()):
+        options.say(f"warning: {warning}")
+    return changes
 
 
 def _notice_lost_adjustments(paths: list[Path], outputs: Outputs, options: Options) -> None:
     """The last results were adjusted, and nothing in the folder names the file that did it."""
-    if not any(result.adjustments for result in outputs.earlier.values()):
+    if not outputs.was_adjusted_by_files:
         return
     usual = options.out / USUAL_ADJUSTMENTS
     if outputs.has_lost_state and not paths:
@@ -174,6 +187,7 @@ class _ClassRun:
         self.changes = changes
         self.inputs = inputs
         self.published: dict[str, list[Result]] = {}
+        self.altered: dict[str, Result] = {}
         self.keys: dict[str, str] = {}
         self.reused = 0
 
@@ -189,7 +203,7 @@ class _ClassRun:
         self.inputs.save()
         results = self._results()
         _log.info("writing %d results to %s", len(results.submissions), self.options.out)
-        self.outputs.publish(results, self.assignment.bank)
+        self.outputs.publish(results, msgspec.json.encode(self.assignment.bank))
         self.state.forget_results(but=self.keys)
         earlier, remarks = self.outputs.earlier, self.download.remarks
         for line in summary(results, earlier, self.reused, remarks, self.options.out):
@@ -206,6 +220,13 @@ class _ClassRun:
             submissions=tuple(result for id in self.keys for result in self.published[id]),
             system=self.download.system,
             unplaced=self.download.unplaced,
+            basis=MarkingBasis(
+                rubrics=dict(self.changes.specified_rubrics),
+                automatic=tuple(self.altered[id] for id in self.keys if id in self.altered),
+                adjustments=tuple(self.changes.adjustments.rows),
+                doubts_if_absent=dict(self.changes.doubts_if_absent),
+                override_digests=dict(sorted(self.changes.override_digests.items())),
+            ),
         )
 
     def _changed(self) -> Iterator[Submission]:
@@ -239,6 +260,8 @@ class _ClassRun:
 
     def _add(self, automatic: Result) -> None:
         self.published[automatic.id] = self.changes.apply(automatic)
+        if self.published[automatic.id] != [automatic]:
+            self.altered[automatic.id] = automatic
         for result in self.published[automatic.id]:
             self.outputs.add(result)
         self.options.progress(len(self.published), len(self.download))

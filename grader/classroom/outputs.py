@@ -15,9 +15,15 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from grader.classroom.state import FOLDER, State
-from grader.model.bank import Bank
 from grader.model.errors import GraderFault, InputError
-from grader.model.results import RESULTS_FORMAT, AssignmentText, Result, Results, Score
+from grader.model.results import (
+    RESULTS_FORMAT,
+    AdjustmentCells,
+    AssignmentText,
+    Result,
+    Results,
+    Score,
+)
 from grader.reports import page_name
 from grader.reports.grades import grades_csv
 from grader.storage.formats import read_stored
@@ -41,9 +47,20 @@ class EarlierResult(msgspec.Struct):
     staff: _EarlierStaff = msgspec.field(default_factory=_EarlierStaff)
 
 
+class _EarlierBasis(msgspec.Struct):
+    adjustments: tuple[AdjustmentCells, ...] = ()
+
+
 class _EarlierResults(msgspec.Struct):
     archie: str
     submissions: list[EarlierResult]
+    basis: _EarlierBasis | None = None
+
+    @property
+    def was_adjusted_by_files(self) -> bool:
+        """The desk adjusts marks too, and its record is never in the hidden state."""
+        is_adjusted = any(result.adjustments for result in self.submissions)
+        return is_adjusted and (not self.basis or bool(self.basis.adjustments))
 
 
 def _page(id: str) -> str:
@@ -58,9 +75,11 @@ class Outputs:
         self.earlier: dict[str, EarlierResult] = {}
         self._ours = state.written()
         self.has_lost_state = not self._ours
+        self.was_adjusted_by_files = False
         with suppress(InputError):
             found = read_stored(out / "results.json", _EarlierResults, RESULTS_FORMAT, "")
             self.earlier = {result.id: result for result in found.submissions}
+            self.was_adjusted_by_files = found.was_adjusted_by_files
             # A folder that was copied without its hidden state is still ours.
             self._ours = self._ours or {*_CLASS_FILES, *map(_page, self.earlier)}
         for name in _CLASS_FILES:
@@ -100,10 +119,10 @@ class Outputs:
         self._draft(name, self._student_pages.of(result.view()))
         self._pages.append(name)
 
-    def publish(self, results: Results, bank: Bank) -> None:
+    def publish(self, results: Results, bank_json: bytes) -> None:
         from grader.reports.classroom import class_page
 
-        self._draft("bank.json", msgspec.json.encode(bank))
+        self._draft("bank.json", bank_json)
         self._draft("grades.csv", grades_csv(results))
         self._draft("index.html", class_page(results).encode())
         self._draft("results.json", msgspec.json.encode(results))

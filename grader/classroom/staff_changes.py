@@ -5,12 +5,17 @@ It runs no program, so all that staff change takes effect without a regrade.
 
 from collections.abc import Mapping
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
-from grader.classroom.adjustments import Adjustments, Recipient
+from grader.classroom.adjustments import TOTAL, Adjustments, Recipient, Terms
+from grader.classroom.desk_terms import desk_terms, disagreements, overruled
 from grader.intake.people import public_id
+from grader.marks.applying import flagged, marked, without_settled_flags
+from grader.marks.ledger import Ledger
+from grader.marks.rubrics import Rubrics, current_rubrics
 from grader.model.results import Flag, Note, Result
+from grader.model.rubric import Rubric
 from grader.model.submissions import Student
 
 
@@ -26,9 +31,13 @@ class StaffChanges(Struct):
     doubts_if_absent: Mapping[str, str]
     override_digests: dict[str, str]
     earlier_digests: Mapping[str, str]
+    ledger: Ledger
+    specified_rubrics: Mapping[str, Rubric]
+    rubrics: Rubrics = field(default_factory=lambda: Rubrics({}, {}))
     _member_ids: dict[Recipient, str] = {}
 
     def __post_init__(self) -> None:
+        self.update_rubrics()
         taken = set(self.students)
         for recipient in self.adjustments.members():
             assert recipient.member is not None
@@ -38,19 +47,49 @@ class StaffChanges(Struct):
             taken.add(id)
             self._member_ids[recipient] = id
 
+    def update_rubrics(self) -> None:
+        """After the ledger has gained a change to an item."""
+        self.rubrics = current_rubrics(self.specified_rubrics, self.ledger)
+
+    def warnings(self) -> list[str]:
+        if strays := sorted(id for id in self.ledger.students() if id not in self.students):
+            return [f"marked at the desk, but not in the class: {', '.join(strays)}"]
+        return []
+
     def apply(self, automatic: Result) -> list[Result]:
         """One result, or more where members of a group are adjusted alone."""
         doubt = self.doubts_if_absent.get(automatic.id) if automatic.staff.absent else None
         result = _left_blank(automatic) if doubt else automatic
+        is_marked = self.ledger.knows(result.id)
+        if is_marked:
+            result = marked(result, self.ledger, self.rubrics)
         published = []
         for recipient, row in self._rows(result):
-            adjusted = self.adjustments.apply(row, recipient)
+            if is_marked:
+                adjusted = self._with_terms_of_desk(row, recipient)
+            else:
+                adjusted = self.adjustments.apply(row, recipient, Terms())
             flags = self._outdated_overrides(recipient, result)
             if doubt and adjusted.score is None and not adjusted.staff.excused:
                 way_out = "Mend the roster, or give a `mark` row."
                 flags.append(Flag("files", f"Nothing was handed in, but {doubt}. {way_out}"))
-            published.append(_flagged(adjusted, flags))
+            adjusted = flagged(adjusted, flags)
+            if is_marked:
+                adjusted = without_settled_flags(adjusted, result.id, self.ledger)
+            published.append(adjusted)
         return published
+
+    def _with_terms_of_desk(self, row: Result, recipient: Recipient) -> Result:
+        desk = desk_terms(recipient.id, self.ledger)
+        written = self.adjustments.with_overrides_of_class(row, recipient)
+        flags = list(overruled(recipient.id, self.ledger, desk, written))
+        disputes = list(disagreements(recipient.id, self.ledger))
+        if disputes:
+            desk = Terms(excused=desk.excused)
+        adjusted = self.adjustments.apply(row, recipient, desk)
+        if disputes and TOTAL not in written.overrides:
+            adjusted = replace(adjusted, score=None)
+        return flagged(adjusted, [*flags, *disputes])
 
     def _rows(self, result: Result) -> list[tuple[Recipient, Result]]:
         """A member with adjustments of their own gets a row and a page that no teammate sees."""
@@ -98,9 +137,3 @@ def _left_blank(result: Result) -> Result:
 
 def _as_row_of(result: Result, id: str, student: Student) -> Result:
     return replace(result, id=id, name=student.name, staff=replace(result.staff, student=student))
-
-
-def _flagged(result: Result, flags: list[Flag]) -> Result:
-    if not flags:
-        return result
-    return replace(result, staff=replace(result.staff, flags=(*result.staff.flags, *flags)))

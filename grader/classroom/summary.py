@@ -32,6 +32,7 @@ def summary(
     if waiting := sum(r.score is None and not (r.faulted or r.staff.excused) for r in students):
         path = out / USUAL_ADJUSTMENTS
         yield f"Blank until marked by hand, in {path}: {count(waiting, 'submission')}."
+        yield f"To mark them at the desk, run: archie mark {out}"
     if flagged := sum(bool(result.staff.flags) for result in students):
         yield f"The class page lists {count(flagged, 'submission')} that a person should look at."
     yield from _listed("By the roster's groups:", group_remarks)

@@ -14,7 +14,7 @@ from msgspec import Struct
 from grader.exports import Export
 from grader.model.results import Diagnosis, Failure, Results, View
 from grader.reports.outline import STATES, Entry, outline
-from grader.reports.terminal import failure_text, note_text
+from grader.reports.terminal import comment_texts, failure_text, item_texts, note_text
 from grader.reports.text import safe
 
 Verdict: TypeAlias = Literal["passed", "failure", "error", "skipped"]
@@ -43,7 +43,7 @@ def _as_test(entry: Entry) -> ObjectiveTest:
     failures = [*common, *entry.first]
     remarks = "" if common else " ".join(entry.remarks)
     blocks = [*map(failure_text, failures), *(f"Also: {failure_text(f)}" for f in entry.more)]
-    text = "\n\n".join(filter(None, [*blocks, remarks, safe(result.comment)]))
+    text = "\n\n".join(filter(None, [*blocks, remarks, *item_texts(result), safe(result.comment)]))
     word = STATES[entry.state][1]
     if entry.state == "idle":
         text = f"{word}: {text}"
@@ -63,7 +63,15 @@ def _verdict(entry: Entry) -> Verdict:
 
 def remarks_on(view: View) -> list[str]:
     notes = [note_text("Note", note) for note in view.notes]
-    return notes + [note_text("Warning", note) for note in view.warnings]
+    notes += [note_text("Warning", note) for note in view.warnings]
+    return notes + markers_remarks(view)
+
+
+def markers_remarks(view: View) -> list[str]:
+    """A test that passes has no text, so the items are said here too."""
+    marked = (objective for objective in view.objectives if objective.items)
+    items = ["\n".join([safe(each.title), *item_texts(each)]) for each in marked]
+    return items + comment_texts(view)
 
 
 def junit(results: Results | Diagnosis) -> Export:

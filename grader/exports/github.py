@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 
 from grader import languages
 from grader.exports import Export
-from grader.exports.ci import checks, remarks_on
+from grader.exports.ci import checks, markers_remarks, remarks_on
 from grader.model.results import Diagnosis, Excerpt, Failure, Results, View
 from grader.reports.outline import STATES, Entry, outline
-from grader.reports.terminal import note_text
+from grader.reports.terminal import item_texts, note_text
 from grader.reports.text import count, inert, points, safe
 
 _ANNOTATION_CHARACTERS = 4000
@@ -42,6 +42,12 @@ def annotations_of(view: View, sources: Mapping[str, str], prefix: str = "") -> 
     for note in view.warnings:
         place = _quoted(note.source, sources) if note.source else {}
         yield _command("warning", prefix + "ARCHIE", place, note_text("Warning", note))
+    for objective in view.objectives:
+        if objective.items:
+            yield _command("notice", prefix + objective.title, {}, "\n".join(item_texts(objective)))
+    for note in view.comments:
+        place = _quoted(note.source, sources) if note.source else {}
+        yield _command("notice", f"{prefix}Marker's comment", place, note.message)
 
 
 def _place(failure: Failure, language: str, sources: Mapping[str, str]) -> dict[str, str]:
@@ -103,7 +109,7 @@ def _command(level: str, title: str, place: dict[str, str], text: str) -> str:
 def summary(results: Results | Diagnosis) -> Export:
     views = results.submissions
     blocks = [f"## {_inline(results.mission.title)}"]
-    blocks += _student(views[0]) if len(views) == 1 else [_class(views)]
+    blocks += _student(views[0]) if len(views) == 1 else [_class(views), *_markers_remarks(views)]
     data = inert("\n\n".join(blocks) + "\n").encode()
     if len(data) > _SUMMARY_BYTES:
         data = data[: data.rindex(b"\n", 0, _SUMMARY_BYTES)] + "\n\n…\n".encode()
@@ -141,6 +147,13 @@ def _class(views: tuple[View, ...]) -> str:
     return (
         f"{sum(v.all_met for v in views)} of {count(len(views), 'submission')} met all.\n\n{table}"
     )
+
+
+def _markers_remarks(views: tuple[View, ...]) -> Iterator[str]:
+    for view in views:
+        if remarks := markers_remarks(view):
+            yield f"### {_inline(view.id)}"
+            yield from map(_fenced, remarks)
 
 
 def _table(heads: tuple[str, str, str], rows: list[tuple[str, str, str]]) -> str:

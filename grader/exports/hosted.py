@@ -12,7 +12,7 @@ from grader.exports import Export
 from grader.model.errors import InputError
 from grader.model.results import ObjectiveResult, Results, Score, View, exact
 from grader.reports.outline import Entry, Outline, outline
-from grader.reports.terminal import failure_text, note_text
+from grader.reports.terminal import comment_texts, failure_text, item_texts, note_text
 from grader.reports.text import safe
 
 _TEXT_BYTES = 400_000
@@ -129,6 +129,7 @@ def _summary(view: View, plan: Outline) -> str:
     blocks += [note_text("Note", note) for note in view.notes]
     blocks += [note_text("Warning", note) for note in view.warnings]
     blocks += map(failure_text, plan.common)
+    blocks += comment_texts(view)
     blocks += [note_text("Advice (costs no marks)", note) for note in view.advice]
     blocks += [f"From staff: {safe(text)}" for text in view.adjustments]
     return _clipped("\n\n".join(blocks), _TEXT_BYTES // 10)
@@ -146,6 +147,7 @@ def _tests(plan: Outline) -> list[tuple[str, Entry, str]]:
         if objective.bonus:
             name += " (bonus)"
         blocks = [*map(failure_text, entry.first), " ".join(entry.remarks), safe(objective.comment)]
+        blocks += item_texts(objective)
         blocks += [f"Also: {failure_text(failure)}" for failure in entry.more]
         text = _clipped("\n\n".join(filter(None, blocks)), _TEXT_BYTES // len(plan.entries))
         tests.append((safe(name), entry, text))

@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 
 from grader.reports.difference import LEGEND, compare
 from grader.reports.states import STATES, UNMET_STATES
-from grader.reports.text import count, place, points, safe, split_at_column, split_lines
+from grader.reports.text import count, place, points, safe, signed, split_at_column, split_lines
 from grader.storage.cache import cache_folder
 from grader.storage.files import write_atomically
 from grader.version import __version__
@@ -57,6 +57,7 @@ def environment() -> Environment:
     )
     jinja.filters.update(
         points=points,
+        signed=signed,
         place=place,
         counted=count,
         compare=compare,

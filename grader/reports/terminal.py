@@ -3,14 +3,23 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from grader.model.results import AssignmentText, Excerpt, Failure, Note, View
+from grader.model.results import AssignmentText, Excerpt, Failure, Note, ObjectiveResult, View
 from grader.model.spec import for_language
 from grader.reports.difference import LEGEND, Row, compare
 from grader.reports.outline import Entry, outline
 from grader.reports.states import STATES
-from grader.reports.text import count, for_log, place, points, safe, split_at_column, split_lines
+from grader.reports.text import (
+    count,
+    for_log,
+    place,
+    points,
+    safe,
+    signed,
+    split_at_column,
+    split_lines,
+)
 
-__all__ = ["failure_text", "note_text", "safe", "terminal_report"]
+__all__ = ["comment_texts", "failure_text", "item_texts", "note_text", "safe", "terminal_report"]
 
 _STYLES = {
     "failed": "1;31",
@@ -39,6 +48,7 @@ def terminal_report(
     blocks += [note_text("Warning", note) for note in view.warnings]
     blocks += [failure_text(failure, colour=colour) for failure in report.common]
     blocks.append(_listing(report.entries, objective_hints if hints else {}, colour))
+    blocks += comment_texts(view)
     blocks += [note_text("Advice (costs no marks)", note) for note in view.advice]
     general_hint = "" if view.all_met else for_language(mission.hint, view.language, "")
     if hints and general_hint:
@@ -94,8 +104,19 @@ def _entry_details(entry: Entry, colour: bool) -> Iterator[str]:
         yield f"And {count(len(untold), 'more failure')}."
     if entry.remarks:
         yield " ".join(entry.remarks)
+    yield from item_texts(entry.result)
     if entry.result.comment:
         yield _labelled("Staff:", safe(entry.result.comment), columns=7)
+
+
+def item_texts(objective: ObjectiveResult) -> list[str]:
+    """The items of the rubric that a marker chose."""
+    texts = (f"{safe(item.text)} ({signed(item.points)})" for item in objective.items)
+    return [_labelled("Marker:", text, columns=8) for text in texts]
+
+
+def comment_texts(view: View) -> list[str]:
+    return [note_text("Marker's comment", note) for note in view.comments]
 
 
 def failure_text(failure: Failure, *, colour: bool = False, brief: bool = False) -> str:

@@ -42,6 +42,11 @@ def points(score: Score | None) -> str:
     return f"{score if looks_whole else rounded:.10g}"
 
 
+def signed(change: Score) -> str:
+    """Points that are added or taken away."""
+    return f"+{points(change)}" if change > 0 else points(change)
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

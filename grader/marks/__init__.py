@@ -1,0 +1,1 @@
+"""What markers decided at the desk: how it is stored, and how it changes a result."""

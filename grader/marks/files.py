@@ -1,0 +1,158 @@
+"""The `marks/` folder: one file for each marker, which only ever grows."""
+
+import codecs
+import os
+import re
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.marks.edits import MARKS_FORMAT, Edit
+from grader.model.errors import InputError
+
+MARKS_FOLDER = "marks"
+_MARKER_NAME = re.compile(r"\w([\w .'-]{0,58}\w)?")
+_DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_TAIL_BYTES = 200
+
+
+class _FormatOnly(Struct):
+    format: int
+
+
+class _ReadSoFar(Struct):
+    """`tail` is the last of what was read, by which a file that was rewritten is noticed."""
+
+    stamp: tuple[int, int, int] = (0, 0, 0)
+    offset: int = 0
+    lines: int = 0
+    tail: bytes = b""
+    damaged_lines: list[int] = []
+    is_end_torn: bool = False
+
+
+def check_marker_name(name: str) -> None:
+    if not _MARKER_NAME.fullmatch(name) or _DEVICE_NAME.match(name):
+        help = "use letters, digits, spaces and hyphens, as in --as ann"
+        raise InputError(f"`{name}` cannot be a marker's name, as it names a file\n  help: {help}")
+
+
+class MarkFiles:
+    def __init__(self, out: Path) -> None:
+        self.folder = out / MARKS_FOLDER
+        self._read: dict[Path, _ReadSoFar] = {}
+
+    @property
+    def warnings(self) -> list[str]:
+        found = []
+        for path, so_far in self._read.items():
+            for number in so_far.damaged_lines:
+                found.append(f"{path}:{number}: this line is damaged, so its edit does not count")
+            if so_far.is_end_torn:
+                found.append(f"{path}: the last line is half-written, so its edit does not count")
+        return found
+
+    def read_new(self) -> tuple[list[Edit], bool]:
+        """The edits since the last call. If a file was rewritten or removed: all, and True."""
+        try:
+            paths = sorted(self.folder.glob("[!.]*.jsonl"))
+            starts_over = any(
+                path not in paths or _was_rewritten(path, so_far)
+                for path, so_far in self._read.items()
+            )
+            known = {} if starts_over else self._read
+            # Copies, so that an error in one file leaves the others to be read again.
+            read = {path: replace(known.get(path, _ReadSoFar())) for path in paths}
+            edits = [edit for path in paths for edit in _read_on(path, read[path])]
+        except OSError as error:
+            message = f"{error.filename}: I cannot read these marks ({error.strerror})"
+            raise InputError(f"{message}\n  help: no mark is right without them") from None
+        self._read = read
+        return edits, starts_over
+
+    def append(self, edit: Edit) -> None:
+        """When this returns, the edit is on disk."""
+        self.folder.mkdir(exist_ok=True)
+        path = self.folder / f"{edit.by}.jsonl"
+        is_new = not path.exists()
+        with open(path, "ab+") as file:
+            start = b""
+            if size := file.seek(0, os.SEEK_END):
+                file.seek(size - 1)
+                if file.read(1) != b"\n":
+                    start, edit = b"\n", replace(edit, follows_torn_line=True)
+            file.write(start + msgspec.json.encode(edit) + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        if is_new:
+            _sync_folder(self.folder)
+            _sync_folder(self.folder.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Or a power cut could lose a new file's very name. Windows has no such call."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _stamp(path: Path) -> tuple[int, int, int]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _was_rewritten(path: Path, so_far: _ReadSoFar) -> bool:
+    """Git and synced drives put a new file in the old one's place."""
+    stamp = _stamp(path)
+    if stamp == so_far.stamp:
+        return False
+    if stamp[0] != so_far.stamp[0] or stamp[1] <= so_far.stamp[1]:
+        return True
+    with open(path, "rb") as file:
+        file.seek(so_far.offset - len(so_far.tail))
+        return file.read(len(so_far.tail)) != so_far.tail
+
+
+def _read_on(path: Path, so_far: _ReadSoFar) -> list[Edit]:
+    stamp = _stamp(path)
+    if stamp == so_far.stamp:
+        return []
+    with open(path, "rb") as file:
+        file.seek(so_far.offset)
+        data = file.read()
+    *lines, unfinished = data.split(b"\n")
+    edits = []
+    damaged = list(so_far.damaged_lines)
+    for number, line in enumerate(lines, so_far.lines + 1):
+        if edit := _decode(path, line):
+            edits.append(edit)
+            if edit.follows_torn_line and number - 1 in damaged:
+                damaged.remove(number - 1)
+        elif line.strip():
+            damaged.append(number)
+    # An editor may have dropped only the last line's end. That line is read again next time.
+    last = _decode(path, unfinished)
+    whole = data[: len(data) - len(unfinished)]
+    so_far.stamp = stamp
+    so_far.offset += len(whole)
+    so_far.lines += len(lines)
+    so_far.tail = (so_far.tail + whole)[-_TAIL_BYTES:]
+    so_far.damaged_lines = damaged
+    so_far.is_end_torn = bool(unfinished.strip()) and not last
+    return [*edits, last] if last else edits
+
+
+def _decode(path: Path, line: bytes) -> Edit | None:
+    line = line.removeprefix(codecs.BOM_UTF8)
+    try:
+        found = msgspec.json.decode(line, type=_FormatOnly).format
+        if found > MARKS_FORMAT:
+            raise InputError(f"{path}: a newer ARCHIE wrote this (format {found}); upgrade ARCHIE")
+        return msgspec.json.decode(line, type=Edit)
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return None
