@@ -102,14 +102,16 @@ def _occurrences(student: Result) -> Iterator[_Occurrence]:
 
 def _is_students_own(failure: Failure, objective: ObjectiveResult) -> bool:
     """Not our fault, a closed gate, or a bonus that was left alone."""
-    if failure.meaning.state == "idle":
+    is_file_absent = failure.outcome == "missing" and not failure.call
+    if failure.meaning.state == "idle" or is_file_absent:
         return not objective.bonus
     return failure.meaning.state == "failed"
 
 
 def _mistakes(occurrence: _Occurrence) -> Iterator[_Mistake]:
-    failure, fault = occurrence.failure, occurrence.student.staff.fault
-    if fault and failure.call:
+    failure = occurrence.failure
+    # A program of several files may behave like one named fault in each.
+    for fault in filter(None, occurrence.student.staff.fault.split(", ")):
         yield _Mistake("fault", fault)
     if failure.hint_id and not failure.hint_id.startswith(_FAULT_HINT_PREFIX):
         yield _Mistake("hint", failure.hint_id.replace("_", " ").capitalize())
@@ -138,9 +140,11 @@ def _failing_call(failure: Failure) -> _Mistake:
         # What follows the colon tends to name the student's own variables.
         kind_of_error = failure.error.partition("\n")[0].partition(": ")[0]
         ending = f"stops with an error: {clip(kind_of_error, _TITLE_CHARACTERS)}"
-    last_step = clip(failure.call.rpartition("\n")[2], _TITLE_CHARACTERS)
+    steps = failure.call.replace("\n", "; ")
+    if len(steps) > _TITLE_CHARACTERS:
+        steps = clip(failure.call.rpartition("\n")[2], _TITLE_CHARACTERS)
     details = (failure.call, failure.stdin, failure.expected, failure.actual)
-    return _Mistake("call", f"{last_step} {ending}", details)
+    return _Mistake("call", f"{steps} {ending}", details)
 
 
 def _telling_symptoms(occurrences: dict[_Mistake, list[_Occurrence]]) -> list[_Mistake]:
@@ -181,7 +185,11 @@ def _by_most_added(sets: Sequence[set[_Item]]) -> Iterator[tuple[int, int]]:
 
 
 def _group(mistake: _Mistake, occurrences: list[_Occurrence]) -> MistakeGroup:
-    example = min(occurrences, key=_size)
+    candidates = occurrences
+    if mistake.kind == "fault":
+        hint_id = _FAULT_HINT_PREFIX + mistake.title
+        candidates = [each for each in occurrences if each.failure.hint_id == hint_id] or candidates
+    example = min(candidates, key=_example_order)
     digest = hashlib.sha256(ascii(tuple(mistake)).encode()).hexdigest()
     return MistakeGroup(
         id=f"{mistake.kind}-{digest[:12]}",
@@ -195,7 +203,8 @@ def _group(mistake: _Mistake, occurrences: list[_Occurrence]) -> MistakeGroup:
     )
 
 
-def _size(occurrence: _Occurrence) -> tuple[bool, int, int]:
+def _example_order(occurrence: _Occurrence) -> tuple[bool, bool, int, int]:
     """The shortest program has the least besides the mistake."""
+    call = occurrence.failure.call
     program_characters = sum(map(len, occurrence.student.staff.sources.values()))
-    return occurrence.is_hidden, program_characters, len(occurrence.failure.call)
+    return not call, occurrence.is_hidden, program_characters, len(call)

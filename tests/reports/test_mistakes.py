@@ -40,6 +40,13 @@ def test_a_named_fault_comes_first_whatever_else_its_students_got_wrong():
     assert (first.title, first.members) == ("rounds_up", ("a", "b"))
 
 
+def test_two_named_faults_are_two_groups_each_with_its_own_example():
+    low, high = (gives(f"dock({x})", "0", hint_id=f"fault:{x}") for x in ("low", "high"))
+    student = result(objective(0, low), objective(1, high), staff=Staff(fault="low, high"))
+    examples = {group.title: group.failure for group in mistake_groups([student])}
+    assert examples == {"low": low, "high": high}
+
+
 def test_a_hint_groups_by_its_id_and_not_by_its_words():
     hinted = [gives(f"dock({n})", "None", hint=f"Line {n}.", hint_id="no_return") for n in (1, 2)]
     assert found(failing("a", hinted[0]), failing("b", hinted[1]))["No return"] == ("a", "b")
@@ -67,6 +74,7 @@ def test_a_failed_test_groups_by_its_name():
 def test_what_is_not_the_students_mistake_makes_no_group():
     assert not found(
         failing("ours", Failure("grader_fault", "The disk is full.")),
+        result(objective(0, Failure("missing", "No extra.py."), bonus=True), id="no bonus"),
         failing("excused", WRONG, staff=Staff(excused=True)),
         failing("absent", Failure("missing", "Nothing."), staff=Staff(absent=True)),
         result(id="overridden", staff=Staff(fault="f", hidden_failures={"first": (WRONG,)})),
