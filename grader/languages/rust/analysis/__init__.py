@@ -1,4 +1,4 @@
-"""Reviewing Rust: facts and tests from tree-sitter's tree. Nothing is compiled or run."""
+"""Reviewing Rust: facts and tests from tree-sitter's tree. Nothing of it is compiled or run."""
 
 from collections.abc import Collection
 

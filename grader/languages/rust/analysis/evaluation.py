@@ -1,7 +1,7 @@
 """Following the code of a `#[test]`, with no need to compile it or the functions that it tests.
 
-The grammar is closed: literals, variables, constants, helper functions, and loops over known
-items. A call of the spec's becomes a step, and gives a `StepResult` that stands for its answer.
+The grammar is closed: literals, variables, constants and helper functions, to which `control`
+adds. A call of the spec's becomes a step, and gives a `StepResult` that stands for its answer.
 Anything else raises one of `FOLLOWING_ERRORS`.
 """
 
@@ -14,11 +14,13 @@ from tree_sitter import Node
 
 from grader.languages.analysis import Claim, Spot, StandIns
 from grader.languages.rust.analysis import constants
+from grader.languages.rust.analysis.answers import Asker, truth
 from grader.languages.rust.analysis.definitions import DefinitionTable
 from grader.languages.rust.analysis.recording import (
     MAX_ITEMS,
     CannotFollow,
     ErrValue,
+    Leaving,
     Recording,
     StepResult,
     WorkBudget,
@@ -48,6 +50,7 @@ class SuiteContext(Struct, frozen=True):
     stand_ins: StandIns
     interface: Interface
     budget: WorkBudget
+    asker: Asker
 
 
 def field(node: Node, name: str) -> Node:
@@ -57,7 +60,7 @@ def field(node: Node, name: str) -> Node:
     return found
 
 
-def _parts(node: Node) -> list[Node]:
+def parts_of(node: Node) -> list[Node]:
     return [part for part, _ in annotated(node) if part.type != "mutable_specifier"]
 
 
@@ -71,6 +74,24 @@ class RustEvaluator(ABC):
     @abstractmethod
     def assertion(self, macro: str, call: Node, variables: Variables) -> None:
         """Follow a macro that is not one of the plain ones."""
+
+    @abstractmethod
+    def known(self, value: Any, node: Node, *, may_fail: bool = False) -> Any:
+        """The value, with answers in the place of `StepResult`s. Unless it `may_fail`, an error
+        ends the test."""
+
+    @abstractmethod
+    def _binary(self, node: Node, variables: Variables) -> Any: ...
+
+    @abstractmethod
+    def _other_method(self, called: Node, target: Any, arguments: list[Any]) -> Any:
+        """One that is neither the spec's nor a mere conversion."""
+
+    def function_body(self, body: Node, variables: Variables) -> Any:
+        try:
+            return self.value(body, variables)
+        except Leaving as leaving:
+            return leaving.value
 
     def spot(self, node: Node) -> Spot:
         return Spot(self.file, node.start_point[0] + 1)
@@ -88,8 +109,10 @@ class RustEvaluator(ABC):
             case "identifier" | "scoped_identifier":
                 return self._name(text(node), variables)
             case "parenthesized_expression" | "reference_expression" | "try_expression":
-                return self.value(_parts(node)[0], variables)
-            case "binary_expression" | "unary_expression" | "type_cast_expression":
+                return self.value(parts_of(node)[0], variables)
+            case "binary_expression":
+                return self._binary(node, variables)
+            case "unary_expression" | "type_cast_expression":
                 return self._operation(node, variables)
             case "array_expression" | "tuple_expression" | "unit_expression" | "range_expression":
                 return self._sequence(node, variables)
@@ -113,24 +136,21 @@ class RustEvaluator(ABC):
         match node.type:
             case "let_declaration" | "const_item":
                 pattern = node.child_by_field_name("pattern") or field(node, "name")
-                _bind(pattern, self.value(field(node, "value"), variables), variables)
+                bind(pattern, self.value(field(node, "value"), variables), variables)
             case "assignment_expression":
-                _bind(field(node, "left"), self.value(field(node, "right"), variables), variables)
+                bind(field(node, "left"), self.value(field(node, "right"), variables), variables)
             case "compound_assignment_expr":
-                left, right = self._values([field(node, "left"), field(node, "right")], variables)
+                sides = self._values([field(node, "left"), field(node, "right")], variables)
+                left, right = (self.known(side, node) for side in sides)
                 sign = text(field(node, "operator")).removesuffix("=")
-                _bind(field(node, "left"), constants.calculate(left, sign, right), variables)
-            case "for_expression":
-                for item in self.value(field(node, "value"), variables).items:
-                    _bind(field(node, "pattern"), item, variables)
-                    self.value(field(node, "body"), variables)
+                bind(field(node, "left"), constants.calculate(left, sign, right), variables)
             case "use_declaration" | "function_item" | "empty_statement":
                 pass
             case _:
                 raise CannotFollow
 
     def _expression_statement(self, node: Node, variables: Variables) -> Any:
-        found = self.value(_parts(node)[0], variables)
+        found = self.value(parts_of(node)[0], variables)
         if isinstance(found, StepResult):
             # The test fails if this call panics. True tells it from a claim that was written.
             self.recording.claims.append((self.spot(node), Claim(found.index, "returns", True)))
@@ -140,42 +160,39 @@ class RustEvaluator(ABC):
         outer_names = set(variables)
         shadowed: Variables = {}
         found = None
-        for part in _parts(node):
-            if part.type == "let_declaration":
-                for name in outer_names.intersection(
-                    re.findall(r"\w+", text(field(part, "pattern")))
-                ):
-                    shadowed.setdefault(name, variables[name])
-            found = self.value(part, variables)
-        variables.update(shadowed)
+        try:
+            for part in parts_of(node):
+                if part.type == "let_declaration":
+                    bound = re.findall(r"\w+", text(field(part, "pattern")))
+                    for name in outer_names.intersection(bound):
+                        shadowed.setdefault(name, variables[name])
+                found = self.value(part, variables)
+        finally:
+            variables.update(shadowed)
         return found
 
     def _operation(self, node: Node, variables: Variables) -> Any:
-        parts = _parts(node)
+        parts = parts_of(node)
         first = self.value(parts[0], variables)
-        if node.type == "binary_expression":
-            sign = text(field(node, "operator"))
-            return constants.calculate(first, sign, self.value(parts[1], variables))
         if node.type == "type_cast_expression":
-            if isinstance(first, StepResult):
-                return first
-            return float(first) if text(parts[1]).startswith("f") else int(first)
+            cast = float if text(parts[1]).startswith("f") else int
+            return StepResult(first.index, cast) if isinstance(first, StepResult) else cast(first)
         match text(node)[0]:
             case "*":
                 return first
             case "-":
-                return -first
-            case "!" if isinstance(first, bool):
-                return not first
+                return -self.known(first, node)
+            case "!":
+                return not truth(self.known(first, node))
         raise CannotFollow
 
     def _sequence(self, node: Node, variables: Variables) -> List | Tuple:
-        items = self._values(_parts(node), variables)
+        items = self._values(parts_of(node), variables)
         if node.type == "array_expression":
             return self._list(items, repeats=bool(node.child_by_field_name("length")))
         if node.type != "range_expression":
             return Tuple(tuple(items))
-        low, high = items
+        low, high = (self.known(item, node) for item in items)
         numbers = range(low, high + 1 if "..=" in text(node) else high)
         if len(numbers) >= MAX_ITEMS:
             raise CannotFollow
@@ -213,13 +230,13 @@ class RustEvaluator(ABC):
         return Record(name, tuple(given[each] for each in fields), tuple(fields))
 
     def _part(self, node: Node, variables: Variables) -> Any:
-        holder, selector = _parts(node)
+        holder, selector = parts_of(node)
         whole = self.value(holder, variables)
         if selector.type == "field_identifier":
             return self._attribute(whole, text(selector))
         key = self.value(selector, variables)
         if not isinstance(whole, StepResult):
-            return whole.items[key]
+            return whole.items[self.known(key, node)]
         target, index = map(self.recording.expression, (whole, key))
         return self.recording.add_step(cases.Index(target, index))
 
@@ -273,24 +290,27 @@ class RustEvaluator(ABC):
     def _helper_call(self, helper: Node, owner: str, arguments: list[Any]) -> Any:
         variables: Variables = {"Self": owner}
         for parameter, argument in zip(inside(helper, "parameters"), arguments, strict=True):
-            _bind(field(parameter, "pattern"), argument, variables)
-        return self.value(field(helper, "body"), variables)
+            bind(field(parameter, "pattern"), argument, variables)
+        return self.function_body(field(helper, "body"), variables)
 
     def _method(self, called: Node, given: list[Node], variables: Variables) -> Any:
         receiver, name = field(called, "value"), text(field(called, "field"))
         target, *arguments = self._values([receiver, *given], variables)
         if isinstance(target, StepResult):
-            return self._method_of_result(target, name, arguments)
+            return self._method_of_result(called, target, arguments)
         if name == "push":
-            _bind(receiver, self._list([*target.items, *arguments]), variables)
+            bind(receiver, self._list([*target.items, *arguments]), variables)
             return None
         if name == "len":
             return len(target.items)
-        if name not in _CONVERSIONS or (name == "to_string" and isinstance(target, int | float)):
+        if name not in _CONVERSIONS:
+            return self._other_method(called, target, arguments)
+        if name == "to_string" and isinstance(target, int | float):
             raise CannotFollow
         return target
 
-    def _method_of_result(self, target: StepResult, name: str, arguments: list[Any]) -> StepResult:
+    def _method_of_result(self, called: Node, target: StepResult, arguments: list[Any]) -> Any:
+        name = text(field(called, "field"))
         recording, stand_ins = self.recording, self.context.stand_ins
         receiver = recording.expression(target)
         if any(name in stand_ins.get(each, ()) for each in recording.about[target.index]):
@@ -298,9 +318,12 @@ class RustEvaluator(ABC):
             return recording.add_step(Method(receiver, name, given))
         if name == "len":
             return recording.add_step(cases.Builtin("len", receiver))
+        if name not in _CONVERSIONS:
+            return self._other_method(called, target, arguments)
         is_object = not recording.steps[target.index].observed
-        if name not in _CONVERSIONS or (is_object and name in ("to_string", "clone")):
+        if is_object and name in ("to_string", "clone"):
             raise CannotFollow
+        recording.has_hidden_errors |= name == "ok"
         return target
 
     def _macro(self, name: str, call: Node, variables: Variables) -> List | None:
@@ -325,13 +348,13 @@ def _library_call(name: str, arguments: list[Any]) -> Any:
     return only
 
 
-def _bind(pattern: Node, value: Any, variables: Variables) -> None:
+def bind(pattern: Node, value: Any, variables: Variables) -> None:
     parts = [part for part in pattern.children if part.is_named or part.type == "_"]
     if pattern.type == "tuple_pattern":
         for part, item in zip(parts, value.items, strict=True):
-            _bind(part, item, variables)
+            bind(part, item, variables)
     elif pattern.type in ("reference_pattern", "mut_pattern"):
-        _bind(parts[-1], value, variables)
+        bind(parts[-1], value, variables)
     elif pattern.type in ("identifier", "_"):
         variables[text(pattern)] = value
     else:

@@ -8,6 +8,8 @@ from tree_sitter import Node
 
 from grader.languages.analysis import (
     TOP_LEVEL,
+    Ask,
+    Assertion,
     Definition,
     Recipe,
     Run,
@@ -17,6 +19,7 @@ from grader.languages.analysis import (
     Unreadable,
     source_of,
 )
+from grader.languages.rust.analysis.answers import Asker
 from grader.languages.rust.analysis.asserts import extract
 from grader.languages.rust.analysis.definitions import (
     DefinitionTable,
@@ -126,9 +129,19 @@ class ParsedRust:
         )
 
     def suite(self, stand_ins: StandIns, interface: Interface, run: Run) -> Suite:
-        context = SuiteContext(self._table, self._trees, stand_ins, interface, WorkBudget())
-        assertions = extract(context)
-        return lambda _: assertions
+        for_every_program: list[Assertion] = []
+
+        def assertions(ask: Ask) -> list[Assertion]:
+            if for_every_program:
+                return for_every_program
+            asker = Asker(ask)
+            shared = self._table, self._trees, stand_ins, interface
+            found = extract(SuiteContext(*shared, WorkBudget(), asker))
+            if not asker.questions:
+                for_every_program.extend(found)
+            return found
+
+        return assertions
 
 
 def read(files: Files, file: str, run: Run) -> ParsedRust:

@@ -1,5 +1,6 @@
 """The steps that one `#[test]` takes, and what it claims of their results."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
@@ -20,6 +21,19 @@ class CannotFollow(Exception):
     """A test does something outside the grammar that we follow."""
 
 
+class Leaving(CannotFollow):
+    """A `break`, `continue` or `return`, on its way to what it leaves."""
+
+    def __init__(self, keyword: str, value: Any = None) -> None:
+        super().__init__(keyword)
+        self.keyword = keyword
+        self.value = value
+
+
+class TestEnded(Exception):
+    """The test has panicked, and that is recorded."""
+
+
 # Tests are not compiled first, so what they do to a value can fail in any of Python's ways.
 FOLLOWING_ERRORS = (
     CannotFollow,
@@ -34,9 +48,10 @@ FOLLOWING_ERRORS = (
 
 
 class StepResult(Struct, frozen=True):
-    """What the step at `index` gives."""
+    """What the step at `index` gives. It may have been `cast` to a kind of number."""
 
     index: int
+    cast: Callable[[Any], Any] | None = None
 
 
 class ErrValue(Struct, frozen=True):
@@ -64,6 +79,12 @@ class Recording:
         self.about: list[frozenset[str]] = []
         """For each step, the functions and classes that its result depends on."""
         self.claims: list[tuple[Spot, Claim]] = []
+        self.answers: dict[StepResult, Any] = {}
+        """Those that the test has looked at."""
+        self.verdicts: list[tuple[Spot, bool]] = []
+        """Whether each assertion held that was made of those answers."""
+        self.has_hidden_errors = False
+        """Whether `.ok()` may have made an `Err` into a `None`."""
 
     def add_step(self, expression: Expression, *, observed: bool = True) -> StepResult:
         if len(self.steps) >= _MAX_STEPS:
