@@ -261,11 +261,18 @@ objectives:
         racket: |
           Give each function, helpers too, a purpose in your own words that names each parameter,
           a contract with any requirements, and an example. Add tests of those that I ask for.
+          Use constants and helpers where they help. A marker judges that, and your own words†.
         python: |
           Give each function, helpers too, a docstring in your own words that names each
           parameter, annotations for its parameters and result, and an assert or a doctest.
+          Use constants and helpers where they help. A marker judges that, and your own words†.
       points: 0.5
       recipe: all
+      # A marker's items move the automatic score, so no total waits for one.
+      rubric:
+        - {id: own_words, text: A purpose is copied from the task, points: -0.25, advice: copied_purpose}
+        - {id: constants, text: A number wants a name, points: -0.1, advice: repeated_number}
+        - {id: helpers, text: Repeated code wants a helper, points: -0.1, advice: repeated_code}
   - {id: recipe_a4q2, title: The design recipe in question 2, file: a4q2, <<: *recipe}
   - {id: recipe_a4q3, title: The design recipe in question 3, file: a4q3, <<: *recipe}
   - id: recipe_a4q4

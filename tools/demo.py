@@ -1,5 +1,6 @@
 """Grades the named sample classes into reports/, with whatever this machine has."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -36,6 +37,9 @@ def main(names: list[str]) -> int:
             results = grader.grade(spec, folder, no_sandbox=unconfined, say=print)
         faulted |= any(result.faulted for result in results.submissions)
     print(f"\nStart with reports/{names[0]}/index.html, and click on a student.")
+    if "adventure" in names:
+        archie = os.path.relpath(Path(sys.executable).with_name("archie"))
+        print(f"To try the marking desk, run: {archie} mark reports/adventure")
     return 3 if faulted else 0
 
 

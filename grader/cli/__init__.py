@@ -14,6 +14,7 @@ from grader.version import __version__
 _COMMANDS = (
     "diagnose",
     "grade",
+    "mark",
     "verify",
     "new",
     "audit",
