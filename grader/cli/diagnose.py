@@ -29,6 +29,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     "--port", type=click.IntRange(0, 65535), help="For --watch.  [default: one for each folder]"
 )
 @click.option("--hints", is_flag=True, help="Show the instructor's hints.")
+@click.option("--trace", is_flag=True, help="Show each failing call step by step.")
 @click.option("--language", help="Which of several languages' files to check.")
 @click.option("--json", "as_json", is_flag=True, help="Print the student's view as JSON.")
 @click.option("--html", type=_FILE, help="Write the report here.")
@@ -40,6 +41,7 @@ def command(
     watch: bool,
     port: int | None,
     hints: bool,
+    trace: bool,
     language: str | None,
     as_json: bool,
     html: Path | None,
@@ -71,7 +73,7 @@ def command(
         # The same JSON, but never a command in a CI runner's log.
         click.echo(msgspec.json.encode(diagnosis).replace(b"#[", b"#\\u005b"))
     else:
-        _print_report(diagnosis, hints=hints, for_github=github)
+        _print_report(diagnosis, hints=hints, traces=trace, for_github=github)
     if junit:
         from grader.exports import ci
 
@@ -103,13 +105,14 @@ def _diagnose(
             return diagnostics.examine(submission, language), submission, path
 
 
-def _print_report(diagnosis: Diagnosis, *, hints: bool, for_github: bool) -> None:
+def _print_report(diagnosis: Diagnosis, *, hints: bool, traces: bool, for_github: bool) -> None:
     from grader.cli.console import has_colour, legible
     from grader.reports.terminal import terminal_report
 
     [view] = diagnosis.submissions
     colour = has_colour()
-    report = legible(terminal_report(diagnosis.mission, view, colour=colour, hints=hints))
+    text = terminal_report(diagnosis.mission, view, colour=colour, hints=hints, traces=traces)
+    report = legible(text)
     click.echo(inert(report) if for_github else report, nl=False, color=colour)
 
 

@@ -18,6 +18,7 @@ from grader.reports.text import (
     split_at_column,
     split_lines,
 )
+from grader.reports.trace_text import trace_text
 
 __all__ = ["comment_texts", "failure_text", "item_texts", "note_text", "safe", "terminal_report"]
 
@@ -36,7 +37,7 @@ _PRINTED_LINES = 20
 
 
 def terminal_report(
-    mission: AssignmentText, view: View, *, colour: bool, hints: bool = False
+    mission: AssignmentText, view: View, *, colour: bool, hints: bool = False, traces: bool = False
 ) -> str:
     report = outline(view)
     objective_hints = _objective_hints(mission, view)
@@ -47,9 +48,12 @@ def terminal_report(
     blocks += [note_text("Note", note) for note in view.notes]
     blocks += [note_text("Warning", note) for note in view.warnings]
     blocks += [failure_text(failure, colour=colour) for failure in report.common]
-    blocks.append(_listing(report.entries, objective_hints if hints else {}, colour))
+    blocks.append(_listing(report.entries, objective_hints if hints else {}, colour, traces))
     blocks += comment_texts(view)
     blocks += [note_text("Advice (costs no marks)", note) for note in view.advice]
+    has_trace = any(failure.trace for entry in report.entries for failure in entry.first)
+    if traces and not has_trace and not view.all_met:
+        blocks.append("I have no call to show you step by step.")
     general_hint = "" if view.all_met else for_language(mission.hint, view.language, "")
     if hints and general_hint:
         blocks.append(_instructors_hint(general_hint))
@@ -76,11 +80,11 @@ def _instructors_hint(hint: str) -> str:
     return "Instructor's hint: " + _indented(safe(hint), 2).removeprefix("  ")
 
 
-def _listing(entries: Sequence[Entry], hints: dict[str, str], colour: bool) -> str:
+def _listing(entries: Sequence[Entry], hints: dict[str, str], colour: bool, traces: bool) -> str:
     lines = []
     for entry in entries:
         lines.append(_heading(entry, colour))
-        lines += [_indented(text, 4) for text in _entry_details(entry, colour)]
+        lines += [_indented(text, 4) for text in _entry_details(entry, colour, traces)]
         if hint := hints.get(entry.result.id):
             lines.append(_indented(_instructors_hint(hint), 4))
         if entry.first:
@@ -95,9 +99,11 @@ def _heading(entry: Entry, colour: bool) -> str:
     return f"{status}: {safe(entry.result.title)} ({mark})"
 
 
-def _entry_details(entry: Entry, colour: bool) -> Iterator[str]:
+def _entry_details(entry: Entry, colour: bool, traces: bool) -> Iterator[str]:
     for failure in entry.first:
         yield failure_text(failure, colour=colour)
+        if traces and failure.trace:
+            yield trace_text(failure)
     for failure in entry.more[:_MORE_FAILURES]:
         yield "Also: " + failure_text(failure, colour=colour, brief=True)
     if untold := entry.more[_MORE_FAILURES:]:
