@@ -138,7 +138,10 @@ class Adjustments(Struct):
                 score = None if score is None else as_score(max(exact(score) - lost, Fraction()))
                 notes[-1] += f" That costs {points(as_score(lost))} of {points(max_score)}."
         staff = replace(
-            result.staff, flags=(*result.staff.flags, *flags), excused=own.excused is not None
+            result.staff,
+            flags=(*result.staff.flags, *flags),
+            excused=own.excused is not None,
+            overridden=_replaces_our_mark(own, result),
         )
         said = (*notes, *own.comments)
         return replace(result, score=score, objectives=objectives, adjustments=said, staff=staff)
@@ -172,6 +175,12 @@ class Adjustments(Struct):
         if not submitted.tzinfo:
             submitted = submitted.replace(tzinfo=self.zone or due.tzinfo)
         return submitted.astimezone(timezone.utc) - due.astimezone(timezone.utc)
+
+
+def _replaces_our_mark(own: Terms, result: Result) -> bool:
+    """A mark for an objective that only waited for one says nothing of our doubts."""
+    ours = {each.id for each in result.objectives if each.score is not None or each.failures}
+    return not own.overrides.keys().isdisjoint({TOTAL, *ours})
 
 
 def _override_note(before: ObjectiveResult, after: ObjectiveResult) -> str:

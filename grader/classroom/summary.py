@@ -33,7 +33,7 @@ def summary(
         path = out / USUAL_ADJUSTMENTS
         yield f"Blank until marked by hand, in {path}: {count(waiting, 'submission')}."
         yield f"To mark them at the desk, run: archie mark {out}"
-    if flagged := sum(bool(result.staff.flags) for result in students):
+    if flagged := sum(bool(result.open_flags) for result in students):
         yield f"The class page lists {count(flagged, 'submission')} that a person should look at."
     yield from _listed("By the roster's groups:", group_remarks)
     yield from _listed("I could not place:", results.unplaced)

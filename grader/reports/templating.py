@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+from collections.abc import MutableMapping
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket
@@ -41,10 +43,20 @@ class _TolerantBytecodeCache(BytecodeCache):
             write_atomically(_cache_file(bucket.key), bucket.bytecode_to_string())
 
 
+class _FlatGlobalsEnvironment(Environment):
+    """Jinja chains a template's globals to ours, and walks that chain slowly for every page.
+
+    Ours never change once a template is loaded, so a copy serves.
+    """
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        return {**self.globals, **(d or {})}
+
+
 @cache
 def environment() -> Environment:
     """Every string that a template prints is escaped, and its control characters made visible."""
-    jinja = Environment(
+    jinja = _FlatGlobalsEnvironment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         finalize=lambda value: safe(value) if type(value) is str else value,
