@@ -1,10 +1,12 @@
 """The check of `examples`, `hidden` and `explore`: the bank's cases, run and judged."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from grader import languages
 from grader.bank.oracle import judge_for
+from grader.checks import pace
 from grader.checks.base import Stage
 from grader.checks.results import Bug, CaseResults, FailedCase
 from grader.model.bank import Item, Section
@@ -34,6 +36,7 @@ class ObjectiveCases:
     """One objective's section of the bank in one language, with its judge."""
 
     def __init__(self, spec: Spec, objective: Objective, section: Section, language: str) -> None:
+        self.spec = spec
         self.objective = objective
         self.section = section
         self.interface = spec.interface
@@ -82,10 +85,21 @@ class CaseCheck:
             # How a load fails now could tell of the hidden cases that came before.
             return CaseResults(checked=len(self.items), hidden=True, not_loaded=failure.event)
 
+    @cached_property
+    def allowed_seconds(self) -> dict[Position, float]:
+        """Under `times_reference`, measured once for all the programs that this check meets."""
+        cases = self.cases
+        if not cases.objective.is_timed:
+            return {}
+        batches = [cases.batch(chunk) for chunk in self.chunks]
+        language = cases.language.name
+        seconds = pace.allowed_seconds(cases.spec, cases.objective, language, batches, self.runner)
+        return {chunk[0]: each for chunk, each in zip(self.chunks, seconds, strict=True)}
+
     def _chunks(self) -> Iterator[list[Position]]:
         """Written examples go in one request. Explored cases go in growing ones, since most
         wrong programs fail early, and nothing after an item's first failure is wanted."""
-        each_alone = self.cases.section.fresh
+        each_alone = self.cases.section.fresh or self.cases.objective.is_timed
         written = [Position(n, 0) for n, item in self.items.items() if item.kind != "explore"]
         if each_alone or self.cases.objective.partial:
             yield from ([position] for position in written)
@@ -112,6 +126,8 @@ class _CaseRunner:
         self.objective = check.cases.objective
         self.program = program
         self.budget = check.cases.new_budget()
+        self.allowed_seconds = check.allowed_seconds
+        self.was_near_pace = False
         self.since_load: list[Case] = []
         self.finished_items: set[int] = set()
         self.failed_items: set[int] = set()
@@ -134,6 +150,7 @@ class _CaseRunner:
             load_warnings=self.program.warnings(self.objective.limits),
             close_to=tuple(sorted(self.budget.close_to)),
             was_killed=self.was_killed,
+            was_near_pace=self.was_near_pace,
             check_bug=self.check_bug,
         )
 
@@ -144,6 +161,9 @@ class _CaseRunner:
             self.since_load = []
         if self.objective.partial and chunk[0].number == 0:
             self.budget.restart()  # One item's slowness must not cost the next.
+        if self.allowed_seconds:
+            self._run_paced(chunk[0])
+            return 1
         transcripts = runner.run(
             self.program,
             self.cases.batch(chunk),
@@ -156,6 +176,16 @@ class _CaseRunner:
             self._judge(chunk[done], transcript)
             done += 1
         return done
+
+    def _run_paced(self, position: Position) -> None:
+        paced = pace.PacedCase(self.allowed_seconds[position], self.objective)
+        batch, limits = self.cases.batch([position]), self.objective.limits
+        [transcript] = self.check.runner.run(
+            self.program, batch, limits, paced.budget, fresh=not self.since_load
+        )
+        self.was_near_pace = self.was_near_pace or paced.is_near_limit
+        self.budget.close_to |= paced.budget.close_to - {"time"}
+        self._judge(position, paced.judged(transcript))
 
     def _judge(self, position: Position, transcript: Transcript) -> None:
         item, case = self.check.items[position.item], self.cases.at(position)

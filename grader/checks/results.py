@@ -77,9 +77,13 @@ class RunResults(CheckResult, frozen=True, kw_only=True):
 
 
 class CaseResults(RunResults, frozen=True, kw_only=True):
-    """`failed` has the first failure of the first few items that failed."""
+    """`failed` has the first failure of the first few items that failed.
+
+    It `was_near_pace` if a call only just kept, or only just broke, its `times_reference`.
+    """
 
     failed: tuple[FailedCase, ...] = ()
+    was_near_pace: bool = False
     check_bug: Bug | None = None
 
 

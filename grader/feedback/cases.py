@@ -88,6 +88,9 @@ class CaseFeedback:
         name, flags = f"`{self.objective.id}`", self.feedback.flags
         if not is_steady:
             flags.append(Flag("unsteady", f"{name} failed once, and not when tried again"))
+        if results.was_near_pace:
+            message = f"{name} was near its `times_reference`, and another machine may differ"
+            flags.append(Flag("near_limit", message))
         if results.check_bug:
             lead = f"I took an answer to be wrong, since the `check` of {name} raised "
             self.feedback.flag_bug("check", results.check_bug, lead)

@@ -162,6 +162,7 @@ class TimedOut(Node, frozen=True):
     trace: tuple[Frame, ...] = ()
     deep: bool = False
     idle: bool = False
+    times_reference: float = 0
     wants_input: bool = False
 
 

@@ -29,6 +29,8 @@ def for_language(choices: dict[str, T], language: str, default: T) -> T:
 class Limits(Struct, frozen=True):
     seconds: float = 1.0
     memory_mb: int = 256
+    times_reference: float | None = None
+    """If set, a student's call is held to this, and only the reference's to `seconds`."""
 
     @property
     def memory_bytes(self) -> int:
@@ -94,6 +96,10 @@ class Objective(Struct, frozen=True, kw_only=True):
     """In a kit: this needs something that students do not get, so it is not checked."""
     has_hidden: bool = False
     """Whether staff will check more than is shown. In a kit, this is all that is left of it."""
+
+    @property
+    def is_timed(self) -> bool:
+        return self.has_cases and self.limits.times_reference is not None
 
     @property
     def has_cases(self) -> bool:

@@ -77,6 +77,9 @@ def _error(error: said.Raised) -> str:
 
 def _timeout(timeout: said.TimedOut) -> str:
     limit = f"{timeout.seconds:.3g} {'second' if timeout.seconds == 1 else 'seconds'}"
+    if timeout.times_reference:
+        slowness = f"over {timeout.times_reference:g} times as long as my own solution"
+        return f"took {slowness} (the limit was {limit})"
     if timeout.scope == "objective":
         return f"was still running when the {limit} that this objective's calls share ran out"
     if timeout.scope == "waiting":

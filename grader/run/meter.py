@@ -28,6 +28,7 @@ class Budget:
         self.total_seconds = total_seconds
         self.memory_bytes = memory_bytes
         self.spent_seconds = 0.0
+        self.longest_call_seconds = 0.0
         self.close_to: frozenset[Resource] = frozenset()
 
     @classmethod
@@ -109,6 +110,7 @@ class Meter:
             return
         budget = self.budget
         budget.spent_seconds += used_seconds + idle_seconds
+        budget.longest_call_seconds = max(budget.longest_call_seconds, self._call_seconds)
         largest_share = max(
             self._call_seconds / budget.call_seconds,
             self._idle_seconds / idle_limit(budget.call_seconds),

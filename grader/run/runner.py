@@ -82,6 +82,10 @@ class Runner:
         if not any(program.loads.get(mode, LoadRecord()).has_loaded for mode in modes):
             self._load(program, modes[0], None)
 
+    def load(self, program: Program, limits: Limits, *, only_compile: bool = False) -> None:
+        """Load it afresh now, so that a run which need not be `fresh` can be timed by itself."""
+        self._load(program, LoadMode.under(limits, only_compile=only_compile), None)
+
     def run(
         self,
         program: Program,

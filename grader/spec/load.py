@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -47,6 +48,8 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
     if reference and spec.objectives:
         with problems.caught():
             spec = _with_reference(spec, reference, fields)
+    if not problems and not in_kit:
+        problems += _problems_with_timing(spec, setting.limits)
     # A kit's suites are in its bank.
     if setting.with_suites and not problems and not in_kit:
         from grader.spec.suites import with_suites
@@ -201,6 +204,17 @@ def _refuse_results(example: Example, language: str) -> None:
     has_result = any(isinstance(each, Builtin) and each.name == "result" for each in tested)
     if has_result and not languages.get(language).has_results:
         raise Inexpressible("it has no `Ok` or `Err`, though `raises(...)` serves every language")
+
+
+def _problems_with_timing(spec: Spec, shared: Limits) -> Iterator[Problem]:
+    for objective in spec.objectives:
+        if objective.is_timed:
+            for name in set(objective.languages) - spec.references.keys():
+                message = f"`times_reference` needs a reference in {languages.get(name).title}"
+                yield Problem(objective.place, message, "add one, or narrow its `languages`")
+        elif objective.limits.times_reference != shared.times_reference:
+            message = "`times_reference` times examples, and this objective has no example"
+            yield Problem(objective.place, message, "add `examples` or `explore`, or remove it")
 
 
 def _starters(spec: Spec, folder: Path, fields: Fields) -> dict[str, Files]:

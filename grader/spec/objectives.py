@@ -52,10 +52,11 @@ class Setting(Struct, frozen=True):
 
 
 def read_limits(node: Node, base: Limits, problems: Problems) -> Limits:
-    fields = Fields(node, ("seconds", "memory_mb"), problems)
+    fields = Fields(node, ("seconds", "memory_mb", "times_reference"), problems)
     return Limits(
         fields.get("seconds", read.number(0.01, 3600), base.seconds),
         fields.get("memory_mb", read.whole(8, 1_000_000), base.memory_mb),
+        fields.get("times_reference", read.number(1, 1_000_000), base.times_reference),
     )
 
 

@@ -14,6 +14,7 @@ from grader.bank.explore.findings import SearchFindings
 from grader.bank.explore.generators.factory import GeneratorFactory
 from grader.bank.explore.holes import ExampleTemplate
 from grader.bank.explore.instrumented import InstrumentedReference
+from grader.bank.explore.large_inputs import large_cases
 from grader.bank.explore.random_source import RandomSource
 from grader.bank.explore.removable_steps import RemovableSteps
 from grader.bank.explore.search import InputSearch
@@ -67,6 +68,10 @@ class Explorer:
 
     def items(self, objective: Objective) -> list[Item]:
         constants = self._constants(objective)
+        if objective.is_timed and objective.inputs:
+            return [
+                self._large_item(objective, objective.inputs, each) for each in objective.explore
+            ]
         searched = []
         for number, item in enumerate(objective.explore):
             seed = f"{self._spec.seed} {objective.id} {number} {self._is_audit}"
@@ -80,6 +85,19 @@ class Explorer:
         oracle = self._oracles.of(objective)
         assert oracle
         return [self._item(oracle, each) for each in searched]
+
+    def _large_item(self, objective: Objective, inputs: Hook, item: Example | Subject) -> Item:
+        random_source = RandomSource(f"{self._spec.seed} {objective.id}", [])
+        template = _template_for(item, GeneratorFactory(self._spec.interface, random_source.texts))
+        draw = spec_inputs.given_inputs(inputs, template, random_source)
+        oracle = self._oracles.of(objective)
+        assert oracle
+        cases = large_cases(oracle, template, draw) if draw else []
+        if not cases:
+            message = f"`{inputs.name}` gives nothing that this takes and its `requires` allow"
+            names = ", ".join(template.generator.field_names)
+            raise spec_error(item.place, message, f"its keys can be: {names}")
+        return Item("explore", tuple(cases))
 
     def _constants(self, objective: Objective) -> list[Value]:
         spec = self._spec

@@ -20,8 +20,9 @@ def _marked(objective: Objective, bank: Bank) -> Objective:
     has_hidden = objective.has_hidden or any(each.hidden for each in fixed)
     has_visible = objective.examples or objective.explore or not all(f.hidden for f in fixed)
     needs_faults = objective.review and objective.review.student_tests
-    withheld = (has_hidden and not has_visible) or needs_faults or objective.check
-    return replace(objective, has_hidden=has_hidden, withheld=bool(withheld or objective.manual))
+    needs_staff = objective.manual or objective.check or objective.is_timed
+    withheld = (has_hidden and not has_visible) or needs_faults or needs_staff
+    return replace(objective, has_hidden=has_hidden, withheld=bool(withheld))
 
 
 def practice_bank(spec: Spec, bank: Bank) -> Bank:
