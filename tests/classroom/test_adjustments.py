@@ -163,7 +163,7 @@ def test_handing_in_nothing_is_0_and_handing_in_a_document_is_flagged(tmp_path):
         "grade", "lab.yaml", "class", "--out", "out", "--roster", "roster.csv", cwd=tmp_path
     )
     assert "Graded 4" in said.stdout and "mean" not in said.stdout
-    assert "Not met: Doubles." in page, "an objective that waits for its mark has not failed"
+    assert "2 students on &ldquo;Style&rdquo;" in page, "what waits for its mark has not failed"
     sheet = "id,kind,objective,value\n*,mark,style,2\ndi,mark,style,1\n"
     results = run(write(tmp_path, {"out/adjustments.csv": sheet}), "--roster", "roster.csv")
     assert scores(results) == {"ada": 10, "bo": 2, "cy": 0, "di": 1}
