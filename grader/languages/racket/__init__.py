@@ -17,6 +17,7 @@ from grader.storage.text import decode_text
 
 if TYPE_CHECKING:
     from grader.languages.analysis import Analyser, Run
+    from grader.languages.suites import Suites
     from grader.languages.tracing import Tracing
     from grader.model.results import Note
 
@@ -80,6 +81,10 @@ class Racket(Language):
         from grader.languages.racket import tracing
 
         return tracing
+    def suites(self) -> "Suites":
+        from grader.languages.racket.suites import SUITES
+
+        return SUITES
 
     def analyser(self) -> "Analyser":
         from grader.languages.racket import analysis

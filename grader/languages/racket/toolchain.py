@@ -64,13 +64,14 @@ def _version_in(path: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", path)]
 
 
-def runtime() -> Runtime:
+def runtime(*, for_suites: bool = False) -> Runtime:
     racket = find()
     folder = _compiled_worker(racket, cache_folder())
     installation = (folder / "folders.txt").read_text(encoding="utf-8").splitlines()
+    frameworks = ("-t", str(folder / "suites.rkt")) if for_suites else ()
     return Runtime(
-        worker=(racket, *_OPTIONS, "-t", str(folder / "main.rkt")),
-        server=(racket, *_OPTIONS, "-t", str(folder / "server.rkt")),
+        worker=(racket, *_OPTIONS, *frameworks, "-t", str(folder / "main.rkt")),
+        server=(racket, *_OPTIONS, *frameworks, "-t", str(folder / "server.rkt")),
         readable=(racket, str(folder), *installation, *_FONTS),
         environment=(("MALLOC_ARENA_MAX", "1"),),
     )
