@@ -310,11 +310,19 @@ def test_racket_checks(tmp_path):
         (check-range (clamp unit -1) 0 5)
         (check-expect (clamp unit (clamp unit 1)) 1)
         (check-expect (clamp unit 9) (clamp unit 9))
-        (check-satisfied (clamp unit 9) odd?)
+        (check-member-of (clamp unit 9) 1 2)
         (check-expect (root 9) 81)""",
+        "predicates": RACKET
+        + """
+        (define (lowest? n) (= n (span-low unit)))
+        (define (highest? n) (= n (span-high unit)))
+        (check-satisfied (clamp unit -1) lowest?)
+        (check-satisfied (clamp unit 9) highest?)
+        (check-satisfied (root 9) even?)""",
     }
     results = grade(tmp_path, SPEC, programs, "--jobs", 1, file="lab.rkt", files=FILES)
-    assert met(results) == {"unwritten": {"clamp", "root"}, "wrong": set()}
+    assert met(results) == {"unwritten": {"clamp", "root"}, "wrong": set(), "predicates": {"clamp"}}
+    assert failures(results["predicates"], "root")[0][0].strip().endswith("(root 9) even?)")
     assert "requires(low <= high)" in results["unwritten"]["advice"][0]["message"]
     [(_, message)] = failures(results["wrong"], "clamp")
     assert "Wrong above the span." in message

@@ -21,7 +21,7 @@ def failures(result, objective):
 
 
 def tricks(result):
-    return [flag["message"] for flag in result.get("flags", []) if flag["kind"] == "trick"]
+    return [flag["message"] for flag in result["staff"].get("flags", []) if flag["kind"] == "trick"]
 
 
 CART = """\
@@ -137,7 +137,7 @@ def test_a_failure_shows_both_values_and_what_was_printed(carts):
 
 
 def test_an_error_shows_the_students_line(carts):
-    assert failures(carts["raises"], "cart")["two steps"]["source"]["marked_line"] == 6
+    assert failures(carts["raises"], "cart")["two steps"]["source"]["line"] == 6
     assert "(provide cheaper)" in str(failures(carts["unprovided"], "cart"))
 
 

@@ -81,6 +81,7 @@ class Racket(Language):
         from grader.languages.racket import tracing
 
         return tracing
+
     def suites(self) -> "Suites":
         from grader.languages.racket.suites import SUITES
 

@@ -2,16 +2,18 @@
 
 Each check is split into the calls of the spec's functions, and the `leaves` that make no such
 call. A copy of the file that holds only the leaves, and what they need, works out their values.
+The same copy applies the predicate of a `check-satisfied` to each answer, and meets nothing else
+of the program that gave it.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.languages.analysis import Assertion, Claim, Run, Spot, StandIns
+from grader.languages.analysis import Ask, Assertion, Claim, Run, Spot, StandIns, State, Suite
 from grader.languages.racket.analysis.forms import Module, SourceForm
 from grader.languages.racket.analysis.syntax import (
     LAMBDAS,
@@ -25,9 +27,9 @@ from grader.languages.racket.translation import spellings, structure
 from grader.model import cases
 from grader.model.cases import Call, Constant, Expression, Step, Variable, substitute
 from grader.model.interface import Interface
-from grader.model.observations import Event, Returned
+from grader.model.observations import Event, Raised, Returned
 from grader.model.spec import Files
-from grader.model.values import List, Value, as_number
+from grader.model.values import List, Value, as_number, has_opaque
 
 _MAX_CHECKS = 500
 _MAX_PARTS = 200_000
@@ -39,6 +41,7 @@ _OPERAND_COUNTS = {
     **dict.fromkeys(("within", "=", "range"), 3),
     **dict.fromkeys(("true", "false"), 1),
 }
+_PREDICATE_PLACES = {"satisfied": 1, "pred": 0}
 _POSITIONS = {"first": 0, "car": 0, "second": 1, "third": 2}
 _PLAIN_PATTERN = re.compile(r'#[rp]x"(?P<start>\^?)(?P<text>[^\\.*+?|()\[\]{}^$]*)(?P<end>\$?)"')
 """A regular expression that is only a text. No other of a student's is run outside the sandbox."""
@@ -55,6 +58,7 @@ class _SplitCheck(Struct, frozen=True):
     spot: Spot
     operands: list[Expression]
     leaves: list[SourceForm]
+    predicate: SourceForm | None
 
 
 class AssertionReader:
@@ -86,7 +90,7 @@ class AssertionReader:
         """The spec's functions, and each definition that leads to one."""
         self.parts_left = _MAX_PARTS
 
-    def read(self, files: Files, run: Run) -> list[Assertion]:
+    def read(self, files: Files, run: Run) -> Suite:
         assertions, split = [], []
         for form in list(filter(check_kind, statements(self.module.forms)))[:_MAX_CHECKS]:
             spot = self.module.spot(form)
@@ -94,15 +98,33 @@ class AssertionReader:
                 if self._calls_spec(form):
                     leaves: list[SourceForm] = []
                     operands = [self._expression(each, leaves) for each in _operands(form)]
-                    split.append(_SplitCheck(form, spot, operands, leaves))
+                    split.append(_SplitCheck(form, spot, operands, leaves, self._predicate(form)))
             except (_CannotFollow, RecursionError):
                 called = self.functions.keys() & symbols_in([form])
                 about = frozenset(self.functions[name] for name in called)
                 assertions.append(Assertion(spot, about, (), "unread"))
-        values = self._evaluate([check.leaves for check in split], files, run)
-        for check, known in zip(split, values, strict=True):
-            assertions += _assertions(check, known)
-        return assertions
+        folder = files | {self.module.file: self._file_of_leaves(split).encode()}
+
+        def call_copy(calls: Sequence[Call]) -> list[Event | None]:
+            return _events(calls, folder, self.module.file, run)
+
+        events = call_copy([Call(f"archie_{n}", (Constant(0),)) for n in range(len(split))])
+        with_predicates: dict[int, Assertion] = {}
+        for number, (check, event) in enumerate(zip(split, events, strict=True)):
+            found = _assertions(check, _listed_values(event, check.leaves))
+            if check.predicate and found[0].cases:
+                with_predicates[number] = found[0]
+            else:
+                assertions += found
+        return lambda ask: assertions + _settled(with_predicates, ask, call_copy)
+
+    def _predicate(self, check: SourceForm) -> SourceForm | None:
+        place = _PREDICATE_PLACES.get(check_kind(check))
+        if place is None:
+            return None
+        if self._calls_spec(check.rest[place]):
+            raise _CannotFollow
+        return check.rest[place]
 
     def _calls_spec(self, form: SourceForm) -> bool:
         parts = list(form.walk())
@@ -132,40 +154,65 @@ class AssertionReader:
             return cases.Builtin("len", parts[0])
         raise _CannotFollow
 
-    def _evaluate(
-        self, groups: Sequence[Sequence[SourceForm]], files: Files, run: Run
-    ) -> list[Sequence[Value] | None]:
-        """The values of each check's leaves, or None where working them out fails."""
-        folder = files | {self.module.file: self._file_of_leaves(groups).encode()}
-        calls = [
-            (Step(Call(f"archie_{number}", (Constant(0),)), observed=True),)
-            for number in range(len(groups))
-        ]
-        events: list[Event] = []
-        for _ in range(_MAX_ACCIDENTS):
-            if pending := calls[len(events) :]:
-                events += (seen.event for [seen] in run(folder, self.module.file, pending))
-        values = list(map(_listed_values, events, groups))
-        return values + [None] * (len(groups) - len(values))
-
-    def _file_of_leaves(self, groups: Sequence[Sequence[SourceForm]]) -> str:
-        needed = _reachable(symbols_in(leaf for leaves in groups for leaf in leaves), self.needs)
+    def _file_of_leaves(self, checks: Sequence[_SplitCheck]) -> str:
+        parts = [part for check in checks for part in (*check.leaves, check.predicate) if part]
+        needed = _reachable(symbols_in(parts), self.needs)
         lines = [self.module.header]
         for form in statements(self.module.forms):
             name = as_definition(form).name
             if name in needed or (not name and _is_declaration(form)):
                 lines.append(self.module.text(form.start, form.end))
-        for number, leaves in enumerate(groups):
+        for number, check in enumerate(checks):
             # A function in Beginning Student must have a parameter.
-            listed = " ".join(map(str, leaves))
+            listed = " ".join(map(str, check.leaves))
             lines.append(f"(define (archie-{number} archie-nothing) (list {listed}))")
+            if check.predicate:
+                applied = f"({check.predicate} archie-answer)"
+                lines.append(f"(define (archie-accepts-{number} archie-answer) {applied})")
         return "\n".join(lines)
+
+
+def _events(calls: Sequence[Call], folder: Files, file: str, run: Run) -> list[Event | None]:
+    """How each call ends. After too many accidents, the rest are not made."""
+    steps = [(Step(call, observed=True),) for call in calls]
+    events: list[Event | None] = []
+    for _ in range(_MAX_ACCIDENTS):
+        if pending := steps[len(events) :]:
+            events += (seen.event for [seen] in run(folder, file, pending))
+    return events + [None] * (len(calls) - len(events))
+
+
+def _settled(
+    by_number: Mapping[int, Assertion],
+    ask: Ask,
+    call_copy: Callable[[Sequence[Call]], list[Event | None]],
+) -> list[Assertion]:
+    """The checks that have predicates, each with how it goes on the answer that `ask` gives."""
+    states: dict[int, State] = {}
+    calls: dict[int, Call] = {}
+    transcripts = ask([assertion.cases[0] for assertion in by_number.values()])
+    for number, transcript in zip(by_number, transcripts, strict=True):
+        answer = transcript[0].event if transcript else None
+        if isinstance(answer, Returned) and not has_opaque(answer.value):
+            calls[number] = Call(f"archie_accepts_{number}", (Constant(answer.value),))
+        else:
+            states[number] = "failed" if isinstance(answer, Raised) else "unanswered"
+    states.update(zip(calls, map(_state_of_predicate, call_copy([*calls.values()])), strict=True))
+    return [replace(assertion, result=states[number]) for number, assertion in by_number.items()]
+
+
+def _state_of_predicate(event: Event | None) -> State:
+    if isinstance(event, Returned):
+        return "failed" if event.value is False else "held"
+    return "failed" if isinstance(event, Raised) and not event.cause else "unread"
 
 
 def _operands(check: SourceForm) -> Sequence[SourceForm]:
     kind, given = check_kind(check), check.rest
     if kind == "error" and given:
         return given[:2]
+    if kind in _PREDICATE_PLACES and len(given) >= 2:
+        return [given[1 - _PREDICATE_PLACES[kind]]]
     if kind == "exn" and len(given) >= 2 and given[1].head in LAMBDAS and given[1].rest:
         return given[1].rest[-1:]
     if kind not in _OPERAND_COUNTS or len(given) < _OPERAND_COUNTS[kind]:
@@ -204,7 +251,7 @@ def _inlined(definition: SourceForm, arguments: Sequence[SourceForm]) -> SourceF
     return filled(body[0])
 
 
-def _listed_values(event: Event, leaves: Sequence[SourceForm]) -> Sequence[Value] | None:
+def _listed_values(event: Event | None, leaves: Sequence[SourceForm]) -> Sequence[Value] | None:
     value = event.value if isinstance(event, Returned) else None
     return value.items if isinstance(value, List) and len(value.items) == len(leaves) else None
 
@@ -230,6 +277,8 @@ def _claims(check: SourceForm, others: Sequence[Expression]) -> list[Claim]:
     """What a check says of its first operand. There are none where that cannot be followed."""
     kind = check_kind(check)
     given = [other.value for other in others if isinstance(other, Constant)]
+    if kind in _PREDICATE_PLACES:
+        return [Claim(0, "returns")]
     if kind == "error" and not others:
         return [Claim(0, "raises")]
     if kind == "error":

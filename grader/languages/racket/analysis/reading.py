@@ -107,8 +107,7 @@ class RacketProgram:
 
     def suite(self, stand_ins: StandIns, interface: Interface, run: Run) -> Suite:
         reader = AssertionReader(self.main, self.forms, stand_ins, interface)
-        assertions = reader.read(self.files, run)
-        return lambda _: assertions
+        return reader.read(self.files, run)
 
     def _helpers_of(self, name: str) -> set[str]:
         return {

@@ -23,7 +23,8 @@
 
 ;; With no reference to say which of the language's names a program may replace, it may not these.
 (define guarded-names
-  #px"^(check.*|test.*|define.*|eqv?\\?|equal\\?|=|not|and|or|if|cond|let\\*?|lambda|λ|begin|quote|list|for|require|true|false)$")
+  (pregexp (string-append "^(check.*|test.*|define.*|eqv?\\?|equal\\?|=|not|and|or|if|cond|let\\*?"
+                          "|lambda|λ|begin|quote|list|for|require|true|false)$")))
 
 ;; `reference-names` is #f where there is no reference. Raises if no statement is to blame.
 (define (link-suite written program-file program expanded reference-names)
@@ -50,10 +51,9 @@
     (as-body #`(#%require (only (file #,(path->string (beside-worker "suite-aliases.rkt"))))
                           #,(datum->syntax of-language language)
                           #,@(map (λ (path) (datum->syntax of-libraries path)) libraries)))
+    (define (in-language? name) (identifier-binding (datum->syntax of-libraries name)))
     (define aliases
-      (for*/list ([name names]
-                  [target (in-value (target-of name (identifier-binding (datum->syntax of-libraries name))))]
-                  #:when target)
+      (for*/list ([name names] [target (in-value (target-of name (in-language? name)))] #:when target)
         (list (datum->syntax of-program name) target)))
     (apply as-body
            (append (filter runs-again? body)
@@ -61,11 +61,19 @@
                    (statements outer-forms outer)
                    (statements inner-forms (layer outer)))))
   (let retry ([faults '()])
-    (define outcome (in-expander (job faults)))
+    (define outcome (in-expander (in-own-folder (job faults))))
     (cond [(list? outcome) (divide outcome faults written)]
           [(culprit (unbox outcome) forms written faults)
            => (λ (form) (retry (cons (cons form (unbox outcome)) faults)))]
           [else (raise (unbox outcome))])))
+
+;; The expander's thread began in the server, before there was a folder.
+(define (in-own-folder job)
+  (define folder (own-folder))
+  (λ (context)
+    (parameterize ([own-folder folder] [current-directory folder]
+                   [current-load-relative-directory folder])
+      (job context))))
 
 (define (as-body . forms)
   (rest (syntax->list (local-expand #`(#%plain-module-begin #,@forms) 'module-begin '()))))
@@ -79,11 +87,12 @@
   (define used (symbols-in forms))
   (define (uses? names) (ormap (λ (name) (memq name used)) names))
   (define engine? (or (uses? engine-checks) (and teaching-level (uses? '(check-within)))))
+  (define teachpacks (teachpacks-of program))
   (cond [(suite-language written) (values (suite-language written) '())]
-        [(not engine?) (values 'racket (cons 'rackunit (teachpacks-of program)))]
-        [(not teaching-level) (values 'racket (cons 'test-engine/racket-tests (teachpacks-of program)))]
-        [(eq? teaching-level (last levels)) (values teaching-level (teachpacks-of program))]
-        [else (values 'lang/htdp-intermediate-lambda (teachpacks-of program))]))
+        [(not engine?) (values 'racket (cons 'rackunit teachpacks))]
+        [(not teaching-level) (values 'racket (cons 'test-engine/racket-tests teachpacks))]
+        [(eq? teaching-level (last levels)) (values teaching-level teachpacks)]
+        [else (values 'lang/htdp-intermediate-lambda teachpacks)]))
 
 (define (teachpacks-of program)
   (define (image-library? form)
@@ -135,8 +144,11 @@
   (findf (λ (id) (eq? (syntax-e id) marker-name)) (append-map defined-identifiers body)))
 
 (define (function-names body)
-  (for*/list ([form body]
-              #:when (syntax-case form () [(_ (_) value) (memq (head-of #'value) '(lambda #%plain-lambda))] [_ #f])
+  (define (defines-function? form)
+    (kernel-syntax-case form #f
+      [(define-values (id) value) (memq (head-of #'value) '(lambda #%plain-lambda))]
+      [_ #f]))
+  (for*/list ([form (filter defines-function? body)]
               [id (defined-identifiers form)]
               #:when (symbol-interned? (syntax-e id)))
     (symbol->string (syntax-e id))))
@@ -158,10 +170,10 @@
 
 ;; The parts of a `test-suite` that are its tests, after its name and its options.
 (define (tests-of form)
-  (let skip ([parts (if (and (memq (head-of form) '(test-suite define-test-suite define/provide-test-suite))
-                             (>= (length (parts-of form)) 2))
-                        (cddr (parts-of form))
-                        '())])
+  (define test-suite?
+    (and (memq (head-of form) '(test-suite define-test-suite define/provide-test-suite))
+         (>= (length (parts-of form)) 2)))
+  (let skip ([parts (if test-suite? (cddr (parts-of form)) '())])
     (if (and (>= (length parts) 2) (keyword? (syntax-e (first parts)))) (skip (cddr parts)) parts)))
 
 (define (quoted? form) (memq (head-of form) '(quote quasiquote syntax)))
@@ -181,7 +193,8 @@
         [(pair? tests) (like (append (drop-right parts (length tests)) (map at-own-site tests)))]
         [(and (eq? (head-of form) 'test-case) (> (length parts) 2))
          (like (append (take parts 2) (append-map then-probe (cddr parts))))]
-        [(eq? (head-of form) 'test-begin) (like (cons (first parts) (append-map then-probe (rest parts))))]
+        [(eq? (head-of form) 'test-begin)
+         (like (cons (first parts) (append-map then-probe (rest parts))))]
         [else (like (map walk parts))]))
 
 (define (same-place? one other)

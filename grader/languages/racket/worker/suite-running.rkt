@@ -138,12 +138,12 @@
 ;; Runs one part of a `test-suite`.
 (define (at-site site run)
   (define outer current-site)
+  (define (note raised) (note-setup-failure! site (failure-of raised)))
   (cond [in-test? (run)]
         [(assq site stopped-sites) => (λ (stopped) (note-setup-failure! site (cdr stopped)))]
         [else
          (set! current-site site)
-         (begin0 (with-handlers ([(λ (_) #t) (λ (raised) (note-setup-failure! site (failure-of raised)))])
-                   (run))
+         (begin0 (with-handlers ([(λ (_) #t) note]) (run))
                  (set! current-site outer))]))
 
 ;; As rackunit/text-ui's. It counts no failures, so that a suite does not exit on them.

@@ -47,7 +47,8 @@
     [_ (not (eq? (submodule-name form) name)) '()]
     [(_ _ . body) (eq? (head-of form) 'module+) (parts-of #'body)]
     [(_ _ #f . body) (parts-of #'body)]
-    [(_ _ language . body) (cons (datum->syntax #f (list 'require #'language) form) (parts-of #'body))]
+    [(_ _ language . body)
+     (cons (datum->syntax #f (list 'require #'language) form) (parts-of #'body))]
     [_ '()]))
 
 (define (atoms-in part)

@@ -64,16 +64,16 @@
     (if (pretty-info? value) (pretty-info-value value) value))
   (define location (and (entry 'location) (location-info-value (info 'location))))
   (define line (or (and location (equal? (first location) file) (second location)) 0))
-  (define message
-    (string-join (filter non-empty-string? (list (info 'message) (exn-message error) (info 'exn-message)))
-                 "\n"))
+  (define messages (list (info 'message) (exn-message error) (info 'exn-message)))
+  (define message (string-join (filter non-empty-string? messages) "\n"))
   (define operands (or (info 'params) '()))
   (define (compared expected actual)
     (failed message #:expected expected #:actual (show actual) #:line line))
   (define (operand index) (show (list-ref operands index)))
   (cond
     [(entry 'exception) (broken (failure-of (info 'exception)) line)]
-    [(eq? (info 'name) 'check-match) (compared (format "a match for ~s" (info 'expected)) (info 'actual))]
+    [(eq? (info 'name) 'check-match)
+     (compared (format "a match for ~s" (info 'expected)) (info 'actual))]
     [(and (entry 'expected) (entry 'actual)) (compared (show (info 'expected)) (info 'actual))]
     [(null? operands) (failed message #:line line)]
     [else
@@ -85,7 +85,8 @@
        [(check-not-equal? check-not-eqv? check-not-eq?)
         (compared (format "anything but ~a" (operand 1)) (first operands))]
        [(check-pred)
-        (compared (format "a value that satisfies ~a" (object-name (first operands))) (second operands))]
+        (compared (format "a value that satisfies ~a" (object-name (first operands)))
+                  (second operands))]
        [(check-exn) (failed message #:line line)]
        [else
         (define call (cons (format "~a" (info 'name)) (map show operands)))
@@ -107,13 +108,15 @@
   (cond
     [(unequal? reason) (compared (show (unequal-expected reason)) (unequal-actual reason))]
     [(not-within? reason)
-     (compared (format "~a, give or take ~a" (show (not-within-expected reason)) (show (not-within-range reason)))
+     (compared (format "~a, give or take ~a"
+                       (show (not-within-expected reason)) (show (not-within-range reason)))
                (not-within-actual reason))]
     [(not-mem? reason)
      (compared (format "one of ~a" (string-join (map show (not-mem-set reason)) ", "))
                (not-mem-actual reason))]
     [(not-range? reason)
-     (compared (format "a number from ~a to ~a" (show (not-range-min reason)) (show (not-range-max reason)))
+     (compared (format "a number from ~a to ~a"
+                       (show (not-range-min reason)) (show (not-range-max reason)))
                (not-range-actual reason))]
     [(satisfied-failed? reason)
      (compared (format "a value that satisfies ~a" (predicate-name (satisfied-failed-name reason)))

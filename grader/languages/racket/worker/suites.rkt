@@ -11,6 +11,7 @@
 ;; What the suite takes from the reference, as a JSON list, or null.
 (define names-file "archie-names.json")
 (define probe-position 999999)
+(define declarations '(define-syntaxes begin-for-syntax #%provide #%declare module module*))
 
 ;; `faults` pairs each statement that did not compile with its error.
 (struct prepared (file program forms faults has-reference? defines-equality?))
@@ -24,12 +25,13 @@
 (define (compile-with-suite name suite-file)
   (define reference-names (parse-json (call-with-input-file names-file port->string)))
   (define program (read-program name))
-  (define language (source-language program))
-  (define written (in-suite suite-file (λ () (read-suite suite-file (or (not language) (level-of language))))))
+  (define teaching? (or (not (source-language program)) (level-of (source-language program))))
+  (define written (in-suite suite-file (λ () (read-suite suite-file teaching?))))
   ;; The program's macros run as it expands, and none of its code may read what the tests expect.
   (delete-file suite-file)
   (define expanded (expand-source name (with-scope-marker program)))
-  (define whole (in-suite suite-file (λ () (link-suite written name program expanded reference-names))))
+  (define whole
+    (in-suite suite-file (λ () (link-suite written name program expanded reference-names))))
   (define compiled (compile-body (linked-program-body whole) name))
   (set! current-suite
         (prepared suite-file compiled (compile-statements whole compiled) (linked-faults whole)
@@ -56,7 +58,7 @@
     (raise error))
   (with-handlers ([exn:fail? note-and-raise]) (thunk)))
 
-;; Most of a suite runs once, so it is interpreted. It stands on line 0, which is none of the program's.
+;; Most of a suite runs once, so it is interpreted. Its line is 0, which is none of the program's.
 (define (compile-statements whole program)
   (define statements (linked-statements whole))
   (define (variable id)
@@ -74,7 +76,7 @@
       [(#%require . _)
        (let ([paths (filter own-path? (flatten (syntax->datum form)))])
          (and (pair? paths) (suite-form site '() (λ () (for-each run-own-file paths)))))]
-      [_ (memq (head-of form) '(define-syntaxes begin-for-syntax #%provide #%declare module module*)) #f]
+      [_ (memq (head-of form) declarations) #f]
       [_ (suite-form site #f (thunk-of form '()))]))
   (append* (for/list ([statement statements])
              (filter-map (λ (form) (compile-form (car statement) form)) (cdr statement)))))
@@ -84,7 +86,8 @@
   (define (warm program-language suite-language forms)
     (define program (source program-language (list (datum->syntax #f '(define (f x) x)))))
     (define written (suite "" suite-language (map (λ (form) (datum->syntax #f form)) forms) '() #f))
-    (define whole (link-suite written "f.rkt" program (expand-source "" (with-scope-marker program)) '()))
+    (define expanded (expand-source "" (with-scope-marker program)))
+    (define whole (link-suite written "f.rkt" program expanded '()))
     (compile-statements whole (compile-body (linked-program-body whole) "")))
   (warm 'racket 'racket
         '((require rackunit rackunit/text-ui)
@@ -96,7 +99,8 @@
 (define (serve-load request)
   (define skip (hash-ref request "skip"))
   (define failure
-    (open-file (hash-ref request "file") (λ (name) (compile-with-suite name (hash-ref request "suite")))))
+    (open-file (hash-ref request "file")
+               (λ (name) (compile-with-suite name (hash-ref request "suite")))))
   (unless (or failure (hash-ref request "only_compile"))
     (load-program skip (hash-ref request "only_definitions"))
     (start-suite! (prepared-file current-suite) (prepared-forms current-suite))
