@@ -1,6 +1,7 @@
 """Making a recording short enough to read. Its first steps and its last ones always stay."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
 from msgspec.structs import replace
@@ -21,7 +22,7 @@ def folded(steps: Sequence[TraceStep], most_steps: int) -> list[TraceStep]:
         return list(steps)
     loops = list(_loops(steps))
     for rounds in _KEPT_ROUNDS:
-        kept = _without_middle_rounds(len(steps), loops, rounds)
+        kept = _without_middle_rounds(steps, loops, rounds)
         if len(kept) > most_steps:
             kept = _without_middle_depths(steps, kept, rounds)
         if len(kept) <= most_steps:
@@ -93,13 +94,22 @@ def _place_of(step: TraceStep) -> tuple[int, int]:
     return step.depth, step.line
 
 
-def _without_middle_rounds(count: int, loops: list[list[int]], rounds: int) -> list[int]:
+def _without_middle_rounds(
+    steps: Sequence[TraceStep], loops: list[list[int]], rounds: int
+) -> list[int]:
+    """A round that is the first to reach some line stays, since the mistake may be there."""
+    first_visits: dict[tuple[str, int], int] = {}
+    for index, step in enumerate(steps):
+        first_visits.setdefault((step.file, step.line), index)
+    news = set(first_visits.values())
     left_out: set[int] = set()
     for starts in loops:
         # The last start may be only the test that ends the loop. To hide one round saves nothing.
         if len(starts) > 2 * rounds + 2:
-            left_out.update(range(starts[rounds], starts[-rounds - 1]))
-    return [index for index in range(count) if index not in left_out]
+            for start, end in pairwise(starts[rounds:-rounds]):
+                if news.isdisjoint(range(start, end)):
+                    left_out.update(range(start, end))
+    return [index for index in range(len(steps)) if index not in left_out]
 
 
 def _without_middle_depths(steps: Sequence[TraceStep], kept: list[int], rounds: int) -> list[int]:

@@ -79,6 +79,13 @@ OTHERS = {
                     cell = 10 * row + column
             return cell
     """,
+    "rare": """
+        def total(xs):
+            for n in range(40):
+                if n == 20:
+                    xs = None
+            return xs
+    """,
     "deep": """
         def down(n):
             if n == 0:
@@ -229,6 +236,10 @@ def test_a_long_loop_keeps_its_first_and_last_rounds(results):
     trace = trace_of(results, "long")
     assert values_of(trace, "n") == ["0", "1", "2", "29997", "29998", "29999"]
     assert trace[-1]["text"] == "stopped by ZeroDivisionError"
+
+
+def test_a_round_that_reaches_a_new_line_stays(results):
+    assert values_of(trace_of(results, "rare"), "n") == ["0", "1", "2", "20", "37", "38", "39"]
 
 
 def test_deep_recursion_keeps_its_base_case(results):
