@@ -75,7 +75,12 @@ class Tracer:
         tracing = program.language.tracing()
         if not tracing or self.steps_left <= 0 or not _is_worth_tracing(failure, observation):
             return failure
-        others = (name for name in self.own_files if name.endswith(program.language.suffix))
+        if program.suite and not tracing.follows_tests:
+            return failure
+        # A student's file of the same name has given way to the suite's.
+        replaced = {program.suite.file, *program.suite.files} if program.suite else set()
+        suffix = program.language.suffix
+        others = (name for name in self.own_files if name.endswith(suffix) and name not in replaced)
         files = tuple(dict.fromkeys([program.file, *others]))
         replay = _Replay(self.runner, program, adapted, limits, files, tracing, notation)
         steps = replay.steps(observation)
@@ -91,6 +96,8 @@ class Tracer:
 def _is_worth_tracing(failure: Failure, observation: Observation) -> bool:
     event = observation.event
     is_waiting = isinstance(event, said.TimedOut) and event.idle
+    if isinstance(event, said.Tested) and isinstance(event.error, said.Missing):
+        return False
     return not is_waiting and failure.outcome not in ("missing", "not_started", "does_not_load")
 
 
@@ -212,7 +219,7 @@ def _gaps_in(counted: Recording) -> list[tuple[int, int]]:
 def _ended_alike(recorded: Observation, graded: Observation) -> bool:
     one, other = recorded.event, graded.event
     if isinstance(one, said.Tested) and isinstance(other, said.Tested):
-        return (one.verdict, one.line) == (other.verdict, other.line)
+        return (one.verdict, one.line, one.actual) == (other.verdict, other.line, other.actual)
     if isinstance(one, said.Raised) and isinstance(other, said.Raised):
         # A message may hold an address in memory.
         return (one.kind, one.cause, one.trace[-1:]) == (other.kind, other.cause, other.trace[-1:])

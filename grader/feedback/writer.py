@@ -12,7 +12,7 @@ from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
 from grader.feedback.traces import Tracer
 from grader.languages.analysis import Transcripts, Unreadable
-from grader.model.cases import Steps
+from grader.model.cases import RunTest, Step, Steps
 from grader.model.spec import Files, Limits, Objective
 from grader.run.program import Program
 
@@ -69,8 +69,27 @@ class _Writer:
                 from grader.feedback.suites import tell_of_suite
 
                 tell_of_suite(result, objective, describer, self.feedback)
+                if result.failed and not result.hidden:
+                    with self.feedback.optional("a trace"):
+                        self._trace_test(objective, result, program, describer)
             case SourceResults():
                 self._tell_of_source(objective.id, result)
+
+    def _trace_test(
+        self, objective: Objective, result: SuiteResults, program: Program, describer: Describer
+    ) -> None:
+        """Only if its failure is the objective's first."""
+        failures, failed = self.feedback.failures[objective.id], result.failed[0]
+        if failures[0].test != failed.test.name:
+            return
+        failures[0] = self.tracer.with_trace(
+            failures[0],
+            program.with_suite(result.suite, self.plan.spec.provided),
+            [(Step(RunTest(failed.test.name)),)],
+            failed.observation,
+            objective.test_limits,
+            describer.notation,
+        )
 
     def _tell_of_source(self, id: str, result: SourceResults) -> None:
         """Few specs have these checks, and students feel start-up time."""

@@ -9,6 +9,8 @@ from grader.model.values import Value
 class Tracing(Protocol):
     line_text: str
     """What a `line` step means, where it is more than that the line began."""
+    follows_tests: bool
+    """Whether the worker of its suites can record too."""
     most_steps: int
     """How many steps its worker can count in a few seconds."""
 

@@ -4,6 +4,7 @@ from grader.languages.base import Notation
 from grader.model.values import Value
 
 line_text = ""
+follows_tests = True
 most_steps = 10_000_000
 
 

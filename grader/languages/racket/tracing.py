@@ -4,6 +4,7 @@ from grader.languages.base import Notation
 from grader.model.values import Value
 
 line_text = "took this clause"
+follows_tests = False
 # A recorded call is never a tail call, so each one that waits takes memory.
 most_steps = 300_000
 
