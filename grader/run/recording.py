@@ -14,6 +14,7 @@ from grader.run.runner import Runner
 # The recording is one more reply, so it is waited for as that of one more case.
 _FOR_THE_RECORDING = (Step(Constant(None)),)
 _SPARE_SECONDS = 0.3
+_SPARE_SECONDS_FOR_A_FRAMEWORK = 2
 
 
 def record(
@@ -22,7 +23,9 @@ def record(
     """The recording and how the last step ended, if it did. None if the worker was lost first."""
     cases = (*request.cases, _FOR_THE_RECORDING)
     batch = Batch(cases, msgspec.json.encode(request), only_programs, has_programs=False)
-    seconds = request.seconds + _SPARE_SECONDS
+    seconds = request.seconds + (
+        _SPARE_SECONDS_FOR_A_FRAMEWORK if program.suite else _SPARE_SECONDS
+    )
     budget = Budget(seconds, seconds, limits.memory_bytes)
     last = None
     for transcript in list(runner.run(program, batch, limits, budget)):

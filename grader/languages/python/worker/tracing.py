@@ -62,10 +62,15 @@ class _Call:
 class _Recorder:
     def __init__(self, request: dict[str, Any], reply: Callable[[str], None]) -> None:
         self.reply = reply
-        self.files = {name: index for index, name in enumerate(request["files"])}
+        self.files = {
+            folder + name: index
+            for index, name in enumerate(request["files"])
+            for folder in ("", errors.folder + os.sep)
+        }
         self.gaps: list[list[int]] = request["gaps"]
         self.stop_at: int = request["stop_at"]
-        self.deadline = _cpu_seconds() + request["seconds"]
+        self.seconds: float = request["seconds"]
+        self.deadline = 0.0
         self.steps: list[list[Any]] = []
         self.calls: list[_Call] = []
         self.count = 0
@@ -86,9 +91,12 @@ class _Recorder:
 
     def on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         code = frame.f_code
-        file = self.files.get(code.co_filename.removeprefix(errors.folder + os.sep))
+        file = self.files.get(code.co_filename)
         if file is None:
             return None
+        if not self.deadline:
+            # Only from here, since a test framework may take long to reach the program.
+            self.deadline = _cpu_seconds() + self.seconds
         if code.co_name in _COMPREHENSIONS:
             return self.on_comprehension
         is_function = code.co_flags & _IS_FUNCTION
