@@ -176,6 +176,29 @@ def test_a_missing_function_costs_only_its_rows_of_a_macro_s_table(tmp_path):
     assert set(failures(results["lacking"])) == {"halves"}
 
 
+@pytest.mark.slow
+def test_a_missing_name_does_not_fall_back_on_the_standard_library_s(tmp_path):
+    suite = """
+    use super::{count, Vec};
+    #[test] fn starts_empty() { assert!(Vec::<u8>::new().is_empty()); }
+    #[test] fn borrows() { let _: fn(&[u8]) -> usize = count; }
+    """
+    count = "fn count(items: &[u8]) -> usize { items.len() }"
+    files = {"suite.rs": suite, "reference.rs": "type Vec<T> = std::vec::Vec<T>; " + count}
+    spec = SPEC.replace("    hidden_tests: suite.rs::halves\n", "")
+    results = grade(tmp_path, spec, {"lacking": count}, file="lab.rs", files=files)
+    assert set(failures(results["lacking"])) == {"starts_empty"}
+
+
+@pytest.mark.slow
+def test_a_suite_with_its_own_copy_of_the_solution_is_a_spec_error(tmp_path):
+    suite = "fn half(n: u32) -> u32 { n / 2 }\n#[test] fn halves() { assert_eq!(half(2), 1) }"
+    write(tmp_path, FILES | {"lab.yaml": SPEC, "suite.rs": suite})
+    said = archie("verify", tmp_path / "lab.yaml", status=2).stderr
+    assert "suite.rs:1" in said
+    assert "defines `half`" in said
+
+
 def test_hidden_tests_are_cut_with_what_only_they_use():
     suite = Suite("rust", "suite.rs", {"suite.rs": SUITE.encode()})
     hidden = [SuiteTest("halves", 26), SuiteTest("doubles", 10)]

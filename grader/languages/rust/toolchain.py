@@ -44,6 +44,7 @@ if sys.platform == "linux":
     _RUNTIME_CRATES["host.rs"] = (
         "--extern=archie_runtime -Clink-arg=-Wl,--no-as-needed -Clink-arg=-lm"
     )
+HARNESS = "archie_harness"
 _CHECKSUM = "checksum"
 _ROOM_TO_BUILD_BYTES = 16 << 20
 _DISK_FULL_WORDS = ("No space left on device", "quota exceeded", "not enough space on the disk")
@@ -69,6 +70,7 @@ class Toolchain(Struct, frozen=True):
     host: str
     cargo: str = ""
     crates: str = ""
+    has_harness: bool = False
 
     def command(
         self, file: str, edition: str, options: Sequence[str] = (), *, hosted: bool
@@ -140,6 +142,7 @@ def _find(chosen: str, cache: Path) -> Toolchain:
         host=str(host) if has_host else "",
         cargo=os.path.realpath(cargo) if cargo else "",
         crates=_crates_folder(cache),
+        has_harness=any(folder.glob(f"*{HARNESS}*")),
     )
 
 
@@ -217,6 +220,7 @@ def _install_runtime(rustc: str, folder: Path) -> None:
             draft = Path(scratch, "draft")
             draft.mkdir()
             _compile_runtime(rustc, draft, folder.parent)
+            _compile_harness(rustc, draft)
             seal(draft)
             if os.path.lexists(folder) and not is_whole(folder):
                 with suppress(FileNotFoundError):
@@ -244,6 +248,16 @@ def _compile_runtime(rustc: str, draft: Path, cache: Path) -> None:
         if _tells_of_full_disk(said) or shutil.disk_usage(draft).free < _ROOM_TO_BUILD_BYTES:
             raise _cache_is_full(cache)
         raise cannot_build(said)
+
+
+def _compile_harness(rustc: str, draft: Path) -> None:
+    """It only saves time, and needs an unstable feature, so a failure here is no fault."""
+    options = "--crate-type=dylib", f"--crate-name={HARNESS}", "-Cstrip=debuginfo"
+    command = [rustc, *_RUNTIME_OPTIONS.split(), *options, str(_SOURCE / "harness.rs")]
+    environment = os.environ | {"RUSTC_BOOTSTRAP": HARNESS}
+    if subprocess.run(command, cwd=draft, env=environment, capture_output=True).returncode:
+        for path in draft.glob(f"*{HARNESS}*"):
+            path.unlink()
 
 
 def seal(draft: Path) -> None:

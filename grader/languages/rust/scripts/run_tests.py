@@ -27,15 +27,18 @@ _OUTPUT = sys.stdout.buffer
 class Transcript:
     """Reads one test's process, and passes on what the test printed as it comes."""
 
-    def __init__(self, output: IO[bytes], token: bytes) -> None:
+    def __init__(self, output: IO[bytes], token: bytes, name: str) -> None:
         self.records: dict[str, list[Any]] = {}
         """The last of each kind."""
-        self.verdict = b""
+        self.has_said_failed = False
+        """Whether the last line that reads as a verdict says so. A thread may print after it."""
+        self.has_run = False
         self.returned_error = b""
         self.last_words = b""
         self.summary = ""
         self._output = output
         self._token = token
+        self._name = name.encode()
         self._held = b""
 
     def read(self) -> None:
@@ -64,7 +67,9 @@ class Transcript:
             if self._token in line:
                 break
         next(lines, None)
-        yield next(lines, b"").partition(b" ... ")[2]
+        heading, _, rest = next(lines, b"").partition(b" ... ")
+        self.has_run = heading.split()[:2] == [b"test", self._name]
+        yield rest
         yield from lines
 
     def _take_text(self, text: bytes) -> None:
@@ -74,24 +79,26 @@ class Transcript:
             self._held = self._held.removesuffix(b"\n")
         elif text == _FAILED and self._held.startswith(_RETURNED_ERROR):
             self._held = self._held.removesuffix(_FAILED) + text
+            self.has_said_failed = True
         else:
             _show(self._held)
             is_verdict = text.endswith((_PASSED, _FAILED))
+            if is_verdict:
+                self.has_said_failed = text.endswith(_FAILED)
             is_doubtful = is_verdict or text == b"\n" or text.startswith(_RETURNED_ERROR)
             self._held = text if is_doubtful else b""
             if not is_doubtful:
                 _show(text)
 
     def _finish(self) -> None:
-        self.verdict = _PASSED if self._held.endswith(_PASSED) else _FAILED
-        rest = self._held.removesuffix(self.verdict)
-        if self.verdict == _FAILED and rest.startswith(_RETURNED_ERROR):
+        rest = self._held.removesuffix(_FAILED if self.has_said_failed else _PASSED)
+        if self.has_said_failed and rest.startswith(_RETURNED_ERROR):
             self.returned_error = rest.removeprefix(_RETURNED_ERROR)
         else:
             _show(rest)
         # A process that the test started may keep the pipe open, so its end is not waited for.
         for line in self._lines():
-            if line.startswith(b"test result: "):
+            if b"test result: " in line:
                 break
             self.summary = (self.summary + line.decode(errors="replace"))[:_SHOWN_CHARACTERS]
 
@@ -150,7 +157,7 @@ class SuiteWorker:
             return self._uncompiled(*transcript.records["uncompiled"])
         if "ended" not in transcript.records:
             return self._unfinished(status)
-        if transcript.verdict == _PASSED and status == 0:
+        if transcript.has_run and status == 0 and not transcript.has_said_failed:
             return ["tested", "passed", "", None, None, 0, [], None, plan["suspicion"]]
         return self._failure(transcript)
 
@@ -170,7 +177,7 @@ class SuiteWorker:
         ) as process:
             os.close(reading)
             assert process.stdout
-            transcript = Transcript(process.stdout, token)
+            transcript = Transcript(process.stdout, token, name)
             transcript.read()
             return transcript, process.wait()
 
@@ -190,7 +197,7 @@ class SuiteWorker:
         if "panicked" in transcript.records:
             error, [message] = transcript.records["panicked"]
             return self._panic(error, message)
-        if "failures:" in transcript.summary:
+        if transcript.has_run:
             return _failed("")
         if self.plan["lost_macro"] is not None:
             return self._uncompiled(self.plan["lost_macro"])

@@ -21,7 +21,7 @@ from grader.languages.rust.compiler import EDITIONS, Compilation, load_failure
 from grader.languages.rust.declarations import Declarations
 from grader.languages.rust.manifest import VENDOR
 from grader.languages.rust.suites import assertions, tricks
-from grader.languages.rust.suites.outline import module_files, outline, words
+from grader.languages.rust.suites.outline import Item, module_files, outline, words
 from grader.languages.rust.suites.project import Project
 from grader.languages.rust.suites.reading import is_unit_suite, without_own_tests
 from grader.languages.rust.suites.repairs import Repairs, SuiteError
@@ -87,14 +87,10 @@ class SuiteBuild:
         manifest = self.project.manifest
         assert manifest
         library: Files = {}
-        options = []
+        options: list[str] = []
         if manifest.library_root in self.files:
-            made = f"lib{manifest.library}.rlib"
-            own = ["--crate-type=rlib", f"--crate-name={manifest.library}"]
-            library = self._required(
-                self.project.compile(self.files, manifest.library_root, made, own)
-            )
-            options.append(f"--extern={manifest.library}={made}")
+            library = self._required(self.project.compile_library(self.files))
+            options += (f"--extern={manifest.library}={made}" for made in library)
         if any(b"CARGO_BIN_EXE_" in source for source in self.repairs.sources.values()):
             self._compile_binaries(library, options)
         options += ["--crate-name=suite_tests", "--cap-lints=allow"]
@@ -159,8 +155,9 @@ class SuiteBuild:
 
     def _own_tests(self) -> bytes:
         runtime, token = f"{self.tag}_runtime", f"{self.tag}_token"
+        harness = f"extern crate {toolchain.HARNESS};" if toolchain.find().has_harness else ""
         return (
-            f"\nextern crate archie_runtime as {runtime}; "
+            f"\nextern crate archie_runtime as {runtime}; {harness} "
             f"static {token}: {runtime}::Token = {runtime}::Token::new(); "
             f"#[test] fn {self.first}() {{ {token}.begin() }} "
             f"#[test] fn {self.last}() {{ {token}.end() }}\n"
@@ -243,12 +240,27 @@ class SuiteBuild:
         return msgspec.to_builtins(Raised("", message, trace, cause="malformed"))
 
     def _why_unlistable(self) -> Any:
-        """An error that no listed test would tell of."""
+        """An error that no listed test would tell of. Only an instructor's files are listed."""
         repairs = self.repairs
+        if self.prefix and (copy := _copied_function(self.suite.source, self.files[self.file])):
+            message = (
+                f"it defines `{copy.name}` as the program does, so no student's would be called"
+            )
+            message += "; rename it, or put the tests in a `#[cfg(test)]` module"
+            return msgspec.to_builtins(Raised("", message, (Frame(self.suite.file, copy.line),)))
         if repairs.lost_macro is None and (repairs.has_cost_a_function or not repairs.errors):
             return None
         found = repairs.errors[repairs.lost_macro or 0]
         return self._as_raised(found, (Frame(found.file, found.line),))
+
+
+def _copied_function(suite: bytes, program: bytes) -> Item | None:
+    def functions(source: bytes) -> list[Item]:
+        items = (item for item in outline(source) if item.node.type == "function_item")
+        return [item for item in items if not (item.modules or item.is_only_for_tests)]
+
+    names = {item.name for item in functions(program)}
+    return next((item for item in functions(suite) if item.name in names), None)
 
 
 def _lines_of_tests(source: bytes) -> dict[str, tuple[int, int]]:

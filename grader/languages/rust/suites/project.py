@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Sequence
 
 from grader.languages.base import Tools
@@ -13,6 +14,8 @@ from grader.model.spec import Files
 
 _OPTIONS = """--error-format=json -Awarnings -Cprefer-dynamic -Ccodegen-units=1
 -Cdebuginfo=line-tables-only -Cembed-bitcode=no"""
+_TEST_FILE = re.compile(r"tests/.*\.rs")
+_last_library: list[tuple[object, Compilation]] = []
 
 
 class Project:
@@ -43,6 +46,20 @@ class Project:
         return {
             name: file for name, file in (found | self.manifest.binaries).items() if file in files
         }
+
+    def compile_library(self, files: Files) -> Compilation:
+        """It is done once for all the suites that one student's files meet in a row."""
+        assert self.manifest
+        name, root = self.manifest.library, self.manifest.library_root
+        files = {file: data for file, data in files.items() if not _TEST_FILE.fullmatch(file)}
+        inputs = files, self._crates, toolchain.find()
+        for earlier, done in list(_last_library):
+            if earlier == inputs:
+                return done
+        options = ["--crate-type=rlib", f"--crate-name={name}"]
+        done = self.compile(files, root, f"lib{name}.rlib", options)
+        _last_library[:] = [(inputs, done)] if done.made else []
+        return done
 
     def compile(
         self, files: Files, root: str, made: str, options: Sequence[str], edition: str = ""

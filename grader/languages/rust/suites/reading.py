@@ -63,12 +63,13 @@ def _is_whole_exercise(
 ) -> bool:
     """Whether it holds a program as well as tests, rather than tests and their helpers."""
     top = [item for item in outline(source) if not item.modules]
-    if any(_REACHES_OUT.match(syntax.text(item.node)) for item in top) and not in_project:
-        return False
     if in_project:
-        return path.parent.name != "tests" and _is_a_program(path, programs)
-    has_main = any(item.name == "main" for item in top)
-    if has_main or _is_a_program(path, programs):
+        return _is_a_program(path, programs)
+    if any(item.name == "main" for item in top):
+        return True
+    if any(_REACHES_OUT.match(syntax.text(item.node)) for item in top):
+        return False
+    if _is_a_program(path, programs):
         return True
     has_test_module = any(item.is_module and item.is_only_for_tests for item in top)
     return has_test_module and not any(item.is_test for item in top)

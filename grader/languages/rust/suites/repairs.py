@@ -14,8 +14,15 @@ from tree_sitter import Node
 
 from grader.languages.rust import syntax
 from grader.languages.rust.compiler import CompileError
-from grader.languages.rust.suites.outline import Item, items_of, outline
+from grader.languages.rust.suites.outline import Item, items_of, leaves, outline
 from grader.model.spec import Files
+
+_IMPORTED_NAME = re.compile(rb"(\w+)\s*[,;}]")
+_STANDARD_GLOB = re.compile(rb"\buse\s+(::)?(std|core|alloc)\b[^;]*\*")
+_PRELUDE = b"""AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator
+Extend From FromIterator Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result
+Some String ToOwned ToString TryFrom TryInto Vec align_of assert assert_eq assert_ne concat dbg drop
+format matches print println size_of size_of_val stringify todo vec write writeln"""
 
 
 class SuiteError(Struct, frozen=True):
@@ -59,7 +66,8 @@ class Repairs:
         for error in errors:
             span = self._span_of(error)
             if span and (edit := self._edit_for(error, span)):
-                edits[span["file_name"]].setdefault(edit.start, edit)
+                for each in (edit, *self._edits_for_namesakes(span["file_name"], edit)):
+                    edits[span["file_name"]].setdefault(each.start, each)
         for file, own in edits.items():
             self.sources[file] = _edited(self.sources[file], list(own.values()))
         return any(edits.values())
@@ -84,6 +92,27 @@ class Repairs:
         number = len(self.errors) - 1
         if item.node.type == "use_declaration":
             return _without_import(item, offset)
+        if item.is_macro_call and (row := _without_row(item, span["innermost"])):
+            self.lost_macro = number
+            return row
+        return self._disabling(file, item, offset, number)
+
+    def _edits_for_namesakes(self, file: str, edit: _Edit) -> Iterator[_Edit]:
+        """With `use lab::Vec` gone, tests would compile, and pass, on the standard library's."""
+        source = self.sources[file]
+        item = _item_at(outline(source), edit.start)
+        if not item or item.node.type != "use_declaration":
+            return
+        lost = set(_IMPORTED_NAME.findall(source[edit.start : edit.end] + b";"))
+        if not _STANDARD_GLOB.search(source):
+            lost &= set(_PRELUDE.split())
+        for leaf in leaves(syntax.parse(source)) if lost else ():
+            is_qualified = source[: leaf.start_byte].endswith((b".", b"::"))
+            user = _item_at(outline(source), leaf.start_byte) if leaf.text in lost else None
+            if user and not is_qualified and user.node.type != "use_declaration":
+                yield self._disabling(file, user, leaf.start_byte, len(self.errors) - 1)
+
+    def _disabling(self, file: str, item: Item, offset: int, number: int) -> _Edit:
         body = item.node.child_by_field_name("body") if item.node.type == "function_item" else None
         if body and body.start_byte <= offset and self._stub not in syntax.text(body):
             self.has_cost_a_function = True
@@ -93,10 +122,8 @@ class Repairs:
             self.removed.setdefault("::".join([*self._modules[file], item.path]), number)
         elif item.is_macro_call or item.is_module:
             self.lost_macro = number
-            if item.is_macro_call and (row := _without_row(item, span["innermost"])):
-                return row
         elif item.name:
-            self._causes.setdefault(item.name, found)
+            self._causes.setdefault(item.name, self.errors[number])
         return _Edit(item.start, item.end)
 
 
