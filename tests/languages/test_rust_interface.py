@@ -89,6 +89,31 @@ def test_ok_and_err_are_just_that(tmp_path):
     assert "divide(1, 0) should return Err(E::ByZero), but it returned Err(E::Other)" in message
 
 
+def test_a_variant_that_holds_data_is_a_record(tmp_path):
+    need(shutil.which("rustc"), "rustc")
+    spec = """
+    title: Results
+    file: lab
+    languages: [rust]
+    interface: |
+      @dataclass
+      class TooBig:
+          number: int
+      def narrow(n: i32) -> i32: raises(ValueError)
+    objectives:
+      - {title: err, examples: ["narrow(300) == Err(TooBig(300))"]}
+    """
+    right = """
+    enum E { TooBig(i32), Other { cause: std::fmt::Error } }
+    fn narrow(n: i32) -> Result<i32, E> { Err(E::TooBig(n)) }
+    """
+    programs = {"right": right, "wrong": right.replace("TooBig(n)", "TooBig(n - 1)")}
+    results = grade(tmp_path, spec, programs, file="lab.rs")
+    assert lost(results["right"]) == set()
+    message = results["wrong"]["objectives"]["err"]["failures"][0]["message"]
+    assert "should return Err(E::TooBig(300)), but it returned Err(E::TooBig(299))" in message
+
+
 def test_ok_and_err_are_refused_beside_another_language(tmp_path):
     write(tmp_path, {"lab.yaml": RESULTS.replace("[rust]", "[python, rust]")})
     assert "no `Ok` or `Err`" in archie("verify", tmp_path / "lab.yaml", status=2).stderr

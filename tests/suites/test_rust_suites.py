@@ -170,7 +170,8 @@ def test_a_missing_function_costs_only_its_rows_of_a_macro_s_table(tmp_path):
     }
     table!(adds: add(1, 2) => 3, halves: half(4) => 2, doubles: add(2, 2) => 4);
     """
-    spec = SPEC.replace("    hidden_tests: suite.rs::halves\n", "")
+    # The program is in a folder, so that rustc names the suite by a roundabout path.
+    spec = SPEC.replace("    hidden_tests: suite.rs::halves\n", "").replace("e: lab", "e: week/lab")
     students = {"lacking": CLASS["lacking"]}
     results = grade(tmp_path, spec, students, file="lab.rs", files=FILES | {"suite.rs": suite})
     assert set(failures(results["lacking"])) == {"halves"}

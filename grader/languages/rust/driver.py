@@ -201,10 +201,13 @@ class Driver:
         variants = [variant for variant in own.variants if variant.name] if own else []
         arms = []
         for variant in variants:
-            is_bare = "false" if variant.fields else "true"
-            described = f"({string_literal(variant.name)}, {is_bare})"
-            arms.append(f"{error.path}::{variant.name} {{ .. }} => {described}, ")
-        which = f'match &{VALUE} {{ {"".join(arms)}_ => ("", false) }}'
+            names = {field: f"archie_field_{place}" for place, field in enumerate(variant.fields)}
+            pattern = "".join(f"{field}: {name}, " for field, name in names.items())
+            wrapped_fields = (f"(&&{RUNTIME}::Error({name}))" for name in names.values())
+            held = slice_of(f"{field}.archie_value()" for field in wrapped_fields)
+            described = f"({string_literal(variant.name)}, <[_]>::to_vec({held}))"
+            arms.append(f"{error.path}::{variant.name} {{ {pattern}.. }} => {described}, ")
+        which = f'match &{VALUE} {{ {"".join(arms)}_ => ("", ::std::vec::Vec::new()) }}'
         wrapped = f"(&&{RUNTIME}::Error(&{VALUE}))"
         views = ", ".join(f"{wrapped}.archie_{view}()" for view in ("display", "debug", "value"))
         return f"{RUNTIME}::fail({views}, {which})"

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import cycle
 
 from grader.languages.rust import entries, syntax
-from grader.languages.rust.declarations import Declarations
+from grader.languages.rust.declarations import Declarations, Variant
 from grader.languages.rust.fitting import INTEGER_TYPES, Fit, Fitter
 from grader.languages.rust.literals import LiteralWriter, built, is_slice
 from grader.languages.rust.starter import identifier
@@ -52,7 +52,18 @@ class RustNotation:
         own = self._program.own.own(error)
         if own and isinstance(value, str) and value.isidentifier():
             return f"{error.path}::{value}"
+        if own and isinstance(value, Record):
+            for variant in own.variants:
+                if variant.name == value.name and len(variant.fields) == len(value.items):
+                    return f"{error.path}::{variant.name}{self._variant_fields(variant, value)}"
         return self._program.results.write(value, error)
+
+    def _variant_fields(self, variant: Variant, value: Record) -> str:
+        items = list(map(self._program.results.write, value.items, variant.fields.values()))
+        if "0" in variant.fields:
+            return f"({', '.join(items)})"
+        named = (f"{field}: {item}" for field, item in zip(variant.fields, items, strict=True))
+        return f" {{ {', '.join(named)} }}"
 
     def steps(self, steps: Steps) -> list[str]:
         writer = _StepWriter(self._program, self._file)

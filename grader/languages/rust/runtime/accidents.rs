@@ -1,6 +1,6 @@
 //! Steps that end without a value: panics, `Err`, and our own refusals.
 
-use crate::convert::{give, Give};
+use crate::convert::{give, named, Give};
 use crate::json;
 use crate::value::{opaque, text, Value};
 use std::any::Any;
@@ -148,14 +148,14 @@ pub fn note_ok() {
 }
 
 /// End the step with an `Err`. The student is shown the first of its texts, and `match=` sees all.
-/// A variant that `is_bare` holds nothing, so its name is the whole of its value.
+/// A variant's `fields` have a value where they are plain data.
 pub fn fail(
     display: Option<String>,
     debug: Option<String>,
     value: Option<Value>,
-    (variant, is_bare): (&str, bool),
+    (variant, fields): (&str, Vec<Option<Value>>),
 ) -> ! {
-    let value = value.or_else(|| is_bare.then(|| text(variant)));
+    let value = value.or_else(|| value_of_variant(variant, fields));
     let unseen = || opaque(debug.as_deref().unwrap_or("<an error that I cannot see whole>"));
     LAST_RESULT.set(Some(Err(value.unwrap_or_else(unseen))));
     let variant = (!variant.is_empty()).then(|| variant.to_string());
@@ -166,6 +166,14 @@ pub fn fail(
         reply.extend([outside, Value::Array(messages.map(|other| clipped(&other)).collect())]);
     }
     stop(reply)
+}
+
+fn value_of_variant(variant: &str, fields: Vec<Option<Value>>) -> Option<Value> {
+    match fields.into_iter().collect::<Option<Vec<_>>>()? {
+        _ if variant.is_empty() => None,
+        items if items.is_empty() => Some(text(variant)),
+        items => Some(named(variant, &[], items)),
+    }
 }
 
 /// A method called on `&&Error(e)` is `Silent`'s only if the type of `e` allows no other.

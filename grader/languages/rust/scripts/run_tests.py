@@ -206,7 +206,7 @@ class SuiteWorker:
     def _panic(self, error: list[Any], message: str) -> list[Any]:
         """Only a panic in the suite's own lines is a failed assertion."""
         file, line = error[3][-1] if error[3] else ("", 0)
-        file = file.replace(os.sep, "/")
+        file = os.path.normpath(file).replace(os.sep, "/")
         if file not in self.plan["suite_files"] or error[0] != "raised":
             return _failed("", error=error)
         line = line if file == self.plan["suite"] else 0

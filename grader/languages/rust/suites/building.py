@@ -111,13 +111,16 @@ class SuiteBuild:
             source = without_own_tests(source)
             files[name] = with_warnings_allowed(source, syntax.parse(source))
         root = self._crate_root()
-        path = posixpath.relpath(self.suite.file, posixpath.dirname(self.file) or ".")
+        path = self._path_to_suite()
         # An attribute that is left open at the end of the file falls on the constant.
         module = f"\nconst _: () = (); #[path = {json.dumps(path, ensure_ascii=False)}] "
         files[self.file] += f"{module}#[allow(unused)] mod {self.tag};\n".encode()
         self.repairs.sources[self.suite.file] += b"\nuse super::*;\n"
         self.prefix = "::".join([*module_files(self.files, root)[self.file], self.tag, ""])
         return self._with_repairs(files, root, ["--crate-name=program"])
+
+    def _path_to_suite(self) -> str:
+        return posixpath.relpath(self.suite.file, posixpath.dirname(self.file) or ".")
 
     def _crate_root(self) -> str:
         if not (manifest := self.project.manifest):
@@ -180,6 +183,8 @@ class SuiteBuild:
             raise toolchain.cannot_build(said)
 
     def _plainly(self, message: str) -> str:
+        roundabout = posixpath.join(posixpath.dirname(self.file), self._path_to_suite())
+        message = message.replace(roundabout, self.suite.file)
         return message.replace(f"{self.tag}::", "").replace(self.tag, "tests")
 
     def _plan(self) -> dict[str, Any]:

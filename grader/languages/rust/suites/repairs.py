@@ -5,6 +5,7 @@ a call that ends the test with that error. Anything else, such as a name in a `u
 and rustc then finds what needed it. So a test fails only if it reaches something that is broken.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -129,7 +130,7 @@ class Repairs:
 
 def _call_sites(span: dict[str, Any]) -> Iterator[dict[str, Any]]:
     while True:
-        yield span | {"file_name": span["file_name"].replace("\\", "/")}
+        yield span | {"file_name": posixpath.normpath(span["file_name"].replace("\\", "/"))}
         if not span["expansion"]:
             return
         span = span["expansion"]["span"]
