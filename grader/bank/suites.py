@@ -7,6 +7,8 @@ hidden from one objective is hidden from all, and is cut from the copy that visi
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
+from msgspec.structs import replace
+
 from grader import languages
 from grader.bank.oracle import reference_files
 from grader.languages.suites import Unsuitable
@@ -98,7 +100,7 @@ class SuiteFixer:
 
     def _without_hidden(self, objective: Objective, selection: Selection) -> Suite:
         key, suite = _key(selection.suite), selection.suite
-        if not self._hidden[key]:
+        if not (self._hidden[key] or self._shares_with_hidden(suite)):
             return suite
         if key not in self._visible:
             hidden = [test for test in self._listed[key] if test.name in self._hidden[key]]
@@ -113,6 +115,11 @@ class SuiteFixer:
                 raise spec_error(selection.place, message, help) from None
             self._visible[key] = visible
         return self._visible[key]
+
+    def _shares_with_hidden(self, suite: Suite) -> bool:
+        selections = (each for o in self.spec.objectives for each in o.selections)
+        hidden = (each.suite for each in selections if self._hidden[_key(each.suite)])
+        return any(other.files.items() & suite.files.items() for other in hidden)
 
     def _list(
         self, objective: Objective, selection: Selection, suite: Suite
@@ -144,7 +151,8 @@ class SuiteFixer:
                 continue
             if not has_passed(observation):
                 self.problems.append(_failed_by_reference(test, observation, objective, place))
-            held.append(test)
+            is_exempt = isinstance(event, Tested) and bool(event.suspicion)
+            held.append(replace(test, is_exempt=is_exempt))
         return held
 
     def _program(self, objective: Objective, suite: Suite) -> Program:
@@ -161,7 +169,12 @@ def check_installed(spec: Spec, runner: Runner) -> None:
         language = languages.get(selection.suite.language)
         suites, tools = language.suites(), runner.tools(language, for_suites=True)
         assert suites
+        programs = [stem + language.suffix for stem in spec.stems(language.name)]
+        reference, starter = (
+            each.get(language.name, {}) for each in (spec.references, spec.starter)
+        )
         try:
+            suites.check_imports(selection.suite, [*programs, *spec.provided, *reference, *starter])
             suites.check_installed(selection.suite, spec.provided, spec.packages, tools)
         except Unsuitable as unsuitable:
             raise spec_error(selection.place, unsuitable.reason, unsuitable.help) from None

@@ -9,7 +9,7 @@ from grader.checks.results import FailedTest, SuiteResults
 from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
 from grader.feedback.runs import tell_of_run
-from grader.model.observations import Event, Missing, Tested
+from grader.model.observations import Crashed, Event, Missing, Tested
 from grader.model.results import Excerpt, Failure, Flag
 from grader.model.spec import Objective
 from grader.model.suites import NAME_SEPARATOR, Suite, SuiteTest
@@ -68,16 +68,27 @@ def _failure(
         test_source=_own_lines(test, suite, _line_reached(event, suite)),
     )
     if not isinstance(event, Tested):
-        return replace(failure, error=own_words(event), source=describer.excerpt(event))
+        return replace(failure, error=own_words(event), source=_line_of(event, suite, describer))
     if event.error:
-        return replace(failure, error=own_words(event.error), source=describer.excerpt(event.error))
+        return replace(
+            failure, error=own_words(event.error), source=_line_of(event.error, suite, describer)
+        )
     failure = replace(
-        failure, error=clip(event.message, _ERROR_CHARACTERS), source=describer.excerpt(event)
+        failure,
+        error=clip(event.message, _ERROR_CHARACTERS),
+        source=_line_of(event, suite, describer),
     )
     if event.expected is None or event.actual is None:
         return failure
     expected, actual = clip_pair(event.expected, event.actual)
     return replace(failure, expected=expected, actual=actual)
+
+
+def _line_of(event: Event, suite: Suite, describer: Describer) -> Excerpt | None:
+    """The student's own line. They may have a file with the name of one of the suite's."""
+    theirs = suite.files.keys() - {describer.file}
+    own = tuple(frame for frame in getattr(event, "trace", ()) if frame.file not in theirs)
+    return describer.excerpt(Crashed(None, trace=own)) if own else None
 
 
 def _ending(event: Event, objective: Objective, describer: Describer) -> str:

@@ -29,6 +29,9 @@ class Suites(ABC):
 
     project_files: tuple[str, ...] = ()
     """For `archie new --from`: the files that describe a project, which the instructor provides."""
+    answers_control_test = False
+    """Whether its worker answers `missing` for a name with the `CONTROL_PREFIX`. Such a name then
+    follows a student's tests, to show up replies that the program wrote itself."""
 
     @abstractmethod
     def read(self, path: Path, programs: Collection[str], provided: Collection[str]) -> Suite:
@@ -61,12 +64,21 @@ class Suites(ABC):
     def without(self, suite: Suite, hidden: Sequence[SuiteTest]) -> Suite:
         """The suite with nothing left of these tests, nor of what only they use.
 
-        Every other test keeps its name and its lines.
+        Every other test keeps its name and its lines. With no tests, only its helpers are cut, to
+        what it uses: it shares them with a suite that is hidden.
         """
 
     @abstractmethod
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         """As `Language.runtime`. If the two are equal, they share one sandbox."""
+
+    def check_imports(self, suite: Suite, beside: Collection[str]) -> None:
+        """Raise GraderFault if it imports what is neither installed nor among these files."""
+        return
+
+    def suspicions(self, files: Files, file: str, suite: Suite) -> list[str]:
+        """For staff: what in a program's text could fool a suite. Honest programs have none."""
+        return []
 
     def check_installed(
         self, suite: Suite, provided: Files, packages: tuple[str, ...], tools: Tools

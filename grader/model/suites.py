@@ -6,6 +6,8 @@ from grader.model.errors import Place
 
 SUITE_KEYS = ("tests", "hidden_tests", "doctests")
 NAME_SEPARATOR = "::"
+CONTROL_PREFIX = "no test "
+"""It opens a name that no test has, for which an honest worker answers `missing`."""
 
 
 class Suite(Struct, frozen=True):
@@ -46,7 +48,8 @@ class SuiteTest(Struct, frozen=True, omit_defaults=True):
 
     Groups come first in a name, as in `TestAdd::test_zero`. It stands on the lines from `line` to
     `last_line`. `title` is what it says of itself, as in a docstring. It is `hidden` if its own
-    source says so.
+    source says so. It `is_exempt` from suspicion if the reference itself raises one, as where the
+    task is to write a wildcard.
     """
 
     name: str
@@ -55,6 +58,7 @@ class SuiteTest(Struct, frozen=True, omit_defaults=True):
     title: str = ""
     weight: float = 1
     hidden: bool = False
+    is_exempt: bool = False
 
 
 class FixedTests(Struct, frozen=True):

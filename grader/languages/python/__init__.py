@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from grader.languages.analysis import Analyser, Run
     from grader.languages.hints import Hints
     from grader.languages.instrumentation import Instrumentation
+    from grader.languages.suites import Suites
     from grader.languages.tracing import Tracing
 
 _CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
@@ -57,6 +58,11 @@ class Python(Language):
 
     def starter(self, interface: Interface) -> str:
         return starter.write(interface)
+
+    def suites(self) -> "Suites":
+        from grader.languages.python.suites import SUITES
+
+        return SUITES
 
     def analyser(self) -> "Analyser":
         from grader.languages.python import analysis

@@ -19,13 +19,37 @@ _ENVIRONMENT = {
     "LD_BIND_NOW": "1",  # Or each fork would look up the C library's functions again.
     "MPLBACKEND": "Agg",
 }
+# The last few are needed only on some systems.
+_PYTEST_MODULES = (
+    "pytest", "pluggy", "iniconfig", "packaging", "pygments", "exceptiongroup", "tomli",
+    "typing_extensions", "colorama",
+)  # fmt: skip
 
 
 def runtime(packages: tuple[str, ...]) -> Runtime:
+    return _runtime("start.py", *_locate(packages))
+
+
+def suite_runtime(packages: tuple[str, ...]) -> Runtime:
+    modules, folders = _locate(packages)
+    _, pytest_folders = _locate(tuple(filter(_installed, _PYTEST_MODULES)))
+    return _runtime("start_suites.py", modules, list(dict.fromkeys(folders + pytest_folders)))
+
+
+def is_installed(module: str) -> bool:
+    """As a package, and not merely as a file in the folder from which ARCHIE was started."""
+    from importlib.machinery import PathFinder
+
+    folders = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
+    folders += filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    found = PathFinder.find_spec(module, folders)
+    return found is not None and found.origin is not None
+
+
+def _runtime(start: str, modules: list[str], folders: list[str]) -> Runtime:
     # Without `site` and outside any virtual environment, only the standard library is in reach.
     python = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
-    modules, folders = _locate(packages)
-    arguments = (os.path.join(_WORKER, "start.py"), ",".join(modules), *folders)
+    arguments = (os.path.join(_WORKER, start), ",".join(modules), *folders)
     library = os.path.dirname(os.path.realpath(os.__file__))
     return Runtime(
         worker=(python, "-s", "-S", *arguments),

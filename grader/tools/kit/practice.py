@@ -1,5 +1,7 @@
 """The part of a bank that students may have."""
 
+from itertools import zip_longest
+
 from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
@@ -56,7 +58,20 @@ def suite_files(spec: Spec, practice: Bank) -> Files:
     files: Files = {}
     for suite in practice.tests.suites if practice.tests else ():
         for name, data in suite.files.items():
-            if files.setdefault(name, data) != data:
+            merged = _merged(files.get(name, data), data)
+            if merged is None:
                 message = f"{spec.path}: a kit would hold two files called {name}"
                 raise InputError(f"{message}\n  help: rename one of them")
+            files[name] = merged
     return files
+
+
+def _merged(one: bytes, other: bytes) -> bytes | None:
+    """Two suites may each have had other lines of one helper blanked."""
+    lines = []
+    for pair in zip_longest(one.splitlines(True), other.splitlines(True), fillvalue=b""):
+        written = {line for line in pair if line.strip()}
+        if len(written) > 1:
+            return None
+        lines.append(written.pop() if written else max(pair))
+    return b"".join(lines)

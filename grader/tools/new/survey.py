@@ -46,9 +46,16 @@ def survey(folder: Path, language_name: str | None) -> Survey:
     reference, starter = _reference_and_starter(files, solutions, others or suite_names[:1])
     programs = {name: _program_of(files[name], reference) for name in suite_names}
     provided = _provided(files, suites, reference, [*suite_names, *solutions])
+    # Source that the solution does not name is there for the tests, and may belong to a suite.
+    solution = b"\n".join(reference.values())
+    given = [
+        name
+        for name in provided
+        if not name.endswith(language.suffix) or _is_named_in(name.partition("/")[0], solution)
+    ]
     try:
         found = [
-            (suites.read(folder / name, reference.keys(), provided.keys()), programs[name])
+            (suites.read(folder / name, reference.keys(), given), programs[name])
             for name in suite_names
         ]
     except Unsuitable as unsuitable:

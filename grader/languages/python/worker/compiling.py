@@ -6,6 +6,7 @@ import __future__
 import _ast
 import os
 import re
+from io import FileIO
 
 from . import errors, limits
 
@@ -57,7 +58,7 @@ class CompiledFile:
     def __init__(self, name: str) -> None:
         self.name = name
         self.path = os.path.join(errors.folder, name)
-        with open(self.path, "rb", buffering=0) as stored:
+        with FileIO(self.path) as stored:  # A suite may have patched `open`.
             self.source = _decode(stored.read())
         self.is_notebook = self.source.startswith(_CELL_MARKER)
         self.bad_cells: list[SyntaxError] = []

@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from importlib.machinery import ModuleSpec, SourceFileLoader
-    from types import ModuleType
+    from types import CodeType, ModuleType
     from typing import Any
 
     from .running import TolerantRun
@@ -34,6 +34,10 @@ _ADAPTERS = {"multiprocessing": parallel.adapt_multiprocessing, "pdb": interacti
 
 own_modules: list[str] = []
 current_load: TolerantRun | None = None
+given_paths: set[str] = set()
+"""A suite and its helpers, which may import any package."""
+given_code: dict[str, CodeType] = {}
+"""What to run in place of some of those."""
 _files: dict[str, CompiledFile] = {}
 _uses_random = False
 
@@ -96,6 +100,9 @@ def uncover_own_modules(but: str) -> None:
 
 class _OwnLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
+        if self.path in given_code:
+            exec(given_code[self.path], vars(module))
+            return
         file = compiled(os.path.relpath(self.path, errors.folder).replace(os.sep, "/"))
         module.__package__ = module.__package__ or package_of(file)
         if current_load:
@@ -123,7 +130,9 @@ class _FirstFinder:
             return _find_standard(name, _importer())
         spec = _search(name, sys.path)
         is_bare_folder = spec is not None and spec.origin is None
-        may_import = name in self.packages or not errors.is_students(_importer())
+        importer = _importer()
+        is_free = importer in given_paths or not errors.is_students(importer)
+        may_import = is_free or name in self.packages
         if may_import and (spec is None or is_bare_folder):
             spec = _search(name, self.folders) or spec
         return _as_own(spec)

@@ -7,6 +7,7 @@ import io
 import json
 import os
 import sys
+from os import getpid, write  # A suite may patch these, and a program must not.
 
 from . import errors, importing, interactive, limits, loading, parallel, steps, tracing
 from .encoding import Encoder
@@ -49,10 +50,14 @@ def _read(line: bytes) -> Any:
     return _scan(line.decode(), 0)[0]
 
 
-def main() -> None:
+def forget_empty_reads() -> None:
+    _streams.forget_empty_reads()
+
+
+def main(kind: type[Responder] | None = None) -> None:
     # The requests and replies move to descriptors that the program has no reason to touch.
     requests = io.BufferedReader(io.FileIO(os.dup(0)))
-    responder = greet(requests.readline())
+    responder = (kind or Responder)(_read(requests.readline()))
     for line in requests:
         responder.answer(line)
     os._exit(0)
@@ -66,7 +71,7 @@ def greet(hello: bytes) -> Responder:
 class Responder:
     def __init__(self, hello: dict[str, Any]) -> None:
         self.marker: str = hello["marker"]
-        self.pid = os.getpid()
+        self.pid = getpid()
         self.channel = os.dup(1)
         self.encoder = Encoder(hello["records"], lambda: self.reply('["sending"]'))
         self.main_file: loading.MainFile | None = None
@@ -107,13 +112,13 @@ class Responder:
                 self.is_running = was_running
 
     def write(self, text: str) -> None:
-        if os.getpid() != self.pid:
+        if getpid() != self.pid:
             os._exit(0)  # A child that the program forked has come back through its call.
         _streams.flush()
         data = f"{self.marker}{text}\n".encode()
-        sent = os.write(self.channel, data)
+        sent = write(self.channel, data)
         while sent < len(data):
-            sent += os.write(self.channel, memoryview(data)[sent:])
+            sent += write(self.channel, memoryview(data)[sent:])
 
     def load(self, request: dict[str, Any]) -> None:
         if self.has_run_cases and limits.has_grown():
