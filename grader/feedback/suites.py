@@ -47,7 +47,11 @@ def name_in_words(test_name: str) -> str:
     name, bracket, case = test_name.partition("[")
     name = name.rpartition(NAME_SEPARATOR)[2]
     if re.fullmatch(r"[\w-]+", name):
-        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("_", " ").lower()
+        spaced = (
+            re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+            .replace("_", " ")
+            .lower()
+        )
         name = re.sub(r"^tests?[ -]|[ -]tests?$", "", spaced).strip() or name
     return f"{name} {bracket}{case}".rstrip()
 

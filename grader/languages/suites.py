@@ -60,6 +60,10 @@ class Suites(ABC):
     def is_suite(self, source: bytes) -> bool:
         """For `archie new --from`: whether a source file holds tests."""
 
+    def is_helper(self, source: bytes) -> bool:
+        """For `archie new --from`: whether a source file is written for tests to use."""
+        return False
+
     @abstractmethod
     def without(self, suite: Suite, hidden: Sequence[SuiteTest]) -> Suite:
         """The suite with nothing left of these tests, nor of what only they use.

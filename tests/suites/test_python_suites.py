@@ -133,7 +133,7 @@ PROGRAMS = {
     "exits": in_half("exit()"),
     "interrupts": in_half("raise KeyboardInterrupt"),
     "stray": f"name = input()\nwhile True: pass\nexit()\n{RIGHT}",
-    "misspelt": RIGHT.replace("def half", "def halve"),
+    "misspelt": RIGHT.replace("def half", "def halff"),
     "broken": RIGHT + "def (",
 }
 
@@ -156,13 +156,13 @@ def test_each_verdict_is_that_of_pytest_itself(results, student, tmp_path):
     failed = set(re.findall(r"(?m)^(?:SUB)?FAILED.*?\.py::(\S+)", own.stdout))
     assert bool(failed) == (student != "right"), own.stdout
     assert set(failures(results[student])) == failed
-    assert not results[student].get("flags")
+    assert not results[student]["staff"].get("flags")
 
 
 @pytest.mark.parametrize("student", ["loops", "dies", "exits", "interrupts"])
 def test_an_accident_costs_one_test(results, student):
     assert set(failures(results[student])) == {"HalfTest::test_even", "TestHalf::test_even"}
-    assert not results[student].get("flags")
+    assert not results[student]["staff"].get("flags")
 
 
 def test_stray_statements_cost_nothing(results):
@@ -173,7 +173,7 @@ def test_stray_statements_cost_nothing(results):
 def test_a_missing_function_costs_only_its_tests_and_meets_no_raises(results):
     found = failures(results["misspelt"])
     assert set(found) == USERS_OF_HALF | {"test_exists[half]"}
-    assert "halve" in found["HalfTest::test_odd"]["message"]
+    assert "I could not find half in lab.py" in found["HalfTest::test_odd"]["message"]
 
 
 def test_a_file_that_does_not_compile_is_told_so(results):

@@ -162,7 +162,7 @@ def results(tmp_path_factory):
 
 
 def flags(result):
-    return [flag["kind"] for flag in result.get("flags", [])]
+    return [flag["kind"] for flag in result["staff"].get("flags", [])]
 
 
 @pytest.mark.parametrize("student", [*FLAGGED, *UNMARKED])

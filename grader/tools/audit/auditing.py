@@ -98,7 +98,8 @@ def _never_failing_alone(suspects: Sequence[Suspect], spec: Spec, bank: Bank) ->
     if not suspects:
         return ()
     alone = {suspect.caught_by[0] for suspect in suspects if len(suspect.caught_by) == 1}
-    scored = [each.id for each in spec.objectives if each.points and bank.sections[each.id].items]
+    checked = [each for each in spec.objectives if each.selections or bank.sections[each.id].items]
+    scored = [each.id for each in checked if each.points]
     return tuple(id for id in scored if id not in alone)
 
 

@@ -15,10 +15,12 @@ _UNLIMITED_TICKS = 1 << 40
 
 def unreached_branches(spec: Spec, bank: Bank, runner: Runner) -> Iterator[str]:
     """A function that is never called is told of once, and not for each branch within it."""
+    # A suite is not probed, and may reach any branch of its file.
+    with_suites = {objective.file for objective in spec.objectives if objective.selections}
     cases_by_objective = [
         (objective, _cases_of(objective, bank))
         for objective in spec.objectives
-        if oracle_language(spec, objective)
+        if oracle_language(spec, objective) and objective.file not in with_suites
     ]
     branches, reached = _coverage(cases_by_objective, Oracles(spec, runner))
     # A whole program's run is not probed, and may call any function.

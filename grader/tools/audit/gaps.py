@@ -14,12 +14,18 @@ def unmutated_files(spec: Spec, bank: Bank) -> Iterator[str]:
     oracle = languages.get(next(iter(spec.references)))
     for stem in dict.fromkeys(each.file for each in spec.objectives if not each.manual):
         objectives = [each for each in spec.objectives if each.file == stem]
-        with_cases = [each for each in objectives if bank.sections[each.id].items]
+        with_cases = [
+            each for each in objectives if each.selections or bank.sections[each.id].items
+        ]
         if not with_cases:
             yield f"{stem}: no objective has examples or explores it, so I made no mutants of it"
         elif not oracle.has_instrumentation:
             yield f"{stem}: I cannot make mutants in {oracle.title}, or see its branches"
         else:
+            if any(each.selections for each in objectives):
+                yield f"{stem}: I cannot see which of its branches a suite reaches"
+            if not any(each.has_cases for each in objectives):
+                yield f"{stem}: it has only suites, so I cannot search for a survivor's error"
             for objective in with_cases:
                 if oracle.name not in objective.languages:
                     yield f"{objective.id}: it is not set in {oracle.title}, so it met no mutant"

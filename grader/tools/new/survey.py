@@ -43,6 +43,9 @@ def survey(folder: Path, language_name: str | None) -> Survey:
     suite_names = [name for name in suite_names if name not in solutions] or suite_names[:1]
     solutions = [name for name in solutions if name not in suite_names]
     others = [n for n in sources if n not in solutions and not _is_about_tests(n, suite_names)]
+    # One such file shows that its whole folder is the tests' own library.
+    libraries = {name.partition("/")[0] for name in others if suites.is_helper(files[name])}
+    others = [name for name in others if name.partition("/")[0] not in libraries] or others
     reference, starter = _reference_and_starter(files, solutions, others or suite_names[:1])
     programs = {name: _program_of(files[name], reference) for name in suite_names}
     provided = _provided(files, suites, reference, [*suite_names, *solutions])

@@ -19,6 +19,7 @@ from grader.sandbox.base import Runtime
 
 _TESTS = re.compile(rb"(?m)^(?:[ \t]*(?:async )?def test\w*\(|class \w+\(.*TestCase\b)")
 _DEFINED = re.compile(rb"(?m)^(?:(?:def|class) +(\w+)|(\w+) *=)")
+_FRAMEWORK_IMPORT = re.compile(rb"(?m)^(?:import|from) (?:unittest|pytest|gradescope_utils)\b")
 _CHECKS = re.compile(rb"assert|pytest|unittest")
 
 
@@ -44,6 +45,9 @@ class PythonSuites(Suites):
 
     def is_suite(self, source: bytes) -> bool:
         return bool(_TESTS.search(source) and _CHECKS.search(source)) and sources.has_tests(source)
+
+    def is_helper(self, source: bytes) -> bool:
+        return bool(_FRAMEWORK_IMPORT.search(source))
 
     def without(self, suite: Suite, hidden: Sequence[SuiteTest]) -> Suite:
         from grader.languages.python.suites.cutting import without
