@@ -90,7 +90,7 @@ def course(tmp_path_factory):
 
 def test_weights_share_the_points_with_examples(course):
     _, results = course
-    assert {id: r["score"] for id, r in results.items()} == {"right": 10, "small": 4, "prying": 1}
+    assert {id: r["score"] for id, r in results.items()} == {"right": 10, "small": 4, "prying": 0}
 
 
 def test_a_students_view_holds_nothing_hidden(course):
