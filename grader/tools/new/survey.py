@@ -56,9 +56,16 @@ def survey(folder: Path, language_name: str | None) -> Survey:
         for name in provided
         if not name.endswith(language.suffix) or _is_named_in(name.partition("/")[0], solution)
     ]
+    # Students may have to mend the tests within an exercise, so those in its solution count.
+    solved = {
+        name: solution
+        for name in starter
+        for solution in solutions
+        if files[solution] == reference[name] and suites.is_suite(files[solution])
+    }
     try:
         found = [
-            (suites.read(folder / name, reference.keys(), given), programs[name])
+            (suites.read(folder / solved.get(name, name), reference, given), programs[name])
             for name in suite_names
         ]
     except Unsuitable as unsuitable:
