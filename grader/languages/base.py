@@ -129,6 +129,10 @@ class Language(ABC):
         """A file that loads, and declares all of `interface` with nothing written yet."""
         return ""
 
+    def declared_interface(self, source: bytes) -> Interface | None:
+        """For `interface: reference`: all that a file gives types to, under its own names."""
+        return None
+
     def sample(self) -> dict[str, str]:
         """For `archie new`: `right` and `wrong` sources of `count_above(items, limit)`."""
         return {}

@@ -60,12 +60,18 @@ def conform(value: Value, declared: Type, interface: Interface, *, answer: bool 
         try:
             if option.name in interface.records:
                 return _as_record(value, option.name, interface, answer)
+            if answer and option.name in interface.classes and _is_object(value, interface):
+                return value
             if isinstance(value, List | Tuple | Set | Dict) and option.name in _COLLECTIONS:
                 return _as_collection(value, option, interface, answer)
             return _as_scalar(value, option, answer)
         except Misfit:
             continue
     raise Misfit(f"it is not of the type `{declared}`")
+
+
+def _is_object(value: Value, interface: Interface) -> bool:
+    return isinstance(value, Record) and value.name not in interface.records
 
 
 def _as_scalar(value: Value, option: Type, answer: bool) -> Value:

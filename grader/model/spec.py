@@ -4,7 +4,7 @@ from typing import TypeAlias, TypeVar
 
 from msgspec import Struct
 
-from grader.model.cases import Example
+from grader.model.cases import Example, Expression
 from grader.model.errors import Place, Problem
 from grader.model.interface import Interface
 from grader.model.review import Review
@@ -16,6 +16,7 @@ Files: TypeAlias = dict[str, bytes]
 """Contents by relative path, with `/` between folders."""
 
 EVERY_LANGUAGE = "*"
+EVERY_PARAMETER = "*"
 SPEC_LANGUAGE = "python"
 """A fact of the format: a spec's interface and `call() == answer` examples are spelt in this
 language, and a spec that names no `languages` is set in it."""
@@ -86,6 +87,8 @@ class Objective(Struct, frozen=True, kw_only=True):
     within: float | None = None
     by_value: bool = False
     inputs: Hook | None = None
+    functions: dict[str, tuple[Expression, ...]] = {}
+    """What `explore` passes for a function, by the parameter's name or for EVERY_PARAMETER."""
     check: Hook | None = None
     review: Review | None = None
     rubric: Rubric | None = None

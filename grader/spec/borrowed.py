@@ -73,6 +73,10 @@ class _Borrower:
             examples=tuple(map(self.example, objective.examples)),
             hidden=tuple(map(self.example, objective.hidden)),
             explore=tuple(explore),
+            functions={
+                name: tuple(transform(each, self.part) for each in offered)
+                for name, offered in objective.functions.items()
+            },
         )
 
     def example(self, example: Example) -> Example:

@@ -19,14 +19,14 @@ from grader.model.cases import (
 )
 from grader.model.conformance import has_integers, mentioned, scopes, type_of
 from grader.model.errors import Place, Problem
-from grader.model.interface import INTEGERS, NOTHING, Interface, Type
+from grader.model.interface import FUNCTION, INTEGERS, NOTHING, Interface, Type
 from grader.model.spec import Objective, Spec, Subject
 from grader.model.suites import SUITE_KEYS
 from grader.model.values import Record, as_number, parts_of
 from grader.spec.borrowed import reference_sources
 from grader.spec.python_reference import trees_of
 
-KEYS_THAT_CAN_BE_IDLE = ("check", "within", "numbers", "inputs", "partial", "limits")
+KEYS_THAT_CAN_BE_IDLE = ("check", "within", "numbers", "inputs", "functions", "partial", "limits")
 
 
 def may_check_values(items: tuple[Example | Subject, ...], interface: Interface) -> bool:
@@ -68,6 +68,8 @@ def _reasons(objective: Objective, interface: Interface, *, has_suites: bool) ->
     if objective.manual:
         return dict.fromkeys(KEYS_THAT_CAN_BE_IDLE, "this objective is marked by hand")
     reasons = {} if objective.explore else {"inputs": "this objective explores nothing"}
+    if not objective.explore or not _takes_functions(interface):
+        reasons["functions"] = "nothing that is explored here takes a function"
     items = (*objective.examples, *objective.hidden, *objective.explore)
     if len(items) == 1 and not (objective.review or has_suites):
         reasons["partial"] = "there is only one example or item to earn a share"
@@ -82,6 +84,14 @@ def _reasons(objective: Objective, interface: Interface, *, has_suites: bool) ->
     values += [c._replace(is_call=False) for c in checks if isinstance(c.rule, Compares)]
     reaches_output = not values and any(isinstance(check.rule, Prints) for check in checks)
     return reasons | _reasons_among(values, objective, interface, reaches_output=reaches_output)
+
+
+def _takes_functions(interface: Interface) -> bool:
+    signatures = [*interface.functions.values(), *interface.records.values()]
+    for owner in interface.classes.values():
+        signatures += [owner.constructor, *owner.methods.values()]
+    types = (parameter.type for each in signatures for parameter in each.parameters)
+    return any(FUNCTION in mentioned(declared, interface) for declared in types)
 
 
 class _CheckedStep(NamedTuple):

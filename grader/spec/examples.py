@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TypeAlias
 
-from grader.model.cases import Example, Expression
+from grader.model.cases import Constant, Example, Expression
 from grader.model.errors import Place, spec_error
 from grader.model.interface import Interface
-from grader.model.spec import SPEC_LANGUAGE, Subject
+from grader.model.spec import EVERY_PARAMETER, SPEC_LANGUAGE, Subject
 from grader.spec import check_expect, python_lines, python_notation
 from grader.spec.code import CodeContext
 from grader.spec.document import Items, Keys, Node, Text
@@ -69,6 +69,29 @@ class ExampleReader:
 
     def explore(self, node: Node, languages: tuple[str, ...]) -> tuple[Example | Subject, ...]:
         return tuple(self._read(node, languages, holes=True))
+
+    def functions(
+        self, node: Node, languages: tuple[str, ...]
+    ) -> dict[str, tuple[Expression, ...]]:
+        """A list or a block of them, or one of those for each parameter."""
+        pairs = node.pairs if isinstance(node, Keys) else ()
+        lists = {key.text: value for key, value in pairs} or {EVERY_PARAMETER: node}
+        return {name: tuple(self._functions(each, languages)) for name, each in lists.items()}
+
+    def _functions(self, node: Node, languages: tuple[str, ...]) -> Iterator[Expression]:
+        if len(languages) > 1:
+            help = "narrow the objective's `languages`"
+            raise spec_error(node.place, "`functions` are code, which serves one language", help)
+        for source in sources_of(node):
+            named = f"f = {source}" if languages == (SPEC_LANGUAGE,) else f"(define f {source}\n)"
+            draft = self._draft(languages)
+            with _placed(node.place):
+                _read_item(Text(named, node.place, ">"), draft)
+                steps = draft.finish(node.place).case.steps
+            if len(steps) != 1 or isinstance(steps[0].expression, Constant):
+                help = "give a function's name, or a `lambda`"
+                raise spec_error(node.place, f"`{source.strip()}` is not a function", help)
+            yield steps[0].expression
 
     def _read(
         self, node: Node, languages: tuple[str, ...], *, holes: bool

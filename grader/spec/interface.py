@@ -26,6 +26,8 @@ from grader.spec.fields import Problems, choose_from
 from grader.spec.python_expressions import ExpressionReader
 from grader.spec.syntax import Snippet
 
+FROM_REFERENCE = "reference"
+"""What stands in place of stubs, to have them read from the reference."""
 _HELP = "write Python stubs under `interface: |`, such as `def f(n: int) -> int: ...`"
 _CONDITION = "write one such as `requires(n >= 0)`"
 _ARITIES = {"list": 1, "set": 1, "dict": 2}

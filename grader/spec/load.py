@@ -23,7 +23,7 @@ from grader.spec.early_reference import EarlyReference
 from grader.spec.effects import idle_seed, uncalled_equality
 from grader.spec.examples import ExampleReader
 from grader.spec.fields import Fields, Problems
-from grader.spec.interface import read_interface
+from grader.spec.interface import FROM_REFERENCE, read_interface
 from grader.spec.objectives import Setting, read_limits, read_objectives, read_stem
 from grader.spec.rules import Rules
 from grader.storage.text import decode_text
@@ -104,9 +104,7 @@ def _as_written(
     ours = ours or (SPEC_LANGUAGE,)
     stem = fields.get("file", read_stem, path.stem)
     early = EarlyReference(reference, fields, stem)
-    interface = fields.get(
-        "interface", lambda node: read_interface(read.scalar(node), problems), Interface()
-    )
+    interface = fields.get("interface", partial(_interface, fields, early, ours), Interface())
     examples = ExampleReader(interface, problems, CodeContext(early.sources, in_kit=in_kit))
     fields.get("constants", partial(examples.read_constants, languages=ours), None)
     rules = Rules(folder, problems)
@@ -148,6 +146,18 @@ def _as_written(
     )
     drivers = {name: _drivers(spec, name, setting.file) for name in ours}
     return replace(spec, drivers=drivers, warnings=tuple(setting.warnings)), setting
+
+
+def _interface(
+    fields: Fields, early: EarlyReference, ours: tuple[str, ...], node: Node
+) -> Interface:
+    text = read.scalar(node)
+    if text.text.strip() == FROM_REFERENCE:
+        from grader.spec.reference_interface import stub_of_reference
+
+        users = [fields.get(key, lambda node: node, None) for key in ("constants", "objectives")]
+        text = stub_of_reference(early.sources, ours, list(filter(None, users)), node.place)
+    return read_interface(text, fields.problems)
 
 
 def _drivers(spec: Spec, language: str, own_stem: str) -> dict[str, str]:

@@ -28,7 +28,7 @@ from grader.spec.rules import REVIEW_KEYS, Rules
 _CHECKS = ("examples", "hidden", "explore", *SUITE_KEYS, *REVIEW_KEYS)
 KEYS = (
     "title", "id", "points", "task", "hint", "file", "languages", "limits", "partial", "bonus",
-    "needs", "within", "numbers", "inputs", "check", "manual", *RUBRIC_KEYS, *_CHECKS,
+    "needs", "within", "numbers", "inputs", "functions", "check", "manual", *RUBRIC_KEYS, *_CHECKS,
 )  # fmt: skip
 _KIT_KEYS = ("withheld", "has_hidden")
 
@@ -188,6 +188,7 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
         within=fields.get("within", read.number(0, 1e300), None),
         by_value=bool(fields.get("numbers", read.among(["by_value"], "choice"), ())),
         inputs=fields.get("inputs", hook, None),
+        functions=fields.get("functions", partial(setting.examples.functions, languages=ours), {}),
         check=fields.get("check", hook, None),
         review=setting.rules.review(fields, ours, setting.languages),
         rubric=read_rubric(fields, manual=manual),

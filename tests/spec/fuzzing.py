@@ -6,6 +6,7 @@ import re
 import signal
 import sys
 import tempfile
+import textwrap
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -52,6 +53,59 @@ for _ in range(2):
 (check-within (posn-x (first (f (- (expt 2 3) 0.5)))) (sqrt 2) 0.1)
 (check-error (far? home) "no") ; why
 """
+CODE = """\
+g = evens(); next(g); a, *b = f(lambda x, y=2: x * y); (a + b).c[1:2] == [n for n in b if n]
+0 <= f(LIMIT) < square(3) and "a" not in f(1).keys(); not Box(1) < Box(2); f(1) is not home
+for k, v in [(1, [2]), (3, [4])]: f(k, *v, **{"z": f"{k!r:>3}"}) == v
+n = 0; n += (m := f(1)); del m; assert math.floor(n) in range(3), "why"
+for i in range(2):
+    while f(1):
+        x = {i: date(2020, 1, i) for i in range(3)}
+    else:
+        x = 1
+    f(x) == 1
+"""
+HELPERS = """\
+import random as chance, os.path
+from math import floor
+LIMIT = 3; square = lambda n: n * LIMIT
+@cache
+def helper(n: int = 2):  # why
+    if n: return [square(i) for i in range(n)]
+    else:
+        return f(n)
+class Sub(Box):
+    size = 1
+"""
+REFERENCES = {
+    "python": """\
+from typing import *
+Grid = list[list[Optional["Posn"]]]
+@dataclass
+class Posn:
+    x: int = 0
+class Box(Base):
+    def __init__(self, n: Nat = SIZE): self.n = n
+    @property
+    def size(self) -> tuple[int, ...]: raise KeyError
+def f(a: Grid, b: Callable[[int], Box], c: Literal["a", 1] = (1, 2)) -> dict[str, int] | None:
+    assert len(a) > 0
+""",
+    "rust": """\
+pub struct Posn(i32, f64); enum Shape { Dot, Circle { r: u8 }, At(Posn) } type Grid = Vec<[u8; 3]>;
+struct Box2 { n: usize } impl Box2 { fn new(from: u128) -> Self {} pub fn get(&self) -> char {} }
+fn f<T>(mut a: &mut Grid, (x, y): (T, Box2), s: Option<Shape>) -> Result<HashMap<u8, Posn>, E> {}
+""",
+    "racket": """\
+(define-struct book (title open?))
+;; A Book is a (make-book Str Bool)
+;; A Shelf is a (listof (anyof Book false))
+;; f: Shelf (Num -> Num) (list Nat "a") -> Posn
+(define (f a is lambda) 1)
+(: g (Integer -> Boolean))
+(define/contract (g n) (-> integer? (or/c #f string?)) 1)
+""",
+}
 REPLIES = [
     '["returned",["list",[1,2.5,"a",null,["tuple",[true],"T"],["ratio",1,3],["inexact","nan"]]]]',
     '["returned",["dict",[[["symbol","a"],["set",[["char","c"],["bytes","00"],["huge","ff"]]]]]]]',
@@ -101,6 +155,26 @@ def interface(chance, folder):
     read(spec_of(mutated(INTERFACE, chance), EXAMPLES), folder)
 
 
+def code(chance, folder):
+    helpers, steps = HELPERS, mutated(CODE, chance)
+    if chance.random() < 0.3:
+        helpers, steps = mutated(HELPERS, chance), CODE + "helper(Sub()) == 1"
+    indented = textwrap.indent(helpers, "  ")
+    text = spec_of("", steps).replace("interface: |\n", f"{indented}\n")
+    spec = read(text.replace("examples:", chance.choice(["examples:", "explore:"])), folder)
+    notation = languages.get("python").notation(Interface(), "lab.py", b"")
+    for example in spec.objectives[0].examples if spec else ():
+        assert notation.steps(example.case.steps)
+
+
+def reference(chance, folder):
+    name = chance.choice(list(REFERENCES))
+    file = "solution" + languages.get(name).suffix
+    (folder / file).write_text(mutated(REFERENCES[name], chance), encoding="utf-8")
+    top = f"title: T\nlanguages: [{name}]\nreference: {file}\ninterface: reference\n"
+    read(top + "objectives:\n  - title: A\n    explore: f g\n", folder)
+
+
 def document(chance, folder):
     keys = "    points: 2\n    needs: []\n    limits: &a {seconds: 1}\n"
     keys += "    hidden:\n      - f({1: 2})\n"
@@ -146,7 +220,7 @@ def replies(chance, folder):
         assert describer.warning(event).message and describer.unloadable(event).message
 
 
-TARGETS = examples, interface, document, replies
+TARGETS = examples, code, interface, reference, document, replies
 
 if __name__ == "__main__":
     signal.signal(signal.SIGPROF, lambda *_: 1 / 0)

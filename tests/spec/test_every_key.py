@@ -86,6 +86,7 @@ BESIDE_EACH_FORM = {
     "numbers": "by_value",
     "check": "hooks.py:anything",
     "inputs": "hooks.py:only_three",
+    "functions": "abs",
     "examples": ["value(7) == 7", "listed(1) == [2]"],
     "hidden": ["listed(1) == [2]"],
     "forbid": "print",
@@ -141,6 +142,7 @@ def test_each_key_beside_each_form_changes_a_mark_unless_the_instructor_is_told(
     assert {key for _, key in changed} == BESIDE_EACH_FORM.keys() - {
         "manual",
         "level",
+        "functions",
         "recipe_style",
         "tests",
         "hidden_tests",

@@ -25,12 +25,12 @@ from grader.model.cases import (
     Variable,
 )
 from grader.model.errors import Place, spec_error
-from grader.model.interface import NOTHING, SCALARS, Class, Signature, Type
-from grader.model.values import Record, Value, children
+from grader.model.interface import FUNCTION, NOTHING, SCALARS, Class, Signature, Type
+from grader.model.values import Opaque, Record, Value, children
 
 _MOST_CALLS = 12
 _MOST_LOOKUPS = 4
-_IMMUTABLE_TYPES = (*SCALARS, "Literal", "tuple", "tuple...")
+_IMMUTABLE_TYPES = (*SCALARS, FUNCTION, "Literal", "tuple", "tuple...")
 
 
 class CaseLine(NamedTuple):
@@ -51,6 +51,7 @@ class CaseTemplate:
     def __init__(self, factory: GeneratorFactory, place: Place) -> None:
         self.interface = factory.interface
         self.place = place
+        self._functions = factory.functions
 
     def case(self, native: Any) -> Case:
         lines = self._lines(children(self.generator.to_value(native)))
@@ -62,7 +63,10 @@ class CaseTemplate:
 
     def _expression(self, value: Value) -> Expression:
         """An object is made by a call, and so is what holds one."""
-        if not self.interface.classes or not (children(value) or isinstance(value, Record)):
+        if isinstance(value, Opaque):
+            return self._functions[value]
+        may_hold_code = self.interface.classes or self._functions
+        if not may_hold_code or not (children(value) or isinstance(value, Record)):
             return Constant(value)
         parts = tuple(map(self._expression, children(value)))
         is_object = isinstance(value, Record) and value.name in self.interface.classes

@@ -142,10 +142,13 @@ class _HoleUses:
         arguments = bind(call, signature).values()
         for parameter, argument in zip(signature.parameters, arguments, strict=True):
             refuse_untyped(parameter.type, parameter.name, signature)
-            self._infer_types(argument, parameter.type)
+            declared = parameter.type
+            if isinstance(argument, Variable) and argument.name in self._holes:
+                declared = self._factory.type_to_draw(parameter, signature)
+            self._infer_types(argument, declared)
             if isinstance(argument, Variable) and argument.name in self._holes:
                 hole_by_parameter[parameter.name] = argument.name
-                if self._types[argument.name] != parameter.type:
+                if self._types[argument.name] != declared:
                     self.needs_guard = True
             elif not isinstance(argument, Constant):
                 self.needs_guard = True

@@ -88,7 +88,9 @@ class Explorer:
 
     def _large_item(self, objective: Objective, inputs: Hook, item: Example | Subject) -> Item:
         random_source = RandomSource(f"{self._spec.seed} {objective.id}", [])
-        template = _template_for(item, GeneratorFactory(self._spec.interface, random_source.texts))
+        template = _template_for(
+            item, GeneratorFactory(self._spec.interface, random_source.texts, objective.functions)
+        )
         draw = spec_inputs.given_inputs(inputs, template, random_source)
         oracle = self._oracles.of(objective)
         assert oracle
@@ -121,7 +123,8 @@ class Explorer:
     def _search(
         self, objective: Objective, item: Example | Subject, random_source: RandomSource
     ) -> _SearchedItem:
-        template = _template_for(item, GeneratorFactory(self._spec.interface, random_source.texts))
+        factory = GeneratorFactory(self._spec.interface, random_source.texts, objective.functions)
+        template = _template_for(item, factory)
         draw_given = None
         if objective.inputs:
             draw_given = spec_inputs.given_inputs(objective.inputs, template, random_source)

@@ -92,6 +92,11 @@ class Racket(Language):
 
         return analysis
 
+    def declared_interface(self, source: bytes) -> Interface:
+        from grader.languages.racket.signatures import read
+
+        return read(source)
+
     def sample(self) -> dict[str, str]:
         return {"right": _SAMPLE, "wrong": _SAMPLE.replace("(> ", "(>= ")}
 

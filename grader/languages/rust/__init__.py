@@ -93,6 +93,11 @@ class Rust(Language):
 
         return analysis
 
+    def declared_interface(self, source: bytes) -> Interface:
+        from grader.languages.rust.signatures import read
+
+        return read(source)
+
     def sample(self) -> dict[str, str]:
         right = (
             "fn count_above(items: &[i64], limit: i64) -> usize {\n"

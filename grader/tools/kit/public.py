@@ -19,6 +19,8 @@ from grader.spec.code import CodeContext
 from grader.spec.document import Items, Keys, Node, Text
 from grader.spec.examples import ExampleReader, opens_with_form, sources_of
 from grader.spec.fields import Problems
+from grader.spec.interface import FROM_REFERENCE
+from grader.spec.reference_interface import stub_of
 from grader.spec.rubric import RUBRIC_KEYS
 from grader.spec.rules import REVIEW_KEYS
 from grader.storage.formats import KIT_STORE
@@ -28,6 +30,7 @@ PRIVATE_OBJECTIVE_KEYS = (
     *RUBRIC_KEYS,
     "hidden",
     "inputs",
+    "functions",
     "check",
     "student_tests",
     "faults",
@@ -49,7 +52,9 @@ def public_yaml(spec: Spec, document: Node, starters: Collection[str]) -> str:
     top = {"kit": spec.name} | {k: _plain(n) for k, n in nodes.items() if k not in PRIVATE_KEYS}
     # The default is the name of the spec's own file, which is another here.
     top.setdefault("file", spec.objectives[0].file)
-    if "interface" in top:
+    if top.get("interface", "").strip() == FROM_REFERENCE:
+        top["interface"] = stub_of(spec.interface)
+    elif "interface" in top:
         top["interface"] = python_lines.without_comments(top["interface"]) + "\n"
     if "constants" in top:
         top["constants"] = "".join(_used_constants(spec, nodes["constants"], listed))

@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.bank.explore.bounds import ITEM, LENGTH, VALUES, Bounds, BoundsByPath, bounds_within
 from grader.bank.explore.generators.base import Generator
 from grader.bank.explore.generators.collections import Collections, Strings
@@ -13,6 +15,7 @@ from grader.bank.explore.generators.compounds import Records, Unions
 from grader.bank.explore.generators.numbers import Floats, Integers
 from grader.bank.explore.generators.scalars import Characters, Literals, Symbols
 from grader.bank.explore.preconditions import Precondition, conditions, names_used
+from grader.model.cases import Expression
 from grader.model.conformance import Misfit, conform
 from grader.model.errors import spec_error
 from grader.model.interface import (
@@ -26,7 +29,8 @@ from grader.model.interface import (
     Type,
 )
 from grader.model.native import from_native
-from grader.model.values import Value
+from grader.model.spec import EVERY_PARAMETER
+from grader.model.values import Opaque, Value
 from grader.spec.hooks import surroundings
 
 _UNREACHABLE_LENGTH = 1e9
@@ -35,11 +39,44 @@ _UNREACHABLE_LENGTH = 1e9
 class GeneratorFactory:
     """Makes the generators of one interface. An object is drawn as its constructor's arguments."""
 
-    def __init__(self, interface: Interface, texts: Sequence[str]) -> None:
+    def __init__(
+        self,
+        interface: Interface,
+        texts: Sequence[str],
+        functions: Mapping[str, Sequence[Expression]],
+    ) -> None:
+        self._offered = functions
+        self.functions: dict[Value, Expression] = {}
+        """Each function that the spec offers, by the value that is drawn in its place."""
         self.interface = interface
         self._texts = texts
         self._surroundings = surroundings(interface)
         self._unbounded: dict[str, Generator] = {}
+
+    def type_to_draw(self, parameter: Parameter, signature: Signature) -> Type:
+        """With the functions that the spec offers in place of a function's type."""
+
+        def drawn(declared: Type) -> Type:
+            if declared.name == FUNCTION:
+                return Type("Literal", values=self._stand_ins(parameter.name, signature))
+            if declared.name in self.interface.aliases and FUNCTION in self._kinds_of(declared):
+                return drawn(self.interface.aliases[declared.name])
+            return replace(declared, arguments=tuple(map(drawn, declared.arguments)))
+
+        return drawn(parameter.type)
+
+    def _kinds_of(self, declared: Type) -> set[str]:
+        return {option.name for option in self.interface.options(declared)}
+
+    def _stand_ins(self, name: str, signature: Signature) -> tuple[Value, ...]:
+        key = name if name in self._offered else EVERY_PARAMETER
+        if not self._offered.get(key):
+            message = f"I cannot make up a function for `{name}` of `{signature.name}`"
+            help = "list a few under the objective's `functions`"
+            raise spec_error(signature.place, message, help)
+        offered = {Opaque(f"{key} {n}"): each for n, each in enumerate(self._offered[key])}
+        self.functions.update(offered.items())
+        return tuple(offered)
 
     def preconditions(
         self,
@@ -83,7 +120,10 @@ class GeneratorFactory:
         self, signature: Signature, outer_bounds: BoundsByPath, unknown: Iterable[str] = ()
     ) -> Records:
         """The arguments of a call, as a record with its name."""
-        types = {each.name: _type_with_default(each) for each in signature.parameters}
+        types = {
+            each.name: _with_default(self.type_to_draw(each, signature), each)
+            for each in signature.parameters
+        }
         for name, declared in types.items():
             refuse_untyped(declared, name, signature)
         field_by_name: dict[str, str | None] = dict.fromkeys(unknown)
@@ -173,13 +213,13 @@ def refuse_untyped(declared: Type, name: str, signature: Signature) -> None:
         refuse_untyped(part, name, signature)
 
 
-def _type_with_default(parameter: Parameter) -> Type:
+def _with_default(declared: Type, parameter: Parameter) -> Type:
     if not parameter.optional:
-        return parameter.type
+        return declared
     default = Type("Literal", values=(parameter.default,))
-    if parameter.type.name == "Any":
+    if declared.name == "Any":
         return Type("union", (default,))
-    return Type("union", (parameter.type, default))
+    return Type("union", (declared, default))
 
 
 def _integers(type_name: str, bounds: Bounds) -> Integers:
