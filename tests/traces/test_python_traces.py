@@ -281,3 +281,23 @@ def test_hidden_cases_get_no_trace(results):
     for result in results.values():
         assert "987654" not in json.dumps(result["objectives"])
         assert [each["trace"] for each in result["staff"]["hidden_failures"]["secret"]] == [[]]
+
+
+SUITE_SPEC = """
+    title: Sums
+    file: lab
+    objectives:
+      - {title: Shown, tests: test_lab.py, hidden_tests: test_more.py}
+"""
+SUITES = {
+    "test_lab.py": "from lab import total\ndef test_three():\n    assert total([3, 1, 2]) == 6\n",
+    "test_more.py": "from lab import total\ndef test_more():\n    assert total([1]) == 1\n",
+}
+
+
+def test_a_failed_test_of_a_suite_is_traced(tmp_path):
+    programs = {name: PLAIN[name] for name in ("loop", "error")}
+    results = grade(tmp_path, SUITE_SPEC, programs, "--jobs", 1, files=SUITES)
+    for student, program in programs.items():
+        assert lines_with_values(trace_of(results, student)) == plain_run(program)
+        assert results[student]["staff"]["hidden_failures"]["shown"][0]["trace"] == []
