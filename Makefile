@@ -7,7 +7,7 @@ ASSIGNMENTS := shields adventure reversi
 .PHONY: demo check test test-windows lint benchmarks
 
 demo: .venv/installed
-	@sh tools/install-missing.sh racket rustc sandbox || true
+	@sh tools/install-missing.sh racket rustc sandbox npm || true
 	@$(BIN)/python tools/demo.py $(ASSIGNMENTS)
 
 check: lint
@@ -15,7 +15,7 @@ check: lint
 	ARCHIE_TEST_CACHE=$(CURDIR)/.venv/test-cache $(BIN)/pytest -q -n auto --dist loadfile -m 'not slow'
 
 test: lint
-	sh tools/install-missing.sh racket rustc crates sandbox chromium
+	sh tools/install-missing.sh racket rustc crates sandbox chromium npm
 	$(BIN)/pytest -q -n auto --dist loadfile
 
 # Not part of `make test`. It needs micromamba, and runs Windows CPython under Wine.
@@ -31,7 +31,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 benchmarks: .venv/installed-dev
-	sh tools/install-missing.sh racket rustc sandbox chromium
+	sh tools/install-missing.sh racket rustc sandbox chromium npm
 	$(PYTHON) -m venv .venv/peers && .venv/peers/bin/pip install -q 'pedal>=3,<4' pytest
 	PEERS=$(CURDIR)/.venv/peers/bin $(BIN)/python benchmarks/speed.py
 

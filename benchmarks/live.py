@@ -14,7 +14,8 @@ from pathlib import Path
 from measuring import ARCHIE, ROOT, measured, run
 from playwright.sync_api import sync_playwright
 
-sys.path.append(str(ROOT / "tests"))
+# Before our own folder, whose browser.py is a benchmark.
+sys.path.insert(0, str(ROOT / "tests"))
 from browser import FLAGS
 from watching import save_by_rename, shows, watching
 

@@ -31,8 +31,15 @@ def diagnose(
         return displayed(diagnostics.diagnose(path, language))
 
 
-def make_kit(spec: Location, out: Location) -> list[str]:
-    """Write what students get, as a folder or a `.zip`, and give notes for staff to read."""
+def make_kit(spec: Location, out: Location, *, web: bool = False) -> list[str]:
+    """Write what students get, and give notes for staff to read.
+
+    It is a folder or a `.zip`, or with `web` a static site.
+    """
+    if web:
+        from grader.web.browser.site import write_site
+
+        return write_site(Path(spec), Path(out))
     from grader.tools.kit.build import write_kit
 
     return write_kit(Path(spec), Path(out))

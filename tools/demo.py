@@ -1,7 +1,8 @@
-"""Grades the named sample classes into reports/, with whatever this machine has."""
+"""Grades the named sample classes into reports/, and builds the first one's kit for the browser."""
 
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -21,6 +22,14 @@ def missing_suffixes() -> set[str]:
     return missing
 
 
+def build_site(name: str) -> None:
+    """Its first build needs a network, and the rest of the demo does not."""
+    arguments = ["kit", f"assignments/{name}.yaml", "--web", "--out", f"reports/{name}-site"]
+    print("\narchie", *arguments, flush=True)
+    if subprocess.run([sys.executable, "-m", "grader", *arguments]).returncode:
+        print("Leaving out the kit for the browser.")
+
+
 def main(names: list[str]) -> int:
     unconfined = sandbox.strongest() == "limits"
     if unconfined:
@@ -36,6 +45,7 @@ def main(names: list[str]) -> int:
             spec = f"assignments/{name}.yaml"
             results = grader.grade(spec, folder, no_sandbox=unconfined, say=print)
         faulted |= any(result.faulted for result in results.submissions)
+    build_site(names[0])
     print(f"\nStart with reports/{names[0]}/index.html, and click on a student.")
     if "adventure" in names:
         archie = os.path.relpath(Path(sys.executable).with_name("archie"))

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs whichever of the named tools are missing, with apt-get, and says so first.
-# Usage: install-missing.sh [racket] [rustc] [crates] [sandbox] [chromium] [venv] [wine]
+# Usage: install-missing.sh [racket] [rustc] [crates] [sandbox] [chromium] [npm] [venv] [wine]
 set -eu
 PATH="$PATH:$HOME/.cargo/bin:/sbin:/usr/sbin"
 
@@ -25,6 +25,7 @@ for tool in "$@"; do
       if [ "$(uname)" = Linux ] && ! has bwrap; then want bubblewrap; fi
       if linux_lacks libseccomp.so; then want libseccomp2; fi ;;
     chromium) has chromium || has chromium-browser || has google-chrome || want chromium fonts-dejavu-core ;;
+    npm) has npm || want npm ;;
     wine) has wine || want wine wine64 ;;
     venv) want python3-venv ;;
   esac

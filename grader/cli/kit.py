@@ -1,5 +1,8 @@
 """`archie kit`."""
 
+import os
+import shlex
+import subprocess
 from pathlib import Path
 
 import click
@@ -17,16 +20,30 @@ from grader.cli.output import say
     type=click.Path(path_type=Path),
     help="The folder to write, or a name that ends in .zip.",
 )
-def command(spec: Path, out: Path) -> None:
+@click.option("--web", is_flag=True, help="Write a static site that checks Python in the browser.")
+def command(spec: Path, out: Path, web: bool) -> None:
     """Write the student's copy of SPEC, with starter files, a practice bank and this ARCHIE.
 
     \b
     Examples:
       archie kit assignments/lab.yaml --out kits/lab
       archie kit assignments/lab.yaml --out lab.zip
+      archie kit assignments/lab.yaml --web --out site/lab
 
     It holds no reference, fault or hidden case.
     """
-    for note in api.make_kit(spec, out):
+    for note in api.make_kit(spec, out, web=web):
         say(note, err=True)
-    say(f"Wrote {out}. Students start with its HOW-TO.md.")
+    if web:
+        say(f"Wrote {out}. Any static host can serve it. To preview it, run this:")
+        say(f"  {_preview_command(out)}")
+        say("Then open http://127.0.0.1:8000/")
+    else:
+        say(f"Wrote {out}. Students start with its HOW-TO.md.")
+
+
+def _preview_command(site: Path) -> str:
+    arguments = ["-m", "http.server", "--bind", "127.0.0.1", "--directory", str(site)]
+    if os.name == "nt":
+        return subprocess.list2cmdline(["py", *arguments])
+    return shlex.join(["python3", *arguments])

@@ -30,8 +30,22 @@ from grader.version import __version__
 def write_kit(path: Path, out: Path) -> list[str]:
     """Write a folder, or a zip if `out` is named as one, and give what staff should know."""
     spec = load_spec(path)
+    refuse_folder_of_spec(path, out)
+    files, notes = kit_of(spec, path)
+    if out.suffix.lower() == ".zip":
+        save_zip(files, out, spec.name)
+    elif others := save_folder(files, out):
+        notes.append(f"{out} also holds {', '.join(others)}. Look before you hand it out.")
+    return notes
+
+
+def refuse_folder_of_spec(path: Path, out: Path) -> None:
     if path.resolve().is_relative_to(out.resolve()):
         raise InputError(f"{out} holds the spec itself\n  help: give the kit a folder of its own")
+
+
+def kit_of(spec: Spec, path: Path) -> tuple[Files, list[str]]:
+    """The kit of the spec that was read from `path`, and what staff should know."""
     # Another seed, from which the real one cannot be worked out by reading this.
     seed = int(digest(f"practice {spec.seed}".encode())[:15], 16)
     with Runner(sandbox.strongest(), spec.packages) as runner:
@@ -44,11 +58,7 @@ def write_kit(path: Path, out: Path) -> list[str]:
     notes = [str(problem) for problem in (*spec.warnings, *bank.warnings)]
     if withheld := [objective.id for objective in spec.objectives if objective.withheld]:
         notes.append(f"Students cannot check these in the kit: {', '.join(withheld)}.")
-    if out.suffix.lower() == ".zip":
-        save_zip(files, out, spec.name)
-    elif others := save_folder(files, out):
-        notes.append(f"{out} also holds {', '.join(others)}. Look before you hand it out.")
-    return notes
+    return files, notes
 
 
 def _files(spec: Spec, source: bytes, bank: Bank) -> Files:
@@ -70,7 +80,10 @@ def _files(spec: Spec, source: bytes, bank: Bank) -> Files:
     for name in given:
         if name.casefold() in map(str.casefold, ours):
             raise InputError(f"{spec.path}: a kit has its own {name}\n  help: rename yours")
-    files = dict(sorted((given | ours).items()))
+    return with_manifest(dict(sorted((given | ours).items())))
+
+
+def with_manifest(files: Files) -> Files:
     manifest = kits.Manifest(kits.KIT_FORMAT, __version__, {n: digest(d) for n, d in files.items()})
     return files | {kits.MANIFEST: msgspec.json.encode(manifest)}
 
