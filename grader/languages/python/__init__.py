@@ -91,6 +91,11 @@ class Python(Language):
 
         return PythonInstrumentation()
 
+    def declared_interface(self, source: bytes) -> Interface:
+        from grader.languages.python.annotations import read
+
+        return read(source)
+
     def sample(self) -> dict[str, str]:
         right = (
             "def count_above(items: list[int], limit: int) -> int:\n"
