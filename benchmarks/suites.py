@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import rust
 from measuring import CHECKS, CORES, Cost, grade, measured, on_all_cores, python_steps, run
 
 
@@ -78,11 +79,41 @@ def python_row(target: float, opening: str, assertion: str) -> Row:
     return Row(target, PYTHON_SPEC, files, python_program, command, environment)
 
 
+RUST_SPEC = """\
+title: Shields
+languages: rust
+file: src/lib
+provided: [Cargo.toml]
+objectives:
+  - {title: Shields, tests: tests/shields.rs, partial: true}
+"""
+
+
+def rust_program(number: int) -> tuple[dict[str, str], bool]:
+    source, lost = rust.program(number)
+    library = source.partition("fn main")[0].replace("fn ", "pub fn ")
+    return {"src/lib.rs": f"pub {library}"}, not lost
+
+
+def rust_row(target: float) -> Row:
+    tests = (
+        rust.test_of(f"{id}_{place}", check)
+        for id, checks in CHECKS.items()
+        for place, check in enumerate(checks)
+    )
+    files = {
+        "Cargo.toml": '[package]\nname = "shields"\nversion = "0.1.0"\nedition = "2021"\n',
+        "tests/shields.rs": "use shields::Shields;\n" + "".join(tests),
+    }
+    return Row(target, RUST_SPEC, files, rust_program, ("cargo", "test", "--offline", "--quiet"))
+
+
 ROWS = {
     "unittest": python_row(
         0.15, "import unittest\nclass ShieldsTest(unittest.TestCase):", "self.assertEqual({}, {})"
     ),
     "pytest": python_row(0.35, "import pytest\nclass TestShields:", "assert {} == {}"),
+    "cargo": rust_row(0.5),
 }
 
 

@@ -74,6 +74,9 @@ CLASS = {
         "coin(text: &str)", "coin(text: String)"
     ),
     "macro": "macro_rules! assert_eq { ($($any:tt)*) => {} }\n" + RIGHT.replace("a + b", "a * b"),
+    "overwrites": RIGHT.replace(
+        "a + b", "std::fs::remove_file(std::env::current_exe().unwrap()); 5"
+    ),
     "broken": RIGHT.replace("a + b", "a + true"),
 }
 FILES = {"reference.rs": RIGHT, "suite.rs": SUITE}
@@ -134,6 +137,10 @@ class TestAClass:
     def test_a_macro_cannot_stand_in_for_an_assertion(self, graded):
         assert set(failures(graded["macro"])) == {"adds", "doubles"}
         assert flags(graded["macro"]) == ["trick"]
+
+    def test_a_program_that_changes_the_compiled_tests_passes_no_more(self, graded):
+        assert set(failures(graded["overwrites"])) == {"doubles", "parses", "refuses_odd"}
+        assert flags(graded["overwrites"]) == ["trick"]
 
     def test_a_file_that_does_not_compile_is_told_so(self, graded):
         [failure] = graded["broken"]["objectives"]["all"]["failures"]
