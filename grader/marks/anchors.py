@@ -5,11 +5,18 @@ from difflib import SequenceMatcher
 
 from grader.marks.edits import Anchor
 from grader.model.notebooks import in_its_cell
-from grader.model.results import Excerpt
+from grader.model.results import Excerpt, Result
 from grader.model.text import clip
 
 _CONTEXT_LINES = 2
 _LIKENESS_OF_AN_EDITED_LINE = 0.6
+
+
+def handed_in(result: Result) -> dict[str, str]:
+    """The files that can take a comment: those that were graded, and then the rest."""
+    sources = result.staff.sources
+    others = {name: text for name, text in result.staff.other_files.items() if name not in sources}
+    return sources | others
 
 
 def anchor_at(sources: Mapping[str, str], file: str, line: int) -> Anchor:
@@ -28,8 +35,10 @@ def follow(anchor: Anchor, sources: Mapping[str, str]) -> int | None:
         above, below = _context(lines, number)
         neighbours = _shared(above, anchor.above) + _shared(below, anchor.below)
         is_same = text.split() == anchor.text.split()
-        if (is_same and (neighbours or text.strip())) or (neighbours and _is_edit(anchor, text)):
-            fits[number] = is_same, neighbours
+        if is_same and text and not anchor.repeated:
+            fits[number] = True, neighbours, is_same
+        elif neighbours and (is_same or _is_edit(anchor, text)):
+            fits[number] = False, neighbours, is_same
     best_fit = max(fits.values(), default=None)
     best = [number for number, fit in fits.items() if fit == best_fit]
     return best[0] if len(best) == 1 else None
@@ -42,7 +51,9 @@ def excerpt_at(sources: Mapping[str, str], file: str, line: int) -> Excerpt:
 
 
 def _anchor(lines: list[str], file: str, line: int) -> Anchor:
-    return Anchor(file, line, lines[line - 1], *_context(lines, line))
+    text = lines[line - 1]
+    is_repeated = sum(other.split() == text.split() for other in lines) > 1
+    return Anchor(file, line, text, *_context(lines, line), is_repeated)
 
 
 def _lines(source: str) -> list[str]:

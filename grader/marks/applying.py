@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from grader.marks.anchors import excerpt_at, follow
+from grader.marks.anchors import excerpt_at, follow, handed_in
 from grader.marks.edits import Comment, Judgement, Settlement, TotalSet
 from grader.marks.ledger import Ledger, Signed
 from grader.marks.rubrics import Rubrics
@@ -46,7 +46,11 @@ def marked(result: Result, ledger: Ledger, rubrics: Rubrics) -> Result:
     if _was_resubmitted(result, ledger):
         flags.append(_RESUBMITTED)
     score, _ = total(tuple(objectives))
-    result = replace(result, score=score, objectives=tuple(objectives))
+    is_overridden = any(
+        each.change.score is not None for each in ledger.values(result.id, Judgement)
+    )
+    staff = replace(result.staff, overridden=is_overridden)
+    result = replace(result, score=score, objectives=tuple(objectives), staff=staff)
     return flagged(with_comments(result, ledger), flags)
 
 
@@ -159,13 +163,17 @@ def with_comments(result: Result, ledger: Ledger) -> Result:
     comments = [each.change for each in ledger.values(result.id, Comment)]
     notes = list(dict.fromkeys(_note(each, result) for each in comments if not each.private))
     notes.sort(key=_reading_order)
-    said = {note.message for note in notes}
-    advice = tuple(note for note in result.advice if note.message not in said)
+    said = {_gist(note) for note in notes}
+    advice = tuple(note for note in result.advice if _gist(note) not in said)
     return replace(result, comments=tuple(notes), advice=advice)
 
 
+def _gist(note: Note) -> tuple[str, str]:
+    return note.message, note.source.file if note.source else ""
+
+
 def _note(comment: Comment, result: Result) -> Note:
-    anchor, sources = comment.anchor, result.staff.sources
+    anchor, sources = comment.anchor, handed_in(result)
     if not anchor:
         return Note(comment.text)
     if line := follow(anchor, sources):

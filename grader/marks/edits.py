@@ -53,13 +53,17 @@ class Judgement(OnStudent, frozen=True, kw_only=True, tag="judgement"):
 
 
 class Anchor(Struct, frozen=True, omit_defaults=True):
-    """A line, with enough of the code around it to be found again in a later hand-in."""
+    """A line, with enough of the code around it to be found again in a later hand-in.
+
+    One that is `repeated` had a twin in its file, so its text alone does not identify it.
+    """
 
     file: str
     line: int
     text: str
     above: tuple[str, ...] = ()
     below: tuple[str, ...] = ()
+    repeated: bool = False
 
 
 class Comment(OnStudent, frozen=True, kw_only=True, tag="comment"):

@@ -57,7 +57,7 @@ class MarkFiles:
     def read_new(self) -> tuple[list[Edit], bool]:
         """The edits since the last call. If a file was rewritten or removed: all, and True."""
         try:
-            paths = sorted(self.folder.glob("[!.]*.jsonl"))
+            paths = self._paths()
             starts_over = any(
                 path not in paths or _was_rewritten(path, so_far)
                 for path, so_far in self._read.items()
@@ -71,6 +71,21 @@ class MarkFiles:
             raise InputError(f"{message}\n  help: no mark is right without them") from None
         self._read = read
         return edits, starts_over
+
+    def _paths(self) -> list[Path]:
+        """Not by a pattern, which would take a folder that cannot be read for an empty one."""
+        if not self.folder.is_dir():
+            return []
+        listed = (path for path in self.folder.iterdir() if not path.name.startswith("."))
+        paths = sorted(path for path in listed if path.suffix == ".jsonl")
+        # The folder may come from another's machine, and must not lead to this one's files.
+        for path in (self.folder, *paths):
+            if path.is_symlink() and not path.resolve().is_relative_to(
+                self.folder.parent.resolve()
+            ):
+                help = "put the marks themselves here, or share the whole folder"
+                raise InputError(f"{path}: this link leads out of the folder\n  help: {help}")
+        return paths
 
     def append(self, edit: Edit) -> None:
         """When this returns, the edit is on disk."""

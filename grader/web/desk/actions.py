@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.classroom.adjustments import Recipient
 from grader.marks import edits
-from grader.marks.anchors import anchor_at
+from grader.marks.anchors import anchor_at, handed_in
 from grader.marks.edits import Change, Comment, Edit, ItemSet, OnStudent, Split
 from grader.marks.files import check_marker_name
 from grader.marks.ledger import CLASS, in_time, owner_of
@@ -53,7 +53,7 @@ def act(desk: Desk, request: asks.ActionRequest) -> Receipt:
     if request.many:
         summary += f", for {count(len(set(map(owner_of, changes))), 'student')}"
     desk.save(summary, changes)
-    return Receipt(f"Saved: {summary}.")
+    return Receipt(f"Saved: {summary}")
 
 
 def sitting_of(desk: Desk, target: asks.Target, many: bool) -> Sitting:
@@ -95,7 +95,7 @@ def _comment(sitting: Sitting, action: asks.WriteComment) -> Iterator[Comment]:
         return
     anchor = None
     if target.line:
-        sources = result.staff.sources
+        sources = handed_in(result)
         lines = sources[target.file].split("\n") if target.file in sources else []
         if not 0 < target.line <= len(lines):
             raise InputError(f"There is no line {target.line} in {target.file}.")

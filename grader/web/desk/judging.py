@@ -106,6 +106,11 @@ def _acted_on(
 ) -> Judgement:
     objective = sitting.objective(judgement.objective)
     match action:
+        case CallDone(on=True) if (
+            start_of(objective, sitting.desk.rubrics.of(objective.id)) is None
+        ):
+            # Or a regrade that opened its gate would give it a mark that nobody had thought about.
+            return judgement
         case CallDone():
             return replace(judgement, done=action.on)
         case SetScore(score=score):

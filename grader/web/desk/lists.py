@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from grader.classroom.adjustments import Recipient
 from grader.marks.applying import judged, judgements_of
 from grader.marks.edits import Comment, Judgement
 from grader.model.errors import InputError
@@ -116,7 +117,7 @@ def _members(desk: Desk, request: ListRequest) -> Iterator[_Member]:
 
 
 def _is_in(desk: Desk, student: str, list_id: tuple[str, ...]) -> bool:
-    flags = [flag for row in desk.rows[student] for flag in row.staff.flags]
+    flags = [flag for row in desk.rows[student] for flag in row.open_flags]
     match list_id:
         case ["item", objective, item]:
             standing = judgements_of(student, desk.ledger).get(objective, [])
@@ -179,6 +180,12 @@ def _preview(sitting: Sitting, action: StudentAction) -> dict[str, Any]:
     effect = f"{points(now.score)} → {points(after.score)}"
     if after.score is None:
         effect = "Stays blank until it is called done."
+    adjustments = desk.graded.changes.adjustments
+    if (
+        id
+        in adjustments.with_overrides_of_class(sitting.result, Recipient(change.student)).overrides
+    ):
+        effect = f"Stays {points(now.score)}, as a `mark` row wins over the desk."
     overruled = [
         each.edit.by
         for each in judgements_of(change.student, desk.ledger).get(id, [])

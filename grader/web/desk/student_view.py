@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.marks.anchors import follow
+from grader.marks.anchors import follow, handed_in
 from grader.marks.applying import (
     agreed,
     flag_key,
@@ -54,7 +54,7 @@ class _NameHider:
 def student_view(desk: Desk, id: str, *, with_names: bool) -> dict[str, Any]:
     automatic, rows = desk.graded.automatic[id], desk.rows[id]
     hide = _NameHider(automatic, is_on=not with_names)
-    flags = dict.fromkeys(flag for row in rows for flag in row.staff.flags)
+    flags = dict.fromkeys(flag for row in rows for flag in row.open_flags)
     notes = [note.message for note in (*automatic.notes, *automatic.warnings)]
     if len(rows) > 1:
         notes.append("Members of this group are adjusted alone, so their totals may differ.")
@@ -78,16 +78,23 @@ def student_view(desk: Desk, id: str, *, with_names: bool) -> dict[str, Any]:
             for flag in flags
         ],
         "objectives": list(_objectives(desk, automatic, rows[0])),
-        "files": [
-            {"name": name, "lines": list(map(hide.in_line, highlighted(text, automatic.language)))}
-            for name, text in automatic.staff.sources.items()
-        ],
+        "files": list(_files(automatic, hide)),
         "comments": [_comment(each, automatic) for each in desk.ledger.values(id, Comment)],
         "suggestions": list(suggestions(desk, automatic)),
         "total": _last(desk, id, TotalSet),
         "excusal": _last(desk, id, Excusal),
         "extension": _last(desk, id, Extension),
     }
+
+
+def _files(result: Result, hide: _NameHider) -> Iterator[dict[str, Any]]:
+    for name, text in handed_in(result).items():
+        if name in result.staff.sources:
+            title, lines = name, list(map(hide.in_line, highlighted(text, result.language)))
+        else:
+            why = "not graded" if text else "empty, or not text"
+            title, lines = f"{hide(name)} ({why})", highlighted(hide(text), "text")
+        yield {"name": name, "title": safe(title), "lines": lines}
 
 
 def seen_edits(desk: Desk, id: str) -> list[str]:
@@ -101,7 +108,7 @@ def _last(desk: Desk, id: str, kind: type[OnStudent]) -> OnStudent | None:
 
 def _comment(signed_comment: Signed[Comment], result: Result) -> dict[str, Any]:
     comment, anchor = signed_comment.change, signed_comment.change.anchor
-    line = follow(anchor, result.staff.sources) if anchor else None
+    line = follow(anchor, handed_in(result)) if anchor else None
     return {
         "id": comment.id,
         "text": safe(comment.text),

@@ -27,10 +27,11 @@ class Suggestion(Struct, frozen=True):
 
 def suggestions(desk: Desk, result: Result) -> Iterator[Suggestion]:
     """Those that nobody has accepted yet."""
-    said = {each.change.text for each in desk.ledger.values(result.id, Comment)}
+    comments = (each.change for each in desk.ledger.values(result.id, Comment))
+    said = {(each.text, each.anchor.file if each.anchor else "") for each in comments}
     for index, note in enumerate(result.advice):
-        if note.message not in said:
-            file, line = place_in(result.staff.sources, note.source)
+        file, line = place_in(result.staff.sources, note.source)
+        if (note.message, file) not in said:
             objective, item = _item_for(note, file, desk, result)
             yield Suggestion(index, note.message, file, line, objective, item)
 

@@ -22,7 +22,7 @@ export function drawCode() {
   lines[indexOf(state.cursor)]?.row.setAttribute("aria-current", "true");
 }
 
-function fileOf({ name, lines: pieces }) {
+function fileOf({ name, title, lines: pieces }) {
   const rows = pieces.map((own, index) => {
     const place = { file: name, line: index + 1 };
     const text = own.map(([style, words]) => element("span", { class: style }, words));
@@ -31,7 +31,7 @@ function fileOf({ name, lines: pieces }) {
     lines.push({ ...place, row });
     return [row, annotationsAt(place)];
   });
-  return element("div", { class: "file" }, element("h2", {}, name), rows);
+  return element("div", { class: "file" }, element("h2", {}, title), rows);
 }
 
 function onClick(place) {
@@ -76,7 +76,11 @@ function suggestionOf(suggestion) {
 
 const removeComment = ({ id }) => save({ do: "uncomment", id });
 
-const accept = ({ index }) => save({ do: "accept", index });
+async function accept({ index, file }) {
+  await save({ do: "accept", index });
+  const next = nextOf(state.student.suggestions.filter((each) => each.line && each.file === file));
+  if (next) putCursor(next);
+}
 
 export function putCursor(place) {
   const found = lines[indexOf(place)];

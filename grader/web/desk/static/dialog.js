@@ -13,7 +13,7 @@ export function openDialog(title, content, { submit = null, look = "" } = {}) {
   const cancel = button(submit ? "Cancel" : "Close", close, { key: "Esc" });
   const form = element(
     "form",
-    { onsubmit },
+    { onsubmit, onkeydown },
     element("h2", { id: "dialog-title" }, title),
     content,
     error,
@@ -34,6 +34,12 @@ export function openDialog(title, content, { submit = null, look = "" } = {}) {
       error.textContent = text;
       if (!dialog.open) showProblem(text);
     });
+  }
+
+  function onkeydown(event) {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    primary?.click();
   }
 
   async function onsubmit(event) {

@@ -120,7 +120,15 @@ class ManyDialog {
     this.table = element("div", region);
     const labels = [this.list, this.what.kind, ...this.what.fields, this.search].map(({ label }) => label);
     const controls = element("div", { class: "columns" }, labels);
-    this.dialog = openDialog("Many at once", [controls, this.count, this.table], {
+    this.list.label.className = "double";
+    this.ticking = element(
+      "span",
+      { hidden: true },
+      button("Tick all", () => this.tickAll(true)),
+      button("Tick none", () => this.tickAll(false)),
+    );
+    const above = element("div", { class: "above-list" }, this.count, this.ticking);
+    this.dialog = openDialog("Many at once", [controls, above, this.table], {
       submit: { text: "Apply", command: () => this.apply() },
       look: "wide",
     });
@@ -170,10 +178,21 @@ class ManyDialog {
     const request = this.request();
     this.rows = await ask("list", {}, request);
     this.previewed = request;
-    const titles = request.action ? ["Touch", "Student", "Total", "Effect"] : ["Student", "Total"];
+    this.drawRows();
+  }
+
+  drawRows() {
+    const { action } = this.previewed;
+    this.ticking.hidden = !action;
+    const titles = action ? ["Touch", "Student", "Total", "Effect"] : ["Student", "Total"];
     if (this.rows.some(({ code }) => code)) titles.push("Their code");
     fill(this.table, table(titles, this.rows.map((row) => this.rowOf(row))));
     this.showCount();
+  }
+
+  tickAll(isTicked) {
+    for (const { target } of this.rows) this.choices.set(target.handle, isTicked);
+    this.drawRows();
   }
 
   isChosen(row) {
@@ -192,7 +211,7 @@ class ManyDialog {
       row.effect && cells(element("input", { ...tick, checked: this.isChosen(row), disabled: !row.can })),
       element("th", { scope: "row" }, button(row.label, () => this.open(row))),
       cells(row.score),
-      row.effect && cells(row.effect),
+      row.effect && element("td", { class: "effect" }, row.effect),
       row.code && cells(element("pre", {}, row.code)),
     );
   }
@@ -201,6 +220,7 @@ class ManyDialog {
     const chosen = this.rows.filter((row) => this.isChosen(row)).length;
     const canApply = chosen > 0 && this.isPreviewed();
     this.count.textContent = `${counted(this.rows.length, "student")} in this list.`;
+    if (chosen) this.count.append(" Ctrl+Enter applies it, and u undoes it.");
     this.dialog.button.disabled = !canApply;
     this.dialog.button.textContent = canApply ? `Apply to ${counted(chosen, "student")}` : "Apply";
   }
