@@ -141,7 +141,7 @@ class Adjustments(Struct):
             result.staff,
             flags=(*result.staff.flags, *flags),
             excused=own.excused is not None,
-            overridden=_replaces_our_mark(own, result),
+            overridden=result.staff.overridden or _replaces_our_mark(own, result),
         )
         said = (*notes, *own.comments)
         return replace(result, score=score, objectives=objectives, adjustments=said, staff=staff)

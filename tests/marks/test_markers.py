@@ -120,6 +120,18 @@ def test_names_are_hidden_unless_asked_for(course):
 
 
 LOOP = "def f(xs):\n    t = 0\n    for x in xs:\n        t += x.size\n    return max(t, 1)\n"
+LOOP_RENAMED = """def g( a ):
+\t'''Sum.'''
+\ts=0
+\tfor size in a:  # all
+\t\ts+=size.size
+
+\treturn max(s,
+1
+)
+print(g([]))"""
+RACKET_RENAMED = ";; Mine\n(define (g q m) (cond ((< (posn-x q) 10) true)\n(else m)))"
+RUST_RENAMED = "fn g(x: u32, y: u32) -> u32 {\n let mut z = x;\n z -= y; // less\n z\n}"
 RACKET = "(define (f p n)\n  (cond [(< (posn-x p) 10) true] [else n]))"
 RUST = "fn f(a: u32, b: u32) -> u32 { let mut c = a; c -= b; c }"
 
@@ -127,8 +139,7 @@ RUST = "fn f(a: u32, b: u32) -> u32 { let mut c = a; c -= b; c }"
 @pytest.mark.parametrize(
     ("language", "one", "other", "is_same"),
     [
-        ("python", LOOP, 'def g( a ):\n\t"""Sum."""\n\ts=0\n\tfor size in a:  # all\n\t\ts+=size.size\n'
-                         "\n\treturn max(s,\n1\n)\nprint(g([]))", True),
+        ("python", LOOP, LOOP_RENAMED, True),
         ("python", LOOP, LOOP.replace("    return", "        return"), False),
         ("python", LOOP, LOOP.replace("t = 0", "t = 2"), False),
         ("python", LOOP, LOOP.replace("max", "min"), False),
@@ -137,10 +148,10 @@ RUST = "fn f(a: u32, b: u32) -> u32 { let mut c = a; c -= b; c }"
         ("python", "def f(a): return 'x y'", "def f(a): return 'x  y'", False),
         ("python", "def f(a): return LOW", "def f(a): return HIGH", False),
         ("python", "def f(a): return g(a, end=1)", "def f(a): return g(a, sep=1)", False),
-        ("racket", RACKET, ";; Mine\n(define (g q m) (cond ((< (posn-x q) 10) true)\n(else m)))", True),
+        ("racket", RACKET, RACKET_RENAMED, True),
         ("racket", RACKET, RACKET.replace("true", "false"), False),
         ("racket", RACKET, RACKET.replace("posn-x", "posn-y"), False),
-        ("rust", RUST, "fn g(x: u32, y: u32) -> u32 {\n let mut z = x;\n z -= y; // less\n z\n}", True),
+        ("rust", RUST, RUST_RENAMED, True),
         ("rust", RUST, RUST.replace("c = a; c -= b", "c = b; c -= a"), False),
         ("rust", RUST, RUST.replace("u32", "i32"), False),
     ],
