@@ -30,7 +30,7 @@ def follow(anchor: Anchor, sources: Mapping[str, str]) -> int | None:
     lines = _lines(sources[anchor.file])
     if 0 < anchor.line <= len(lines) and _anchor(lines, anchor.file, anchor.line) == anchor:
         return anchor.line
-    fits = {}
+    fits: dict[int, tuple[bool, int, bool]] = {}
     for number, text in enumerate(lines, 1):
         above, below = _context(lines, number)
         neighbours = _shared(above, anchor.above) + _shared(below, anchor.below)

@@ -75,7 +75,7 @@ def test_two_markers_by_keyboard_and_the_same_marks_everywhere(course, chromium)
         new_page(chromium) as ben,
     ):
         visit(ann, anns_url)
-        keys(ann, "t", "End", (", ben",), "Enter")
+        keys(ann, "t", ("ann, ben",), "Enter")
         visit(ben, bens_url)
         # Typed in one go, faster than the saves: done, then the first item of style, and done.
         for page in (ann, ben):

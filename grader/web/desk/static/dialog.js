@@ -14,7 +14,8 @@ export function openDialog(title, content, { submit = null, look = "" } = {}) {
   const form = element(
     "form",
     { onsubmit, onkeydown },
-    element("h2", { id: "dialog-title" }, title),
+    // Or the first button would have the focus, and a stray Enter would change a mark.
+    element("h2", { id: "dialog-title", tabindex: !submit && -1, autofocus: !submit }, title),
     content,
     error,
     element("p", { class: "buttons" }, primary, cancel),

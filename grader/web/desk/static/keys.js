@@ -39,7 +39,7 @@ const SECTIONS = {
     opener("C", "Comment on the whole hand-in", () => openComposer({ general: true })),
     command("s", "Next suggestion or comment", code.goToNextAnnotation),
     command("a", "Accept this line's suggestion", code.acceptSuggestion),
-    command("Delete", "Remove this line's comment", code.removeCommentAtCursor),
+    command("Delete", "Remove this line's comment", code.removeCommentAtCursor, { shownAs: "Del" }),
   ],
   Students: [
     command("n", "Next unmarked student", () => turnTo(shown(), "unmarked"), { tool: "Next" }),

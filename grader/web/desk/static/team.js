@@ -23,15 +23,15 @@ function standingOf({ markers, objectives, split_among: splitAmong }) {
   const progress = splitAmong.length > 0 && element("tr", {}, rowHead("Share marked"), cells(...shares));
   const means = objectives.map(({ title, maximum, means: own }) => {
     const texts = own.map(({ mean, count }) => (count ? `${mean} (${count} marked)` : "–"));
-    return element("tr", {}, rowHead(`Mean of ${maximum}: ${title}`), cells(...texts));
+    return element("tr", {}, rowHead(`${title}: mean, out of ${maximum}`), cells(...texts));
   });
   return table(["Marker", ...markers.map(({ name }) => name)], [progress, means]);
 }
 
 class SplitFields {
   constructor({ by, split_among: splitAmong, objectives }) {
-    const names = splitAmong.length ? splitAmong.join(", ") : state.progress.marker;
-    this.markers = textField("Markers, as they give --as, between commas. Empty ends the split.", names);
+    const example = { placeholder: `${state.progress.marker}, …` };
+    this.markers = textField("Markers, by their --as names; empty for no split", splitAmong.join(", "), example);
     this.by = choiceField("By", [["student", "Student"], ["objective", "Objective"]]);
     this.by.input.value = by;
     this.owners = objectives.map(({ id, title, owner }) => ({
