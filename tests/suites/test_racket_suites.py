@@ -83,6 +83,10 @@ CARTS = {
     "loops": in_cheaper("(let loop () (loop))"),
     "exits": CART.replace("(+ tax", "(when (> tax 0) (exit 0)) (+ tax"),
     "missing": CART.replace("(range", "(span"),
+    "missing-but-listed": CART.replace("(cheaper thing)", "(dearer thing)").replace(
+        "(all-defined-out)",
+        "(struct-out item) range (contract-out [cheaper any/c] [total any/c])",
+    ),
     "unprovided": CART.replace("(all-defined-out)", "(struct-out item) total range"),
     "helper": {
         "shop/cart.rkt": CART.replace("(- ", "(less ") + '(require "less.rkt")',
@@ -120,6 +124,7 @@ def carts(tmp_path_factory):
         *((name, set()) for name in ("right", "stray", "helper", "own-equality")),
         *((name, {"two steps"}) for name in ("wrong", "raises", "loops", "unprovided")),
         *((name, {"two steps"}) for name in ("own-checks", "own-suite", "parameters", "forges")),
+        ("missing-but-listed", {"two steps"}),
         ("exits", {"sums::taxed"}),
         ("missing", {"sums::counted", "sums::refuses"}),
     ],

@@ -41,8 +41,17 @@
 
 (define (read-program name)
   (define program (read-source name))
-  (source (source-language program)
-          (map (λ (form) (with-rooted-paths form name name)) (source-forms program))))
+  (define rooted (map (λ (form) (with-rooted-paths form name name)) (source-forms program)))
+  (source (source-language program) (append-map one-name-each rooted)))
+
+;; A `provide` of a name that is not defined is left out, and must not take other names with it.
+(define (one-name-each form)
+  (define parts (parts-of form))
+  (if (and (memq (head-of form) '(provide provide/contract contract-out rename-out))
+           (pair? (rest parts)))
+      (for*/list ([part (rest parts)] [single (one-name-each part)])
+        (datum->syntax #f (list (first parts) single) single))
+      (list form)))
 
 (define (with-scope-marker program)
   (source (source-language program) (append (source-forms program) (list scope-marker))))
