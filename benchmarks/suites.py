@@ -108,7 +108,46 @@ def rust_row(target: float) -> Row:
     return Row(target, RUST_SPEC, files, rust_program, ("cargo", "test", "--offline", "--quiet"))
 
 
+RACKET_PROGRAM = """\
+#lang racket
+(provide hit percent)
+(define (hit charge-{number} damage) (max (- charge-{number} damage) {floor}))
+(define (percent charge-{number} capacity) (quotient (* charge-{number} 100) capacity))
+"""
+RACKET_SPEC = """\
+title: Shields
+languages: racket
+file: shields
+objectives:
+  - {title: Shields, tests: shields-test.rkt, partial: true}
+"""
+RACKET_SUITE = """\
+#lang racket/base
+(require "shields.rkt")
+(module+ test
+  (require rackunit rackunit/text-ui)
+  (run-tests (test-suite "shields"
+{tests})))
+"""
+
+
+def racket_program(number: int) -> tuple[dict[str, str], bool]:
+    is_right = number % 5 < 3
+    source = RACKET_PROGRAM.format(number=number, floor=0 if is_right else -1000)
+    return {"shields.rkt": source}, is_right
+
+
+def racket_row(target: float) -> Row:
+    tests = (
+        f'    (test-equal? "hit {damage}" (percent (hit 100 {damage}) 100) {max(100 - damage, 0)})'
+        for damage in range(0, 200, 10)
+    )
+    files = {"shields-test.rkt": RACKET_SUITE.format(tests="\n".join(tests))}
+    return Row(target, RACKET_SPEC, files, racket_program, ("raco", "test", "shields-test.rkt"))
+
+
 ROWS = {
+    "rackunit": racket_row(0.4),
     "unittest": python_row(
         0.15, "import unittest\nclass ShieldsTest(unittest.TestCase):", "self.assertEqual({}, {})"
     ),
