@@ -6,6 +6,7 @@ from textwrap import dedent
 import pytest
 from support import archie, grade, need, write
 
+from grader.languages.racket.suites import SUITES
 from grader.languages.racket.suites.cutting import without_lines
 
 pytestmark = pytest.mark.slow
@@ -220,6 +221,12 @@ def test_a_suite_that_the_reference_cannot_pass_is_a_spec_error(tmp_path):
     }
     errors = archie("verify", write(tmp_path, files) / "lab.yaml", status=2).stderr
     assert all(place in errors for place in ("fails.rkt:3", "malformed.rkt:4", "unread.rkt:5"))
+
+
+def test_a_way_into_the_worker_is_suspected_in_code_and_not_in_a_comment():
+    suite = SUITES.from_block("(check-true (f))", "lab", "lab.rkt")
+    assert SUITES.suspicions({"lab.rkt": b"(require ffi/unsafe)"}, "lab.rkt", suite)
+    assert not SUITES.suspicions({"lab.rkt": b"; No ffi/unsafe here."}, "lab.rkt", suite)
 
 
 def test_hidden_tests_go_with_their_comments_data_and_groups():

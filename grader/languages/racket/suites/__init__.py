@@ -23,6 +23,7 @@ from grader.sandbox.base import Runtime
 _NAMES_FILE = "archie-names.json"
 _TEST_HEAD = re.compile(r"check-[\w?=-]+|test-(case|begin|suite|equal\?|eqv?\?|true|false|exn)")
 _ALWAYS_INSTALLED = re.compile(r"racket|racket/(base|list|class|string)|rackunit(/text-ui)?")
+_WAYS_INTO_THE_WORKER = {"ffi/unsafe", "ffi/unsafe/vm", "module->namespace"}
 _FIND_LIBRARIES = """
 (for ([name (current-command-line-arguments)])
   (with-handlers ([exn:fail? (lambda (_) (displayln name))])
@@ -116,6 +117,15 @@ class RacketSuites(Suites):
         own = {name: data for name, data in files.items() if not name.endswith(".zo")}
         listed = {_NAMES_FILE: msgspec.json.encode(suite.program_names)}
         return Built(own | suite.files | listed, reloads=True)
+
+    def suspicions(self, files: Files, file: str, suite: Suite) -> list[str]:
+        return [
+            f"{name} uses {way}, with which a program can write its own verdicts"
+            for name, source in files.items()
+            if name.endswith(LANGUAGE.suffix) and name not in suite.files
+            for way in sorted(_WAYS_INTO_THE_WORKER)
+            if way.encode() in source and way in symbols_in(forms_if_readable(source))
+        ]
 
     def command(self, suite: Suite, test: SuiteTest, program: str) -> str:
         """Racket's runner cannot choose a test, but a lone check can be pasted into DrRacket."""
