@@ -155,9 +155,9 @@ def base_value(value: Value) -> Value:
 
 def items_named(record: Record, names: Sequence[str]) -> tuple[Value, ...] | None:
     """A record's items under these names, in whatever spelling, if it has them all."""
-    exact = dict(zip(record.fields, record.items, strict=False))
-    if not names or not all(names):
+    if not names or not all(names) or len(record.fields) != len(record.items):
         return None
+    exact = dict(zip(record.fields, record.items, strict=True))
     if all(name in exact for name in names):
         return tuple(exact[name] for name in names)
     # Where it has both `_size` and `size`, the public one comes later, and wins.

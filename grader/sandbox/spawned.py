@@ -4,6 +4,7 @@ Threads carry the pipes, because Windows cannot poll them. Every worker has a to
 environment, by which its descendants are found even after they have left their parent.
 """
 
+import importlib.util
 import os
 import queue
 import signal
@@ -46,7 +47,7 @@ def worker_uid() -> int | None:
 
 def _process_settings(owner: int | None) -> dict[str, Any]:
     """Arguments of `Popen` that Windows does not have."""
-    if os.name != "posix":
+    if not _has_resource_limits():
         return {}
     from grader.sandbox import inherited
 
@@ -55,6 +56,10 @@ def _process_settings(owner: int | None) -> dict[str, Any]:
     if owner is not None:
         settings |= {"user": owner, "group": owner, "extra_groups": []}
     return settings
+
+
+def _has_resource_limits() -> bool:
+    return importlib.util.find_spec("resource") is not None
 
 
 def _token_of(process: "psutil.Process") -> str | None:
@@ -120,7 +125,7 @@ class SpawnedSandbox:
         return self._limit_shortage(self._process) or scratch.shortage(self._scratch)
 
     def _limit_shortage(self, process: "SpawnedProcess") -> str:
-        if os.name != "posix":
+        if not _has_resource_limits():
             return ""
         from grader.sandbox import inherited
 
