@@ -1,11 +1,24 @@
 """Shortening a pair of values without losing the place where they differ."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from grader.judge.equality import Equality, order, paired_parts
-from grader.model.values import AnyOrder, Dict, List, Opaque, Record, Set, Tuple, Value, children
+from grader.judge.equality import Equality, order, paired_parts, shared_kind
+from grader.model.exhibits import Exhibit
+from grader.model.kinds import kind_of
+from grader.model.values import (
+    AnyOrder,
+    Dict,
+    List,
+    Opaque,
+    Record,
+    Set,
+    Special,
+    Tuple,
+    Value,
+    children,
+)
 
 _SHOWN_PARTS = 60
 _SHOWN_ITEMS = 8
@@ -32,6 +45,9 @@ def _with_items(value: Value, items: Sequence[Value]) -> Value:
 def shorten(value: Value, depth: int = 3) -> Value:
     if _is_small(value):
         return value
+    if isinstance(value, Special) and depth:
+        kind = kind_of(value)
+        return kind.shortened(value, lambda part: shorten(part, depth - 1)) if kind else _GAP
     if not depth:
         return _GAP
     if isinstance(value, Dict):
@@ -69,6 +85,26 @@ def focus(
         _with_items(actual, _with_gaps(shown_found, len(found))),
         index if has_indexes else None,
     )
+
+
+def exhibits_of(
+    expected: Value, actual: Value, equality: Equality, write: Callable[[Value], str]
+) -> tuple[str, tuple[Exhibit, ...]]:
+    """A sentence and drawings, if the first difference lies in a value whose kind has any."""
+    while parts := paired_parts(expected, actual):
+        wanted, found = parts
+        if isinstance(expected, Set | Dict | AnyOrder):
+            wanted, found = sorted(wanted, key=order), sorted(found, key=order)
+        index = _first_difference(wanted, found, equality)
+        if len(wanted) != len(found) or index == len(wanted):
+            break
+        expected, actual = wanted[index], found[index]
+    if not isinstance(expected, Special) or not isinstance(actual, Special):
+        return "", ()
+    kind = shared_kind(expected, actual)
+    if kind is None:
+        return "", ()
+    return kind.remark(expected, actual, equality), kind.exhibits(expected, actual, equality, write)
 
 
 def _first_difference(wanted: Sequence[Value], found: Sequence[Value], equality: Equality) -> int:

@@ -7,6 +7,8 @@ from typing import Any
 
 from grader.judge.records import number_written_as, paired_fields
 from grader.model.cases import Equals
+from grader.model.kinds import kind_of
+from grader.model.kinds.base import Kind
 from grader.model.values import (
     AnyOrder,
     Dict,
@@ -16,6 +18,7 @@ from grader.model.values import (
     Opaque,
     Record,
     Set,
+    Special,
     Tuple,
     Value,
     as_number,
@@ -34,7 +37,7 @@ def order(value: Value) -> tuple[Any, ...]:
         return (1,) if _is_nan(number) else (0, number)
     if isinstance(value, Set | Dict):
         return 2, type(value).__name__, sorted(map(order, members(value)))
-    if isinstance(value, List | Tuple | Record):
+    if isinstance(value, List | Tuple | Record | Special):
         return 3, [order(item) for item in value.items]
     return 4, value if isinstance(value, str) else repr(value)
 
@@ -56,6 +59,11 @@ def paired_parts(expected: Value, actual: Value) -> tuple[Sequence[Value], Seque
     return None
 
 
+def shared_kind(expected: Special, actual: Special) -> Kind | None:
+    """Their kind, if they have the same one and both are well formed."""
+    return kind_of(actual) if expected.kind == actual.kind and kind_of(expected) else None
+
+
 class Equality:
     """Equality under one expectation's tolerance."""
 
@@ -68,6 +76,9 @@ class Equality:
             return True
         if isinstance(actual, Record) and not isinstance(expected, Record):
             actual = base_value(actual)
+        if isinstance(expected, Special) and isinstance(actual, Special):
+            kind = shared_kind(expected, actual)
+            return kind is not None and kind.same(expected, actual, self)
         if (number := as_number(actual)) is not None:
             if self.rule.exact and isinstance(actual, Inexact):
                 return isinstance(expected, Inexact) and self._same_number(expected, number)

@@ -55,6 +55,13 @@ class Record(Node, frozen=True):
     fields: tuple[str, ...] = ()
 
 
+class Special(Node, frozen=True):
+    """A value of one of the `kinds`, such as a date or an image. Its kind says what it holds."""
+
+    kind: str
+    items: tuple[Value, ...]
+
+
 class Symbol(Node, frozen=True):
     text: str
 
@@ -91,7 +98,7 @@ class Opaque(Node, frozen=True):
 
 
 Value: TypeAlias = (
-    bool | int | float | str | List | Tuple | Set | Dict | Record
+    bool | int | float | str | List | Tuple | Set | Dict | Record | Special
     | Symbol | Char | Bytes | Ratio | Inexact | Huge | Opaque | None
 )  # fmt: skip
 Number: TypeAlias = int | float | Fraction
@@ -126,7 +133,7 @@ def from_number(number: Number) -> Value:
 
 
 def children(value: Value) -> tuple[Value, ...]:
-    if isinstance(value, List | Tuple | Set | Record):
+    if isinstance(value, List | Tuple | Set | Record | Special):
         return value.items
     if isinstance(value, Dict):
         return tuple(part for pair in value.pairs for part in pair)
@@ -175,7 +182,7 @@ def _is_public(field: str) -> bool:
 def rewrite(value: Value, change: Callable[[Value], Value]) -> Value:
     """Apply `change` to every part of a value, innermost first."""
     match value:
-        case List(items) | Tuple(items) | Set(items) | Record(_, items):
+        case List(items) | Tuple(items) | Set(items) | Record(_, items) | Special(_, items):
             value = replace(value, items=tuple(rewrite(item, change) for item in items))
         case Dict(pairs):
             value = Dict(tuple((rewrite(k, change), rewrite(v, change)) for k, v in pairs))
