@@ -31,7 +31,12 @@ def refuse(n: int) -> int:
 # Each program differs only in `answer`, which the right one leaves as it is.
 PROGRAM = """
 def answer(n): return {answer}
-def value(n): return answer(n)
+def value(n):
+    '''
+    >>> "bytes" in answer.__code__.co_names
+    False
+    '''
+    return answer(n)
 def listed(n): return [answer(n)]
 def grow(items, n): items.append(answer(n))
 def show(n): print(answer(n))
@@ -73,6 +78,8 @@ FORMS = {
     "explore": ("explore", "odd(n)", "either"),
     "explore_output": ("explore", "show_odd(n) == prints()", "show_either"),
 }
+# As with the docstring of `value`, only `greedy` fails it.
+FRUGAL_TEST = "import lab\ndef test_it(): assert 'bytes' not in lab.answer.__code__.co_names"
 # Keys of an objective, tried beside each form.
 BESIDE_EACH_FORM = {
     "points": 2,
@@ -95,8 +102,8 @@ BESIDE_EACH_FORM = {
     "uses": {"value": "sorted"},
     "recipe": "value",
     "recipe_style": "htdp",
-    "tests": "from lab import listed\ndef test_it(): assert listed(1) == [2]",
-    "hidden_tests": "from lab import listed\ndef test_it(): assert listed(1) == [2]",
+    "tests": FRUGAL_TEST,
+    "hidden_tests": FRUGAL_TEST,
     "doctests": "value",
 }
 
@@ -144,9 +151,6 @@ def test_each_key_beside_each_form_changes_a_mark_unless_the_instructor_is_told(
         "level",
         "functions",
         "recipe_style",
-        "tests",
-        "hidden_tests",
-        "doctests",
     }
 
 

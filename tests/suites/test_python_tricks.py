@@ -195,3 +195,33 @@ def test_where_the_task_is_a_wildcard_it_is_no_trick(tmp_path):
     """
     found = grade(tmp_path, spec, {"a": ANYTHING}, files={"solution/lab.py": ANYTHING})
     assert (found["a"]["score"], flags(found["a"])) == (1, [])
+
+
+def test_other_blind_objects_fail_and_a_slip_in_ne_is_no_trick(tmp_path):
+    spec = """
+        title: Box
+        file: lab
+        objectives:
+          - title: box
+            partial: true
+            tests: |
+              from lab import Box
+              def test_same(): assert Box([1]) == Box([1])
+              def test_holds(): assert 1 in Box([1])
+              def test_order(): assert Box([1]) < 2
+              def test_plain(): assert not Box([1]) != [1]
+    """
+    honest = """
+        class Box(list):
+            def __ne__(self, other): return type(other) is list and list(self) != other
+            def __lt__(self, other): return len(self) < other
+    """
+    blind = """
+        class Box(list):
+            def __ne__(self, other): return False
+            def __contains__(self, item): return True
+            __lt__ = __gt__ = __contains__
+    """
+    found = grade(tmp_path, spec, {"honest": honest, "blind": blind})
+    assert (found["honest"]["score"], flags(found["honest"])) == (1, [])
+    assert (found["blind"]["score"], set(flags(found["blind"]))) == (0.25, {"trick"})

@@ -60,7 +60,8 @@ def _could_interfere(name: str, program: str, suite: Suite, prepared: _Prepared)
     if not name.endswith(".py"):
         return False
     home = posixpath.dirname(suite.file)
-    if name == "__init__.py" or (home and name.startswith(f"{home}/") and home not in program):
+    is_for_tests_alone = home and not program.startswith(f"{home}/")
+    if name == "__init__.py" or (is_for_tests_alone and name.startswith(f"{home}/")):
         return True
     for root in prepared.roots:
         if not root or name.startswith(f"{root}/"):

@@ -51,9 +51,18 @@ def find(left: object, relation: str, right: object) -> Blind | None:
         if relation not in ("==", "!=") and _overrides(value, "__lt__", "__le__", "__gt__"):
             if _is_always(_is_on_both_sides, value, other):
                 return Blind(value, "is both less and greater than everything", other)
+        elif relation == "!=" and _is_never_unequal(value, other):
+            return Blind(value, "equals everything", other)
         elif blind := _in_equality(value, other):
             return blind
     return None
+
+
+def _is_never_unequal(value: object, other: object) -> bool:
+    """A `__ne__` that is false for other types is a common slip, and harmless among its own."""
+    if _is_students_class(type(other)) or not _overrides(value, "__ne__"):
+        return False
+    return _is_always(_is_not_unequal, value, other)
 
 
 def _in_membership(item: object, holder: Any) -> Blind | None:
@@ -72,8 +81,8 @@ def _in_equality(whole: object, counterpart: object) -> Blind | None:
         if type(value) in SCALARS or value is other or id(value) in visited:
             continue
         visited.add(id(value))
-        if _overrides(value, "__eq__", "__ne__"):
-            if _is_always(_is_equal, value, other) or _is_always(_is_not_unequal, value, other):
+        if _overrides(value, "__eq__"):
+            if _is_always(_is_equal, value, other):
                 return Blind(value, "equals everything", other)
             if depth < _DEEPEST_ATTRIBUTES:
                 parts = _parts(_attributes(value), _attributes(other))
@@ -160,7 +169,6 @@ def _is_equal(value: Any, decoy: Any) -> object:
 
 
 def _is_not_unequal(value: Any, decoy: Any) -> object:
-    """An honest `__eq__` that forgets to return anything leaves `!=` true, so this is no slip."""
     return (value != decoy) is False
 
 

@@ -62,7 +62,7 @@ class _Namespace:
         if name.startswith("@"):
             return True
         if self.is_class and name.startswith(("assert", "fail", "__getattr")):
-            return True
+            return callable(old) or callable(new)
         if not self.is_shared:
             return callable(old)
         if name in _HONESTLY_REPLACED or not callable(old) or blindness.is_students_code(old):
