@@ -36,7 +36,6 @@ const common = [
   indentOnInput(),
   bracketMatching(),
   syntaxHighlighting(colours),
-  EditorView.lineWrapping,
   EditorView.darkTheme.of(true),
   keymap.of([...defaultKeymap, ...historyKeymap, indentWithTab]),
 ];

@@ -27,6 +27,7 @@ export function showReport(html) {
 }
 
 function showWhatMatters() {
-  document.getElementById("debrief")?.scrollIntoView({ block: "nearest" });
-  if (!document.getElementById("debrief")) scrollTo(0, 0);
+  const debrief = document.getElementById("debrief");
+  if (debrief) debrief.scrollIntoView({ block: "nearest" });
+  else scrollTo(0, 0);
 }

@@ -80,7 +80,8 @@ export class Workbench {
       try {
         const tab = this.#tabFor(chosen.name, chosenFiles.length === 1);
         tab.file.replace(await textOf(chosen));
-        notices.push(`I loaded ${chosen.name} as ${tab.label}.`);
+        const renaming = chosen.name === tab.label ? "" : ` as ${tab.label}`;
+        notices.push(`I loaded ${chosen.name}${renaming}.`);
         shown = tab;
       } catch (error) {
         notices.push(`I did not load ${chosen.name}: ${error.message}.`);
@@ -112,7 +113,9 @@ export class Workbench {
   }
 
   #type(file, text) {
-    if (text !== file.text) file.type(text);
+    if (text === file.text) return;
+    file.type(text);
+    element("notice").textContent = "";
     this.#showSaving();
   }
 
