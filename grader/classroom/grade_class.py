@@ -58,6 +58,7 @@ def grade_class(path: Path, submissions: Path, options: Options) -> Results:
     _check_options(spec, submissions, options)
     inputs = StaffInputs(out, options.say)
     roster = inputs.roster(options.roster)
+    options = replace(options, language=inputs.language(options.language, spec.languages))
     download = open_download(submissions, wanted=_file_names(spec), roster=roster)
     assignment = _prepare(spec, (path, submissions, out), level, options)
     try:

@@ -1,4 +1,4 @@
-"""The roster and the adjustments that staff gave, which a `--out` folder remembers.
+"""The roster, the adjustments and the language that staff gave, which a `--out` folder remembers.
 
 They are named in `staff-inputs.json`, in plain sight, since `.archie/` may be deleted or left out
 of a copy. These types are that file's stored format.
@@ -36,6 +36,7 @@ class _Stored(Struct, omit_defaults=True):
     roster: RememberedFile | None = None
     adjustments: list[RememberedFile] = []
     overrides: dict[str, str] = {}
+    language: str | None = None
 
 
 class StaffInputs:
@@ -71,6 +72,17 @@ class StaffInputs:
         if path:
             self._stored.roster = self._remember(path)
         return path
+
+    def language(self, given: str | None, choices: Sequence[str]) -> str | None:
+        """A new language replaces the remembered one, which lapses if the spec has dropped it."""
+        if given or self._stored.language not in choices:
+            self._stored.language = given
+        else:
+            self._say(
+                f"Grading only {self._stored.language}, as an earlier run did. "
+                f"To grade every language, take it out of {self.path}"
+            )
+        return self._stored.language
 
     def adjustments(self, given: Sequence[Path]) -> list[Path]:
         """Each file once: those remembered, those given now, and the folder's own."""

@@ -10,6 +10,7 @@ from grader.model.results import Result, Results
 from grader.reports.text import count, points
 
 _LISTED = 20
+_TELLING_CLASS_SIZE = 5
 
 
 def summary(
@@ -29,6 +30,8 @@ def summary(
             yield "No mark moved."
         yield from _listed(f"{count(len(moves), 'mark')} moved:", moves)
     yield from _our_faults(students)
+    if unmet := _met_by_nobody(students):
+        yield f"Nobody met {', '.join(unmet)}. Check that the spec asks for what you meant."
     if waiting := sum(r.score is None and not (r.faulted or r.staff.excused) for r in students):
         path = out / USUAL_ADJUSTMENTS
         yield f"Blank until marked by hand, in {path}: {count(waiting, 'submission')}."
@@ -60,6 +63,20 @@ def _moves(students: Sequence[Result], earlier: Mapping[str, EarlierResult]) -> 
             moves.append(f"{result.id}: {points(before.score)} -> {points(result.score)}")
     present = {id for result in students for id in (result.id, result.staff.student.member_of)}
     return moves + [f"{id}: no longer in the class" for id in earlier if id not in present]
+
+
+def _met_by_nobody(students: Sequence[Result]) -> list[str]:
+    """A slip in an example, such as a missing newline, fails every right program alike."""
+    verdicts: dict[str, list[bool]] = {}
+    for result in students:
+        for objective in () if result.staff.absent else result.objectives:
+            if objective.score is not None and not objective.bonus:
+                verdicts.setdefault(objective.id, []).append(objective.met)
+    return [
+        f"`{id}`"
+        for id, met in verdicts.items()
+        if len(met) >= _TELLING_CLASS_SIZE and not any(met)
+    ]
 
 
 def _our_faults(students: Sequence[Result]) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 
 from grader.exports import Export, moodle
 from grader.exports.packing import zip_of
+from grader.intake.groups import may_be_moodle_teams
 from grader.model.results import Result, Results
 from grader.reports import page_name
 from grader.reports.student import student_page
@@ -17,6 +18,11 @@ def reports_zip(results: Results) -> Export:
         notes.append(
             "These hand-ins look like teams', whose numbers Moodle would take for participants', "
             "so the reports are not named for its bulk upload."
+        )
+    elif may_be_moodle_teams([result.staff.student for result in results.submissions]):
+        notes.append(
+            "If these hand-ins are teams', do not upload this: Moodle would give each report to a "
+            "stranger. Grade with a --roster that has a Group column."
         )
     names = [(name_of(result), result) for result in results.submissions]
     pages = (

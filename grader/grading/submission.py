@@ -82,7 +82,7 @@ class Grader:
         graded = self.spec.provided | {name: solution.files[name] for name in sources}
         staff = replace(
             result.staff,
-            flags=(*result.staff.flags, *self._file_flags(submission, solution)),
+            flags=(*result.staff.flags, *self._file_flags(submission, solution, scores)),
             sources=sources,
             other_files=other_files(submission.files, graded, plan.language),
             behaviour=behaviour_of(evidence.values()).whole,
@@ -100,12 +100,17 @@ class Grader:
         programs = SolutionPrograms(solution, self.spec.interface)
         return gather(self._plan(solution.language), programs, (Stage.VISIBLE, Stage.HIDDEN))
 
-    def _file_flags(self, submission: Submission, solution: Solution) -> list[Flag]:
+    def _file_flags(
+        self, submission: Submission, solution: Solution, scores: Mapping[str, ObjectiveScore]
+    ) -> list[Flag]:
         found_nothing = solution.files.keys() <= self.spec.provided.keys()
         is_doubtful = found_nothing and not _is_absent(submission)
-        if not (solution.ambiguous or submission.refusal or is_doubtful):
-            return []
-        return [Flag("files", why) for why in dict.fromkeys(solution.absent.values())]
+        reasons: list[str] = []
+        if solution.ambiguous or submission.refusal or is_doubtful:
+            reasons += solution.absent.values()
+        if any(each.is_lost for each in scores.values()):
+            reasons += solution.doubts
+        return [Flag("files", why) for why in dict.fromkeys(reasons)]
 
     def _own_sources(self, solution: Solution, suffix: str) -> dict[str, str]:
         return {

@@ -59,7 +59,7 @@ def take(
             return Submission(id, {}, student, tuple(notes), str(refusal))
         except OSError as error:
             return Submission(id, {}, student, fault=f"the hand-in could not be read: {error}")
-    return Submission(id, files, student, tuple(reader.notes))
+    return Submission(id, files, student, tuple(reader.notes), unread=tuple(reader.unread))
 
 
 def opened(entries: Iterable[TreeEntry]) -> list[TreeEntry]:
@@ -92,6 +92,7 @@ class _HandInReader:
         self.found: dict[str, TreeEntry] = {}
         self.namesakes: list[tuple[str, TreeEntry]] = []
         self.unopened: list[str] = []
+        self.unread: list[str] = []
         self.documents: list[str] = []
         self.folders_left = OPENED_FOLDERS
         self.zips_left = OPENED_ZIPS
@@ -126,7 +127,7 @@ class _HandInReader:
         if links:
             self.notes.append(f"I do not follow links, so I left out {listing(links)}.")
         if skipped:
-            self.notes.append(f"There is too much here, so I did not open {listing(skipped)}.")
+            self._note_unread(f"There is too much here, so I did not open {listing(skipped)}.")
 
     def _open(self, path: str, entry: TreeEntry) -> list[TreeEntry]:
         if entry.kind == "folder":
@@ -150,7 +151,8 @@ class _HandInReader:
         self._leave_out_large_zips()
         if self.unopened and not any(map(is_program, self.found)):
             raise _Refused(self.unopened[0])
-        self.notes += self.unopened[:5]
+        for note in self.unopened[:5]:
+            self._note_unread(note)
         if self.documents and not self.found:
             self.notes.append(f"I cannot run {listing(self.documents)}.")
         files, left_out = self._read_what_fits()
@@ -161,8 +163,12 @@ class _HandInReader:
             )
         if left_out:
             limit = f"{TAKEN_FILES} files and {TAKEN_BYTES // MB} MB"
-            self.notes.append(f"I take {limit} at most, so I left out {listing(left_out)}.")
+            self._note_unread(f"I take {limit} at most, so I left out {listing(left_out)}.")
         return dict(sorted(files.items()))
+
+    def _note_unread(self, note: str) -> None:
+        self.notes.append(note)
+        self.unread.append(note)
 
     def _leave_out_large_zips(self) -> None:
         unpacked_bytes = sum(entry.size_bytes() for entry in self.found.values() if entry.zipped)

@@ -10,6 +10,7 @@ _GROUP_WORD = re.compile(
     r"(?<![^\W\d_])(groupe?|grp|gruppe|grupo|groep|team|[eé]quipe|equipo|pair)(?![^\W\d_])",
     re.IGNORECASE,
 )
+_JOINED_NAMES = re.compile(r"[&+]| and ")
 
 
 def is_group_name(name: str) -> bool:
@@ -18,8 +19,9 @@ def is_group_name(name: str) -> bool:
 
 
 def is_moodle_team_name(label: str) -> bool:
-    """Moodle names a person's folder by their full name, which has no digit."""
-    return is_group_name(label) or any(character.isdigit() for character in label)
+    """Moodle names a person's folder by their full name, which has no digit and no `and`."""
+    has_digit = any(character.isdigit() for character in label)
+    return has_digit or is_group_name(label) or _JOINED_NAMES.search(label) is not None
 
 
 def are_moodle_teams(students: Sequence[Student]) -> bool:
@@ -30,6 +32,12 @@ def are_moodle_teams(students: Sequence[Student]) -> bool:
     labels = [student.ids["moodle_name"] for student in folders if not _is_on_roster(student)]
     like_teams = [label for label in labels if is_moodle_team_name(label) or _is_one_word(label)]
     return len(like_teams) * 2 >= len(folders) > 0
+
+
+def may_be_moodle_teams(students: Sequence[Student]) -> bool:
+    """Whether only their names say that these folders are people's, as no roster confirms it."""
+    folders = [student for student in students if "moodle_name" in student.ids]
+    return bool(folders) and not any(map(_is_on_roster, folders))
 
 
 def _is_on_roster(student: Student) -> bool:

@@ -71,6 +71,8 @@ def _claims(
         return "gradescope", claims_in(index, entries)
     if named := _by_name(entries, wanted):
         system, claims = named
+        if system == "autolab":
+            return system, systems.with_whole_autolab_names(entries, claims, wanted)
         return system, _with_usernames(entries, claims) if system == "blackboard" else claims
     return _plain_layout(root, entries, wanted)
 

@@ -77,6 +77,9 @@ def place(
     chosen = {wanted: tied[0].path for wanted, tied in search.best.items() if len(tied) == 1}
     files = _lay_out(spec, submission.files, chosen, search)
     notes = [*submission.notes, *_notes_on_choice(chosen, search, rivals)]
+    replaced = _changed_provided_programs(spec, submission.files, chosen, search.language)
+    if replaced:
+        notes.append(f"I used the course's own {listing(replaced)}, so changes there do not count.")
     if impossible := [name for name in files if not can_exist_here(name)]:
         notes.append(f"Windows allows no such name, so I left out {listing(impossible)}.")
         files = {name: data for name, data in files.items() if can_exist_here(name)}
@@ -87,9 +90,33 @@ def place(
     }
     has_unused = any(candidate.path not in chosen.values() for candidate in search.spare)
     is_ambiguous = any(search.best[wanted] or has_unused for wanted in absent)
+    doubts = (*submission.unread, *_doubts(chosen, search, replaced))
     return Solution(
-        search.language.name, files, absent, is_ambiguous, tuple(notes), search.untouched
+        search.language.name, files, absent, is_ambiguous, tuple(notes), search.untouched, doubts
     )
+
+
+def _changed_provided_programs(
+    spec: Spec, files: Files, chosen: dict[str, str], language: Language
+) -> list[str]:
+    return [
+        name
+        for name, data in _files_beside(files, chosen).items()
+        if name.endswith(language.suffix) and name in spec.provided and name not in chosen
+        if _normalised(data) != _starter_text(spec.provided[name])
+    ]
+
+
+def _doubts(chosen: dict[str, str], search: _Search, replaced: list[str]) -> Iterator[str]:
+    """Files that were not graded, and may be what the student meant to be."""
+    unused = [each.path for each in search.spare if each.path not in chosen.values()]
+    if search.untouched and (unused or replaced):
+        starters = listing(search.untouched)
+        yield f"Nothing was written in {starters}. The work may be in {listing(unused + replaced)}."
+    # What lies in another folder, such as `old/`, was put aside by the student.
+    folders = set(map(_folder_of, chosen.values()))
+    if copies := [each.path for each in search.passed_over if _folder_of(each.path) in folders]:
+        yield f"I did not grade {listing(copies)}, which may be a later version."
 
 
 def _why_no_language(searches: list[_Search]) -> str:

@@ -1,7 +1,8 @@
 """How each course system names the files in its bulk download."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 
 from msgspec import Struct
@@ -38,10 +39,13 @@ _EMAIL = r"(?P<email>[^@\s]+@[A-Za-z0-9.-]+)"
 _VERSION = r"(?P<version>[0-9]{1,6})"
 # Autolab puts the address before the last two parts of `<version>_<file>`, split at underscores.
 # On older servers that name began with the address already.
+_AUTOLAB_VERSION_FIRST = re.compile(rf"{_VERSION}_{_EMAIL}_(?P<rest>[^@_]+_[^@_]+)")
 _AUTOLAB = (
+    re.compile(rf"{_EMAIL}_{_VERSION}_(?P<start>(?:[^@_]+_)*)(?P=email)_(?P<rest>[^@]+)"),
     re.compile(rf"{_EMAIL}_(?:(?P=email)_)?{_VERSION}_(?P<rest>[^@]+)"),
-    re.compile(rf"{_VERSION}_{_EMAIL}_(?P<rest>[^@_]+_[^@_]+)"),
+    _AUTOLAB_VERSION_FIRST,
 )
+_HIGHEST_LIKELY_VERSION = 100
 _BRIGHTSPACE = re.compile(
     r"(?P<user>[0-9]+)-[0-9]+ ?- (?P<name>.+?) ?- "
     r"(?P<date>[^\W\d]{3,9}\.? [0-9]{1,2}|[0-9]{1,2} [^\W\d]{3,9}\.?),? (?P<year>[0-9]{4}) "
@@ -97,9 +101,50 @@ def autolab(entry: TreeEntry) -> OwnerClaim | None:
     match = next(filter(None, (pattern.fullmatch(entry.name) for pattern in _AUTOLAB)), None)
     if not match or entry.kind == "folder":
         return None
-    email = match["email"]
+    name = match.groupdict().get("start", "") + match["rest"]
+    return _autolab_claim(entry, match["email"], name, match["version"])
+
+
+def _autolab_claim(entry: TreeEntry, email: str, name: str, version: str) -> OwnerClaim:
     student = Student(ids={"email": email})
-    return OwnerClaim(email, email, student, _renamed(entry, match["rest"]), int(match["version"]))
+    return OwnerClaim(email, email, student, _renamed(entry, name), int(version))
+
+
+def with_whole_autolab_names(
+    entries: Sequence[TreeEntry], claims: list[OwnerClaim | None], wanted: Collection[str]
+) -> list[OwnerClaim | None]:
+    """In `3_lab_ada@x.edu_1_final.py`, only the whole class shows that `lab_` is the file's."""
+    matches = [
+        _AUTOLAB_VERSION_FIRST.fullmatch(entry.name) if claim else None
+        for entry, claim in zip(entries, claims, strict=True)
+    ]
+    found = list(filter(None, matches))
+    # All of a class's hand-ins have one name, which the instructor chose.
+    if len(found) < len(list(filter(None, claims))) or len({each["rest"] for each in found}) != 1:
+        return claims
+    if min(int(each["version"]) for each in found) > _HIGHEST_LIKELY_VERSION:
+        return claims  # These are addresses that begin with a student's number.
+    start = _start_of_file_name({each["email"] for each in found}, found[0]["rest"], wanted)
+    return [
+        _autolab_claim(
+            entry, match["email"].removeprefix(start), start + match["rest"], match["version"]
+        )
+        if match
+        else None
+        for entry, match in zip(entries, matches, strict=True)
+    ]
+
+
+def _start_of_file_name(addresses: set[str], end: str, wanted: Collection[str]) -> str:
+    """What stands before every address: the start of a wanted name, or else all that they share."""
+    for name in map(os.path.basename, wanted):
+        start = name.removesuffix(end)
+        if name.endswith(end) and all(address.startswith(start) for address in addresses):
+            return start
+    if len(addresses) < 2:
+        return ""
+    shared = os.path.commonprefix(sorted(addresses))  # noqa: RUF071 (these are not paths)
+    return shared[: shared.rfind("_") + 1]
 
 
 def brightspace(entry: TreeEntry) -> OwnerClaim | None:

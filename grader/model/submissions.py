@@ -27,7 +27,8 @@ class Student(Struct, frozen=True, omit_defaults=True):
 class Submission(Struct, frozen=True):
     """The unit of work. With a `refusal`, its files could not be taken, for that reason.
 
-    With a `fault`, they could not be read through no doing of the student's.
+    With a `fault`, they could not be read through no doing of the student's. `unread` are those
+    of its `notes` that tell of files which might have mattered, and were not taken.
     """
 
     id: str
@@ -36,6 +37,7 @@ class Submission(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     refusal: str = ""
     fault: str = ""
+    unread: tuple[str, ...] = ()
 
 
 class Solution(Struct, frozen=True):
@@ -43,7 +45,8 @@ class Solution(Struct, frozen=True):
 
     `absent` says, by wanted file name, why there is none, and `ambiguous` is true where that is
     because several files could be it. `notes` tell the student what was renamed or set aside.
-    `untouched` names the files that are still the starter.
+    `untouched` names the files that are still the starter. `doubts` tell staff where the student's
+    real work may lie, if it is not in `files`.
     """
 
     language: str
@@ -52,3 +55,4 @@ class Solution(Struct, frozen=True):
     ambiguous: bool = False
     notes: tuple[str, ...] = ()
     untouched: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()

@@ -198,7 +198,15 @@ def test_files_are_read_only_when_their_turn_comes(tmp_path):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["{email}_{version}_lab.py", "{email}_{email}_{version}_lab.py", "{version}_{email}_my_lab.py"],
+    [
+        "{email}_{version}_lab.py",
+        "{email}_{email}_{version}_lab.py",
+        "{version}_{email}_my_lab.py",
+        "{version}_cs_one_{email}_my_lab.py",
+        "{version}_lab_{email}_1_final.py",
+        "{email}_{version}_{email}_my_lab.py",
+        "{email}_{version}_lab_{email}_1_final.py",
+    ],
 )
 def test_autolabs_highest_version_counts(tmp_path, pattern):
     attempts = [("a_2_q@x.edu", 9, WRONG), ("a_2_q@x.edu", 10, RIGHT), ("bo@x.edu", 1, WRONG)]

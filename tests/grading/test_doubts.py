@@ -1,0 +1,79 @@
+"""Where a lost mark may be no mistake of the student's, staff hear of it."""
+
+from support import write
+
+import grader
+
+RIGHT, WRONG, STARTER = "def f(x): return 2 * x\n", "def f(x): return x\n", "def f(x): pass\n"
+
+
+def graded(folder, spec, students, files=None, **options):
+    """The results by id, and what the command would have said."""
+    write(folder, {"lab.yaml": f"title: Lab\n{spec}", **(files or {})})
+    for id, own in students.items():
+        write(folder / "class" / id, own if isinstance(own, dict) else {"lab.py": own})
+    said = []
+    paths = folder / "lab.yaml", folder / "class", folder / "out"
+    results = grader.grade(*paths, jobs=1, say=said.append, **options)
+    return {result.id: result for result in results.submissions}, "\n".join(said)
+
+
+def flags_of(results):
+    flagged = (result for result in results.values() if result.staff.flags)
+    return {each.id: " ".join(flag.message for flag in each.staff.flags) for each in flagged}
+
+
+def test_work_that_may_lie_in_a_file_that_was_not_graded_is_flagged(tmp_path):
+    spec = 'provided: [util.py]\nstarter: starter\nobjectives: [{id: a, examples: "f(2) == 4"}]'
+    students = {
+        "mine.py": {"lab.py": STARTER, "mine.py": RIGHT, "scratch.py": "x = 1"},
+        "work.rar": {"lab.py": STARTER, "work.rar": b"Rar!"},
+        "work.zip": {"lab.py": STARTER, "work.zip": b"PK\3\4"},
+        "util.py": {"lab.py": STARTER, "util.py": RIGHT},
+        "lab (1).py": {"lab.py": WRONG, "lab (1).py": RIGHT},
+        "data.txt": {"lab.py": "def f(x): return open('data.txt')", "data.txt": b"2" * 9_000_000},
+    }
+    beyond_doubt = {
+        "right": {"lab.py": RIGHT, "lab (1).py": WRONG, "work.rar": b"Rar!"},
+        "wrong": {"lab.py": WRONG, "old/lab.py": RIGHT, "scratch.py": "x = 1"},
+        "idle": {"lab.py": STARTER, "util.py": "K = 1\r\n"},
+        "relies": {"lab.py": "from util import f", "util.py": RIGHT},
+    }
+    named = {f"s{number}": file for number, file in enumerate(students)}
+    everyone = {id: students[file] for id, file in named.items()} | beyond_doubt
+    results, _ = graded(tmp_path, spec, everyone, {"util.py": "K = 1\n", "starter/lab.py": STARTER})
+    flags = flags_of(results)
+    assert flags.keys() == named.keys()
+    assert all(file in flags[id] for id, file in named.items())
+    assert [note.message for note in results["relies"].notes] == [
+        "I used the course's own util.py, so changes there do not count."
+    ]
+
+
+def test_an_objective_that_nobody_meets_is_named(tmp_path):
+    spec = """objectives:
+      - {id: value, examples: "f(2) == 4"}
+      - {id: no_newline, examples: "g() == prints('Hi')"}
+    """
+    students = dict.fromkeys("abcde", RIGHT + "def g(): print('Hi')")
+    _, said = graded(tmp_path, spec, students)
+    assert "Nobody met `no_newline`. Check" in said
+
+
+def test_a_regrade_remembers_the_language(tmp_path):
+    spec = 'languages: [python, racket]\nobjectives: [{id: a, examples: "f(2) == 4"}]'
+    students = {"ada": {"lab.py": RIGHT, "lab.rkt": "#lang racket\n(define (f x) x)"}}
+    first, _ = graded(tmp_path, spec, students, language="python")
+    again, said = graded(tmp_path, spec, students)
+    assert first["ada"].score == again["ada"].score == 1
+    assert "Grading only python, as an earlier run did" in said
+
+
+def test_moodle_teams_with_the_names_of_people_are_not_passed_over_in_silence(tmp_path):
+    spec = 'objectives: [{id: a, examples: "f(2) == 4"}]'
+    notes = {}
+    for name in ("Night Owls", "Ada Quill & Bo Bell"):
+        graded(tmp_path / name, spec, {f"{name}_7_assignsubmission_file": RIGHT})
+        notes[name] = grader.export(tmp_path / name / "out", "reports").notes[0]
+    assert notes["Night Owls"].startswith("If these hand-ins are teams', do not upload this")
+    assert notes["Ada Quill & Bo Bell"].startswith("These hand-ins look like teams'")
