@@ -48,6 +48,10 @@ def test_writing_a_spec(tmp_path):
     assert zipfile.is_zipfile(tmp_path / "streak.zip")
 
 
+def test_whole_programs(tmp_path):
+    follow("docs/programs.md", tmp_path)
+
+
 def test_the_instructors_guide(tmp_path):
     grader.new("lab", folder=tmp_path)
     with zipfile.ZipFile(tmp_path / "submissions.zip", "w") as download:

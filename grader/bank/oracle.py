@@ -5,6 +5,8 @@ from collections.abc import Generator, Sequence
 from msgspec.structs import astuple, replace
 
 from grader import languages
+from grader.bank.programs import has_open_turns, loosened, with_reference_turns, with_tolerance
+from grader.judge.dialogue import has_ended_well
 from grader.judge.records import is_comparable
 from grader.judge.verdict import Judge, has_finished
 from grader.languages.base import Notation
@@ -15,10 +17,12 @@ from grader.model.cases import (
     Case,
     Compares,
     Constant,
+    Dialogue,
     Equals,
     Expectation,
+    HoldsPart,
     Prints,
-    PrintsLoosely,
+    PrintsPart,
     Raises,
     Step,
     Steps,
@@ -56,6 +60,8 @@ def asks(expectation: Expectation) -> bool:
     """Whether only the oracle knows the answer."""
     if isinstance(expectation, Prints):
         return expectation.text is None
+    if isinstance(expectation, Dialogue):
+        return has_open_turns(expectation)
     return isinstance(expectation, AsReference) or answer_of(expectation) is not None
 
 
@@ -67,7 +73,9 @@ def question(case: Case) -> Steps:
     """The steps to put to the oracle. An expected expression is a step after its own."""
     steps: list[Step] = []
     for step, expectation in zip(case.steps, case.expectations, strict=True):
-        steps.append(replace(step, observed=isinstance(expectation, AsReference | Compares)))
+        steps.append(
+            replace(step, observed=isinstance(expectation, AsReference | Compares | HoldsPart))
+        )
         if answer := answer_of(expectation):
             steps.append(Step(answer, observed=True))
     return tuple(steps)
@@ -88,7 +96,10 @@ def settle(case: Case, objective: Objective, interface: Interface) -> Case:
             expectation = replace(expectation, within=within, integers=integers)
         if isinstance(expectation, Compares):
             expectation = replace(expectation, within=objective.within)
-        steps.append(replace(step, observed=isinstance(expectation, Equals | Compares | Raises)))
+        if isinstance(expectation, HoldsPart):
+            expectation = with_tolerance(expectation, objective)
+        is_observed = isinstance(expectation, Equals | Compares | HoldsPart | Raises)
+        steps.append(replace(step, observed=is_observed))
         expectations.append(expectation)
     case = Case(tuple(steps), tuple(expectations))
     if objective.check or objective.within is not None:
@@ -102,12 +113,7 @@ def with_loose_output(case: Case, objective: Objective) -> Case:
     """For an objective that checks no value, whose `within` and `check` then reach its output."""
     if not objective.check and objective.within is None:
         return case
-    expectations = tuple(
-        PrintsLoosely(rule.text, rule.ignore_case, rule.ignore_trailing_space, objective.within)
-        if isinstance(rule, Prints)
-        else rule
-        for rule in case.expectations
-    )
+    expectations = tuple(loosened(rule, objective) for rule in case.expectations)
     return Case(case.steps, expectations)
 
 
@@ -162,9 +168,12 @@ class Oracle:
                 if isinstance(observation.event, said.Returned):
                     observation = of_answer
             event = observation.event
+            is_of_output = isinstance(expectation, Prints | PrintsPart)
             try:
-                if isinstance(expectation, Prints) and has_finished(expectation, event):
-                    if expectation.text is None:
+                if isinstance(expectation, Dialogue) and has_ended_well(expectation, observation):
+                    expectation = self._dialogue(expectation, observation.printed)
+                elif is_of_output and has_finished(expectation, event):
+                    if isinstance(expectation, Prints) and expectation.text is None:
                         expectation = replace(expectation, text=observation.printed)
                 elif isinstance(event, said.Returned):
                     declared = type_of(step.expression, variables, interface)
@@ -184,6 +193,11 @@ class Oracle:
                 raise spec_error(place, message, failure.help) from None
             expectations.append(expectation)
         return Case(case.steps, tuple(expectations))
+
+    def _dialogue(self, dialogue: Dialogue, printed: str) -> Dialogue:
+        if answered := with_reference_turns(dialogue, printed):
+            return answered
+        raise _Unanswered("ends before it has read every `send`", "mend one or the other")
 
     def _answer(self, expectation: Expectation, value: Value, declared: Type) -> Expectation:
         if not asks(expectation):

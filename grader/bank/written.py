@@ -31,6 +31,7 @@ from grader.model.cases import (
     Equals,
     Example,
     Expression,
+    HoldsPart,
     Method,
     answer_of,
     parts,
@@ -117,7 +118,9 @@ def _settle(
     for entry in entries:
         entry.case = settle(_without_procedures(spec, entry, functions), objective, spec.interface)
     # Only now is it known which bare calls check a value.
-    has_values = any(isinstance(rule, Equals) for e in entries for rule in e.case.expectations)
+    has_values = any(
+        isinstance(rule, Equals | HoldsPart) for e in entries for rule in e.case.expectations
+    )
     if not has_values and not may_check_values(objective.explore, spec.interface):
         for entry in entries:
             entry.case = with_loose_output(entry.case, objective)

@@ -13,6 +13,7 @@ from grader.feedback.remarks import Feedback
 from grader.feedback.runs import tell_of_run
 from grader.feedback.shrinking import Shrinker
 from grader.feedback.traces import Tracer
+from grader.model.cases import needs_own_folder
 from grader.model.observations import Missing
 from grader.model.results import Failure, Flag
 from grader.run.program import Program
@@ -79,6 +80,8 @@ class CaseFeedback:
     def _with_trace(self, failure: Failure, failed: FailedCase) -> Failure:
         program, limits = self.program, self.objective.limits
         cases = (*failed.earlier, failed.case.up_to(failed.step))
+        if any(needs_own_folder(case.steps) for case in cases):
+            return failure  # A trace runs in a worker that other cases go on to use.
         adapted = [program.language.adapt(case.steps, program.interface) for case in cases]
         return self.tracer.with_trace(
             failure, program, adapted, failed.observation, limits, self.describer.notation
@@ -92,7 +95,8 @@ class CaseFeedback:
             message = f"{name} was near its `times_reference`, and another machine may differ"
             flags.append(Flag("near_limit", message))
         if results.check_bug:
-            lead = f"I took an answer to be wrong, since the `check` of {name} raised "
+            judge = "the `check`" if self.objective.check else "a `matches`"
+            lead = f"I took an answer to be wrong, since {judge} of {name} raised "
             self.feedback.flag_bug("check", results.check_bug, lead)
 
 

@@ -21,7 +21,7 @@ from grader.checks.results import (
 from grader.feedback.hints import hint_of, with_hint
 from grader.feedback.remarks import Feedback
 from grader.judge.equality import order
-from grader.model.cases import Prints
+from grader.model.cases import Dialogue, Prints, PrintsPart
 from grader.model.errors import GraderFault
 from grader.model.observations import DoesNotLoad, Event, Raised, Returned, Tested
 from grader.model.spec import Fault, Spec
@@ -82,7 +82,7 @@ def _way(failed: FailedCase) -> object:
     place, event = (failed.item, failed.number, failed.step), failed.observation.event
     if not isinstance(event, Returned):
         return place, _kind_of(event)
-    if isinstance(failed.case.expectations[failed.step], Prints):
+    if isinstance(failed.case.expectations[failed.step], Prints | PrintsPart | Dialogue):
         return place, failed.observation.printed
     # `order` is the same for equal sets, and for records whatever their fields are called.
     return place, order(rewrite(event.value, _without_long_numbers))

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from grader.feedback import programs
 from grader.feedback.focus import focus, shorten
 from grader.judge.equality import Equality
 from grader.judge.output import comparable, same_output
@@ -104,22 +105,44 @@ class Describer:
         subject = lines[-1] if len(lines[-1]) <= _IN_A_SENTENCE else "The call"
         if isinstance(step.expression, cases.RunProgram):
             subject = "Your program"
-        if has_finished(case.expectations[index], event):
+        rule, call = case.expectations[index], clip("\n".join(lines), _CALL_CHARACTERS)
+        if isinstance(rule, cases.Dialogue):
+            return replace(self._failed_dialogue(step, rule, observation, judge), call=call)
+        if of_file := _failed_file(step, rule, event):
+            return replace(of_file, call=call)
+        if has_finished(rule, event):
             failure = self._wrong_result(subject, case, index, observation, judge)
         else:
-            failure = self._no_result(subject, case.expectations[index], event, judge)
+            failure = self._no_result(subject, rule, event, judge)
         if earlier and not isinstance(event, said.Missing):
             message = f"{failure.message} It goes wrong only after the calls shown before it."
             failure = replace(failure, message=message)
-        printed = "" if failure.outcome == "wrong_output" else observation.printed
+        is_compared = failure.outcome == "wrong_output" and failure.actual is not None
+        printed = "" if is_compared else observation.printed
         return replace(
             failure,
             message=self.explained(failure.message, event),
-            call=clip("\n".join(lines), _CALL_CHARACTERS),
+            call=call,
             stdin=clip(step.stdin, _CALL_CHARACTERS),
             printed=clip(printed, _PRINTED_CHARACTERS),
             error=own_words(event),
             source=self.excerpt(event),
+        )
+
+    def _failed_dialogue(
+        self, step: cases.Step, rule: cases.Dialogue, observation: Observation, judge: Judge
+    ) -> Failure:
+        failure, terminal = programs.failed_dialogue(step, rule, observation)
+        if failure:
+            return replace(failure, dialogue=terminal)
+        event = observation.event
+        failure = self._no_result("Your program", rule, event, judge)
+        return replace(
+            failure,
+            message=self.explained(failure.message, event),
+            error=own_words(event),
+            source=self.excerpt(event),
+            dialogue=terminal,
         )
 
     def _no_result(
@@ -148,8 +171,14 @@ class Describer:
         is_checked = judge.is_checked(case, index)
         if isinstance(rule, Prints):
             return _wrong_output(subject, rule, observation.printed, is_checked=is_checked)
+        if isinstance(rule, cases.PrintsPart):
+            return programs.part_not_printed(subject, rule, observation.printed)
         assert isinstance(observation.event, said.Returned)
         value = observation.event.value
+        if isinstance(rule, cases.HoldsPart):
+            is_variable = isinstance(case.steps[index].expression, cases.Variable)
+            verb = "be" if is_variable else self.notation.returns[0]
+            return programs.part_not_held(subject, verb, rule, value, self._shown)
         if isinstance(rule, cases.Compares):
             from grader.feedback.comparisons import failed_comparison
 
@@ -255,6 +284,20 @@ def _fits(text: str | None) -> bool:
     return text is not None and len(text) <= _IN_A_SENTENCE and "…" not in text
 
 
+def _failed_file(step: cases.Step, rule: Expectation, event: Event) -> Failure | None:
+    if not isinstance(step.expression, cases.FileText):
+        return None
+    name = step.expression.path
+    if isinstance(event, said.Raised | said.Blocked):
+        return programs.absent_file(name)
+    if isinstance(event, said.Returned) and isinstance(event.value, str):
+        if isinstance(rule, Equals | cases.HoldsPart):
+            return programs.wrong_file(name, rule, event.value)
+        if isinstance(rule, Raises):
+            return Failure("wrong_output", f"Your program should leave no file called {name}.")
+    return None
+
+
 def _first_wrong_line(rule: Prints, printed: str) -> int:
     """Counting from 1."""
     wanted = comparable(rule.text or "", rule).split("\n")
@@ -267,13 +310,19 @@ def _first_wrong_line(rule: Prints, printed: str) -> int:
 
 def _wrong_output(subject: str, rule: Prints, printed: str, *, is_checked: bool) -> Failure:
     expected = rule.text or ""
+    ignores_space = isinstance(rule, cases.PrintsRoughly) and rule.ignore_space
+    if ignores_space:
+        expected, printed = " ".join(expected.split()), " ".join(printed.split())
     line = _first_wrong_line(rule, printed)
     message = f"{subject} did not print what it should. The first difference is on line {line}."
+    if ignores_space:
+        message = f"{subject} did not print what it should. I count any spacing as one space."
     if is_checked:
         message = f"{subject} printed a wrong answer. Of the right ones, I show you one."
     if not printed:
         message = f"{subject} should print something, but it printed nothing."
-    if rule.ignore_case or rule.ignore_trailing_space or isinstance(rule, cases.PrintsLoosely):
+    is_loose = isinstance(rule, cases.PrintsLoosely | cases.PrintsRoughly)
+    if rule.ignore_case or rule.ignore_trailing_space or is_loose:
         # Show no difference before the one that counts.
         kept = expected.split("\n")[: line - 1]
         printed = "\n".join([*kept, *printed.split("\n")[line - 1 :]]) if printed else ""

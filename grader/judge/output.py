@@ -3,9 +3,9 @@
 import re
 
 from grader.judge.equality import Equality
-from grader.model.cases import Equals, Prints, PrintsLoosely
+from grader.model.cases import Equals, Prints, PrintsLoosely, PrintsRoughly
 
-_NUMBER = re.compile(r"(-?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)")
+NUMBER = re.compile(r"(-?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)")
 _EXACT_DIGITS = 1000
 
 
@@ -13,6 +13,8 @@ def comparable(text: str, rule: Prints) -> str:
     """Without the differences that the rule ignores."""
     if rule.ignore_trailing_space:
         text = "\n".join(line.rstrip() for line in text.rstrip().split("\n"))
+    if isinstance(rule, PrintsRoughly) and rule.ignore_space:
+        text = " ".join(text.split())
     return text.casefold() if rule.ignore_case else text
 
 
@@ -20,22 +22,24 @@ def same_output(rule: Prints, expected: str, printed: str) -> bool:
     """Both texts are `comparable` already."""
     if expected == printed:
         return True
-    if not isinstance(rule, PrintsLoosely) or rule.within is None:
+    if not isinstance(rule, PrintsLoosely | PrintsRoughly) or rule.within is None:
         return False
     # Splitting leaves the words at even places, and the numbers at odd ones.
-    wanted, found = _NUMBER.split(expected), _NUMBER.split(printed)
+    wanted, found = NUMBER.split(expected), NUMBER.split(printed)
     if wanted[::2] != found[::2]:
         return False
-    equality = Equality(Equals(None, rule.within))
     return all(
-        one == other or _are_close(equality, one, other)
+        are_close(one, other, rule.within)
         for one, other in zip(wanted[1::2], found[1::2], strict=True)
     )
 
 
-def _are_close(equality: Equality, expected: str, actual: str) -> bool:
+def are_close(expected: str, actual: str, within: float) -> bool:
+    """Of two numbers as they are written."""
+    if expected == actual:
+        return True
     wanted, found = _number(expected), _number(actual)
-    return abs(wanted) != float("inf") and equality.close(wanted, found)
+    return abs(wanted) != float("inf") and Equality(Equals(None, within)).close(wanted, found)
 
 
 def _number(digits: str) -> int | float:

@@ -7,20 +7,26 @@ from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
+from grader.judge.dialogue import departure
 from grader.judge.equality import Equality
 from grader.judge.output import comparable, same_output
+from grader.judge.patterns import PatternTooSlow, end_of
 from grader.model.cases import (
     Attribute,
     Call,
     Case,
     Compares,
     Constant,
+    Dialogue,
     Equals,
     Expectation,
     Expression,
+    HoldsPart,
     Method,
     Prints,
     PrintsLoosely,
+    PrintsPart,
+    PrintsRoughly,
     Raises,
     RunProgram,
     substitute,
@@ -103,6 +109,8 @@ class Judge:
                     return MissedStep(index)
             except CheckRaised as raised:
                 return MissedStep(index, raised.error)
+            except PatternTooSlow as too_slow:
+                return MissedStep(index, too_slow)
         return None if len(transcript) == len(case.steps) else MissedStep(len(transcript) - 1)
 
     def _is_met(self, case: Case, index: int, observation: Observation) -> bool:
@@ -119,8 +127,15 @@ class Judge:
             from grader.judge.comparison import is_met
 
             return is_met(rule, event.value, self.lower)
+        if isinstance(rule, Dialogue):
+            return departure(rule, observation) is None
         if not has_finished(rule, event):
             return False
+        if isinstance(rule, HoldsPart):
+            text = event.value if isinstance(event, Returned) else None
+            return isinstance(text, str) and end_of(rule.pattern, text) is not None
+        if isinstance(rule, PrintsPart):
+            return end_of(rule.pattern, observation.printed) is not None
         if isinstance(rule, Prints):
             expected = comparable(rule.text or "", rule)
             printed = comparable(observation.printed, rule)
@@ -142,6 +157,8 @@ class Judge:
     def is_checked(self, case: Case, index: int) -> bool:
         """Whether the objective's `check` decides this step."""
         rule = case.expectations[index]
+        if isinstance(rule, PrintsRoughly):
+            return rule.is_checked and self.check is not None
         is_call = isinstance(case.steps[index].expression, Call | Method)
         reaches = isinstance(rule, PrintsLoosely) or (isinstance(rule, Equals) and is_call)
         return reaches and self.check is not None
@@ -213,4 +230,5 @@ def _is_absent_as_wanted(rule: Raises, tested: Expression, missing: Missing) -> 
 
 def has_finished(rule: Expectation, event: Event) -> bool:
     """Where only output counts, a call may also end the program with a status of 0."""
-    return isinstance(event, Returned) or (isinstance(rule, Prints) and is_clean_exit(event))
+    is_of_output = isinstance(rule, Prints | PrintsPart)
+    return isinstance(event, Returned) or (is_of_output and is_clean_exit(event))

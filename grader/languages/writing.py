@@ -1,6 +1,9 @@
 """What the notations of several languages have in common."""
 
+import shlex
 from collections.abc import Callable, Sequence
+
+from grader.model.cases import RunProgramWith, Step
 
 _LONGEST_LOOP = 6
 _FEWEST_ROUNDS = 4
@@ -34,11 +37,25 @@ def _rounds(lines: Sequence[str], start: int, length: int) -> int:
     return rounds
 
 
-def shell_command(command: str, stdin: str) -> str:
-    """How to run a program by hand with the same input."""
-    if not stdin:
-        return command
+def shell_command(command: str, step: Step) -> str:
+    """How to run a program by hand with the same input, arguments and files."""
+    commands = []
+    if isinstance(step.expression, RunProgramWith):
+        command = " ".join([command, *map(shlex.quote, step.expression.arguments)])
+        for name, text in step.expression.files:
+            if folder := name.rpartition("/")[0]:
+                commands.append(f"mkdir -p -- {shlex.quote(folder)}")
+            commands.append(f"{_printf(text)} > {shlex.quote(name)}")
+    commands.append(f"{_printf(step.stdin)} | {command}" if step.stdin else command)
+    return " && ".join(commands)
+
+
+def show_file_command(name: str) -> str:
+    return f"cat {shlex.quote(f'./{name}' if name.startswith('-') else name)}"
+
+
+def _printf(text: str) -> str:
     for plain, escaped in (("\\", "\\\\"), ("%", "%%"), ("\n", "\\n"), ("'", "'\\''")):
-        stdin = stdin.replace(plain, escaped)
-    printf = "printf --" if stdin.startswith("-") else "printf"
-    return f"{printf} '{stdin}' | {command}"
+        text = text.replace(plain, escaped)
+    printf = "printf --" if text.startswith("-") else "printf"
+    return f"{printf} '{text}'"

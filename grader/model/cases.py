@@ -15,6 +15,9 @@ from grader.model.values import Node, Value
 FOR_HELPERS = "."
 """What opens the name of an input of `Code` that is for its helpers, and not for its source."""
 
+READ_MARK = "\x05"
+"""What a worker puts in the output of a dialogue, where the program reads a line."""
+
 
 class Constant(Node, frozen=True):
     """A value, built anew each time. Records are built by the program's own constructors."""
@@ -76,6 +79,25 @@ class RunProgram(Node, frozen=True, tag="program"):
     """The whole file, run as a program. It is always the whole of its step."""
 
 
+class RunProgramWith(RunProgram, frozen=True, tag="programwith"):
+    """`files` are names and texts, which the worker writes first.
+
+    In a dialogue the step's input is given a line at a time, each after a `READ_MARK`. After the
+    last the input ends, or with `stops_to_wait` there is one more mark and the program is stopped.
+    """
+
+    arguments: tuple[str, ...] = ()
+    files: tuple[tuple[str, str], ...] = ()
+    is_dialogue: bool = False
+    stops_to_wait: bool = False
+
+
+class FileText(Node, frozen=True):
+    """What a file in the program's folder holds now, with a newline to end each line."""
+
+    path: str
+
+
 class ListTests(Node, frozen=True):
     """For a suite's worker alone, and always the whole of its step. No bank holds one."""
 
@@ -109,7 +131,7 @@ class Code(Node, frozen=True):
 
 Expression: TypeAlias = (
     Constant | Variable | Call | Method | Attribute | Index | Collection | Builtin | RunProgram
-    | Code | ListTests | RunTest
+    | RunProgramWith | FileText | Code | ListTests | RunTest
 )  # fmt: skip
 
 
@@ -164,6 +186,53 @@ class PrintsLoosely(Prints, frozen=True):
     within: float | None = None
 
 
+class PrintsRoughly(Prints, frozen=True):
+    """Output with a looseness of its own. If it `is_checked`, the objective's `check` judges."""
+
+    ignore_space: bool = False
+    within: float | None = None
+    is_checked: bool = False
+
+
+class TextPattern(Struct, frozen=True, array_like=True, gc=False):
+    """What to look for in a text. A `text` of None is left to the oracle, in no bank."""
+
+    text: str | None
+    is_regex: bool = False
+    ignore_case: bool = False
+    ignore_space: bool = False
+    ignore_trailing_space: bool = False
+    within: float | None = None
+
+    @property
+    def takes_tolerance(self) -> bool:
+        """Whether an objective's `within` could make any difference to it."""
+        may_hold_number = self.text is None or any(letter.isdigit() for letter in self.text)
+        return may_hold_number and not self.is_regex and self.within is None
+
+
+class PrintsPart(Node, frozen=True):
+    """The output has this in it."""
+
+    pattern: TextPattern
+
+
+class HoldsPart(Node, frozen=True):
+    """The value is a string that has this in it."""
+
+    pattern: TextPattern
+
+
+class Dialogue(Node, frozen=True):
+    """`turns` are what must appear before the first line of input is read, and after each.
+
+    If it `waits`, the program must then ask for more. Otherwise it must end.
+    """
+
+    turns: tuple[tuple[TextPattern, ...], ...]
+    waits: bool = False
+
+
 class Compares(Node, frozen=True):
     """A chain such as `0 <= f(1) < 10`, which the judge works out.
 
@@ -199,7 +268,7 @@ class AsReference(Node, frozen=True):
 
 Expectation: TypeAlias = (
     Equals | EqualsExactly | Compares | ComparesUnlessObjects | Raises | Prints | PrintsLoosely
-    | AsReference | None
+    | PrintsRoughly | PrintsPart | HoldsPart | Dialogue | AsReference | None
 )  # fmt: skip
 Steps: TypeAlias = tuple[Step, ...]
 
@@ -268,6 +337,11 @@ def walk(expression: Expression) -> Iterator[Expression]:
 def expressions(steps: Iterable[Step]) -> Iterator[Expression]:
     for step in steps:
         yield from walk(step.expression)
+
+
+def needs_own_folder(steps: Iterable[Step]) -> bool:
+    """Whether a case may deal in files, which must not be met by any other."""
+    return any(isinstance(part, RunProgramWith | FileText) for part in expressions(steps))
 
 
 def transform(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:

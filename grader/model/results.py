@@ -48,7 +48,8 @@ class Failure(Struct, frozen=True):
     `error` is the language's own wording, and `hint` appears only on evidence. `hint_id` names
     the mistake that the hint is about. Of a suite, `test` is the name, `test_source` its lines,
     and `call` the command that runs it alone. `trace` is the call step by step, and
-    `trace_source` the lines that it ran.
+    `trace_source` the lines that it ran. `dialogue` is what a terminal would have shown: by turns,
+    what was printed and what was typed.
     """
 
     outcome: Outcome
@@ -67,6 +68,7 @@ class Failure(Struct, frozen=True):
     test_source: Excerpt | None = None
     trace: tuple[TraceStep, ...] = ()
     trace_source: tuple[TraceSource, ...] = ()
+    dialogue: tuple[str, ...] = ()
 
     @property
     def meaning(self) -> Meaning:

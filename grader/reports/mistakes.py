@@ -143,7 +143,10 @@ def _failing_call(failure: Failure) -> _Mistake:
     steps = failure.call.replace("\n", "; ")
     if len(steps) > _TITLE_CHARACTERS:
         steps = clip(failure.call.rpartition("\n")[2], _TITLE_CHARACTERS)
-    details = (failure.call, failure.stdin, failure.expected, failure.actual)
+    actual = failure.actual
+    if failure.outcome == "wrong_output" and actual is None:
+        actual = "".join(failure.dialogue) or failure.printed
+    details = (failure.call, failure.stdin, failure.expected, actual)
     return _Mistake("call", f"{steps} {ending}", details)
 
 

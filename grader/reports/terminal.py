@@ -142,6 +142,8 @@ def _failure_details(failure: Failure, colour: bool, brief: bool) -> Iterator[st
         yield _labelled("run" if failure.test else "call", safe(failure.call))
     if failure.test_source and not brief:
         yield _labelled("test", _test_lines(failure.test_source))
+    if failure.dialogue:
+        yield _labelled("terminal", safe("".join(failure.dialogue)) or "(nothing)")
     if failure.stdin:
         yield _labelled("input", safe(failure.stdin))
     if not is_repeat(failure.expected, failure.actual) and (rows := compare(failure)):

@@ -6,18 +6,29 @@ import msgspec
 from msgspec import Struct
 
 from grader.languages.base import Language
-from grader.model.cases import RunProgram, Steps
+from grader.model.cases import (
+    Call,
+    Code,
+    Constant,
+    RunProgram,
+    Steps,
+    expressions,
+    needs_own_folder,
+)
 from grader.model.interface import Interface
 from grader.model.observations import Run
+from grader.model.values import Record
 
 
 class Batch(Struct, frozen=True):
-    """`has_programs` says that some step is a `program()`, and `only_programs` that all are."""
+    """`has_programs` says that some step is a `program()`, and `only_programs` that nothing else
+    needs the file loaded. With `has_files`, some case needs a folder of its own."""
 
     cases: tuple[Steps, ...]
     request: bytes
     only_programs: bool
     has_programs: bool
+    has_files: bool = False
 
     @classmethod
     def of(cls, cases: Iterable[Steps], language: Language, interface: Interface) -> "Batch":
@@ -27,8 +38,19 @@ class Batch(Struct, frozen=True):
     def of_adapted(cls, adapted: Iterable[Steps]) -> "Batch":
         cases = tuple(adapted)
         is_program = {isinstance(step.expression, RunProgram) for steps in cases for step in steps}
-        return cls(cases, msgspec.json.encode(Run(cases)), all(is_program), any(is_program))
+        request = msgspec.json.encode(Run(cases))
+        # Searching the bytes first spares most batches a walk through every step.
+        may_have_files = b'["programwith"' in request or b'["filetext"' in request
+        if may_have_files and any(map(needs_own_folder, cases)):
+            only_programs = not any(map(_needs_definitions, cases))
+            return cls(cases, request, only_programs, any(is_program), has_files=True)
+        return cls(cases, request, all(is_program), any(is_program))
 
     @property
     def calls(self) -> int:
         return sum(map(len, self.cases))
+
+
+def _needs_definitions(steps: Steps) -> bool:
+    parts = (part.value if isinstance(part, Constant) else part for part in expressions(steps))
+    return any(isinstance(part, Call | Code | Record) for part in parts)

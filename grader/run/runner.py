@@ -102,6 +102,9 @@ class Runner:
         iteration early costs the worker too.
         """
         budget = budget or Budget.under(limits, batch.calls)
+        if batch.has_files:
+            yield from self._run_apart(program, batch, limits, budget)
+            return
         if not batch.has_programs or self._build(program).reloads:
             yield from self._run_batch(program, batch, limits, budget, fresh)
             return
@@ -128,6 +131,20 @@ class Runner:
             for transcript in self.run(program, batch, limits, fresh=fresh):
                 done += 1
                 yield transcript
+
+    def _run_apart(
+        self, program: Program, batch: Batch, limits: Limits, budget: Budget
+    ) -> Iterator[Transcript]:
+        """Each case has a new worker, and so a folder that no other case has touched or will."""
+        self._stop_worker(program.language)
+        for steps in batch.cases:
+            alone = Batch.of_adapted([steps])
+            [transcript] = self._run_batch(program, alone, limits, budget, True)
+            has_survived = self.is_running(program)
+            self._stop_worker(program.language)
+            yield transcript
+            if not has_survived:
+                return
 
     def _run_batch(
         self, program: Program, batch: Batch, limits: Limits, budget: Budget, fresh: bool

@@ -65,6 +65,8 @@ class Draft:
         self.takes_holes = holes
         self.steps: list[Step] = []
         self.expectations: list[Expectation] = []
+        self.bare_programs: list[int] = []
+        """The steps that run the program, and say nothing of its output."""
         self.requires: list[Requirement] = []
         self.holes: dict[str, None] = {}
         self.variables: set[str] = set()

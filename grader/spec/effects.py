@@ -9,11 +9,15 @@ from grader.model.cases import (
     Call,
     Code,
     Compares,
+    Dialogue,
     Equals,
     Example,
     Expectation,
+    HoldsPart,
     Method,
     Prints,
+    PrintsPart,
+    PrintsRoughly,
     Variable,
     expressions,
 )
@@ -27,6 +31,7 @@ from grader.spec.borrowed import reference_sources
 from grader.spec.python_reference import trees_of
 
 KEYS_THAT_CAN_BE_IDLE = ("check", "within", "numbers", "inputs", "functions", "partial", "limits")
+_NO_NUMBER = "no answer here holds a number without a tolerance of its own"
 
 
 def may_check_values(items: tuple[Example | Subject, ...], interface: Interface) -> bool:
@@ -34,7 +39,7 @@ def may_check_values(items: tuple[Example | Subject, ...], interface: Interface)
     for item in items:
         if isinstance(item, Example):
             rules = item.case.expectations
-            if any(isinstance(rule, Equals | Compares | AsReference) for rule in rules):
+            if any(isinstance(rule, Equals | Compares | HoldsPart | AsReference) for rule in rules):
                 return True
         elif not _only_prints(item, interface):
             return True
@@ -81,9 +86,28 @@ def _reasons(objective: Objective, interface: Interface, *, has_suites: bool) ->
         return reasons
     checks = [check for item in items for check in _checks_of(item, interface)]
     values = [check for check in checks if isinstance(check.rule, Equals | AsReference)]
-    values += [c._replace(is_call=False) for c in checks if isinstance(c.rule, Compares)]
+    values += [
+        c._replace(is_call=False) for c in checks if isinstance(c.rule, Compares | HoldsPart)
+    ]
     reaches_output = not values and any(isinstance(check.rule, Prints) for check in checks)
-    return reasons | _reasons_among(values, objective, interface, reaches_output=reaches_output)
+    reasons |= _reasons_among(values, objective, interface, reaches_output=reaches_output)
+    if not values:
+        rules = [check.rule for check in checks]
+        if any(map(_part_takes_tolerance, rules)):
+            reasons.pop("within", None)
+        elif not any(map(_whole_takes_tolerance, rules)):
+            reasons["within"] = _NO_NUMBER
+    return reasons
+
+
+def _whole_takes_tolerance(rule: Expectation) -> bool:
+    return rule.within is None if isinstance(rule, PrintsRoughly) else isinstance(rule, Prints)
+
+
+def _part_takes_tolerance(rule: Expectation) -> bool:
+    if isinstance(rule, Dialogue):
+        return any(pattern.takes_tolerance for turn in rule.turns for pattern in turn)
+    return isinstance(rule, PrintsPart | HoldsPart) and rule.pattern.takes_tolerance
 
 
 def _takes_functions(interface: Interface) -> bool:
@@ -131,7 +155,7 @@ def _reasons_among(
         if not values:
             return dict.fromkeys(("within", "numbers"), "`check` decides instead")
     if not reaches_output and not any(_takes_tolerance(value, interface) for value in values):
-        reasons["within"] = "no answer here holds a number without a tolerance of its own"
+        reasons["within"] = _NO_NUMBER
     is_exact = any(isinstance(value.rule, Equals) and value.rule.exact for value in values)
     if not is_exact and not any(has_integers(value.declared, interface) for value in values):
         reasons["numbers"] = "no answer here is declared to be an integer"
@@ -143,6 +167,8 @@ def _takes_tolerance(value: _CheckedStep, interface: Interface) -> bool:
         case Equals(answer, None):
             # A record may stand for a number, or take more fields from the reference.
             return any(as_number(p) is not None or isinstance(p, Record) for p in parts_of(answer))
+        case HoldsPart(pattern):
+            return pattern.takes_tolerance
         case Compares(operators):
             return not {"==", "!=", "in", "not in"}.isdisjoint(operators)
         case AsReference(within=None):

@@ -80,7 +80,7 @@ class ExpressionReader:
             return Code(SPEC_LANGUAGE, "")
         for part in ast.walk(node):
             if isinstance(part, ast.Call):
-                self.refuse_misplaced_word(part)
+                self.refuse_misplaced_word(part, is_in_code=True)
         calls = tuple(self._calls_within(node, self.maker.free_names(node, self.snippet)))
         return self.maker.code(node, self.snippet, calls)
 
@@ -117,10 +117,16 @@ class ExpressionReader:
             return True
         return not self.draft.knows(name) and name not in self.maker.reference.defined
 
-    def refuse_misplaced_word(self, node: ast.Call) -> None:
+    def file_text(self, node: ast.Call) -> Expression | None:
+        """The call as our own word, if it is that. Only a reader of steps has the word."""
+        return None
+
+    def refuse_misplaced_word(self, node: ast.Call, *, is_in_code: bool = False) -> None:
         name = node.func.id if isinstance(node.func, ast.Name) else ""
         if name in ANSWER_WORDS and self.is_ours(name):
             raise self.outside(node, f"`{name}(...)` is the whole right side of a `==`")
+        if name == "file_text" and is_in_code and self.file_text(node):
+            raise self.outside(node, "keep it in a variable first, as in `text = file_text(...)`")
         if name == "program" and self.is_ours(name):
             raise self.outside(node, "`program(...)` is the whole left side of a `==`")
 
@@ -163,7 +169,7 @@ class ExpressionReader:
             case ast.Subscript(target, index):
                 return Index(each(target), each(index))
             case ast.Call(keywords=keywords) if all(keyword.arg for keyword in keywords):
-                return self.literal_call(node) or self.call(node)
+                return self.literal_call(node) or self.file_text(node) or self.call(node)
         raise _NotClosed(node)
 
     def _must_stay_whole(self, node: ast.expr) -> bool:

@@ -12,9 +12,10 @@ from grader.model.cases import (
     Equals,
     Expectation,
     Expression,
+    FileText,
     Method,
     Prints,
-    RunProgram,
+    PrintsPart,
     Step,
     walk,
 )
@@ -26,6 +27,7 @@ from grader.spec import folding, python_comparisons
 from grader.spec.document import Text
 from grader.spec.draft import MAX_STEPS, Draft, is_changeable, raises
 from grader.spec.fields import choose_from
+from grader.spec.programs import ProgramWords
 from grader.spec.python_expressions import HELP, ExpressionReader
 from grader.spec.python_lines import Line, opens_block, rest_of_block
 from grader.spec.syntax import Snippet, is_call_to
@@ -183,15 +185,16 @@ class Reader(ExpressionReader):
             self.draft.add(*python_comparisons.read(node, self))
             return
         tested, answer = self.sides(node, asserted=asserted)
-        expectation, stdin = self.expectation(answer) if answer else (AsReference(), "")
         if isinstance(tested, ast.Call) and self.is_word(tested, "program"):
-            stdin = self.text(self.options(tested, 0, "stdin").get("stdin")) or stdin
-            self.draft.add(Step(RunProgram(), stdin=stdin), self.as_output(expectation, node))
-        else:
-            expression = self.expression(tested)
-            if self.wants_result(expression, expectation):
-                expression = Builtin("result", expression)
-            self.draft.add(Step(expression, stdin=stdin), expectation)
+            ProgramWords(self).add_run(tested, answer, node)
+            return
+        expectation, stdin = self.expectation(answer) if answer else (AsReference(), "")
+        expression = self.expression(tested)
+        if isinstance(expression, FileText) and isinstance(expectation, Prints | PrintsPart):
+            raise self.outside(node, "compare a file with its text, or with `contains(...)`")
+        if self.wants_result(expression, expectation):
+            expression = Builtin("result", expression)
+        self.draft.add(Step(expression, stdin=stdin), expectation)
 
     def wants_result(self, tested: Expression, expectation: Expectation) -> bool:
         """Whether an `Ok` or `Err` is Rust's, since it cannot be a record of the program's own."""
@@ -221,16 +224,8 @@ class Reader(ExpressionReader):
         names = {part.id for part in ast.walk(left) if isinstance(part, ast.Name)}
         return all(not self.draft.knows(n) and self.maker.is_own_helper(n) for n in names)
 
-    def as_output(self, expectation: Expectation, node: ast.expr) -> Expectation:
-        """A program has no value, so its answer is what it prints."""
-        match expectation:
-            case Equals(str(printed), None, None, False):
-                return Prints(printed)
-            case AsReference(None):
-                return Prints(None)
-            case Equals() | AsReference():
-                raise self.outside(node, 'compare `program()` with its output, as in "7\\n"')
-        return expectation
+    def file_text(self, node: ast.Call) -> Expression | None:
+        return ProgramWords(self).file_text(node)
 
     def is_word(self, node: ast.Call, name: str) -> bool:
         return is_call_to(node, name) and self.is_ours(name)
@@ -239,14 +234,9 @@ class Reader(ExpressionReader):
         if not isinstance(node, ast.Call):
             return self.draft.equals(self.expression(node)), ""
         if self.is_word(node, "prints"):
-            given = self.options(node, 1, "stdin", "ignore_case", "ignore_trailing_space")
-            printed = self.text(node.args[0]) if node.args else None
-            rule = Prints(
-                printed,
-                ignore_case=self.is_on(given.get("ignore_case")),
-                ignore_trailing_space=self.is_on(given.get("ignore_trailing_space")),
-            )
-            return rule, self.text(given.get("stdin"))
+            return ProgramWords(self).prints(node)
+        if part := ProgramWords(self).part_of_string(node):
+            return part, ""
         if self.is_word(node, "raises"):
             pattern = self.text(self.options(node, 1, "match").get("match"))
             if node.args and not isinstance(node.args[0], ast.Name):

@@ -45,7 +45,9 @@ def refuse(n):
     return n
 odd = either = value
 show_odd = show_either = show
-if __name__ == "__main__": show(int(input()))
+if __name__ == "__main__":
+    show(given := int(input()))
+    for name in __import__("sys").argv[1:]: open(name, "w").write(str(answer(given)))
 """
 RIGHT = PROGRAM.format(answer="n")
 STUDENTS = {
@@ -73,6 +75,23 @@ FORMS = {
     "raises": ("examples", "refuse(1) == raises()", "refuse(2) == raises()"),
     "prints": ("examples", r"show(1) == prints('1\n')", r"show(2) == prints('2\n')"),
     "program": ("examples", r"program(stdin='1') == '1\n'", "program(stdin='2')"),
+    "contains": (
+        "examples",
+        "show(1) == prints(contains('1'))",
+        "program(stdin='2') == contains('2')",
+    ),
+    "matches": ("examples", "str(value(1)) == matches('1')", "str(value(2)) == matches('2')"),
+    "spaced": ("examples", "show(1) == prints(within=0.1)", "show(2) == prints(ignore_space=True)"),
+    "dialogue": (
+        "examples",
+        "program() == dialogue(send('1'), expect('1'))",
+        "program() == dialogue(send('2'), expect('2'))",
+    ),
+    "file_text": (
+        "examples",
+        "program(stdin='1', args=['f'], files={'f': ''}); file_text('f') == '1'",
+        "program(stdin='2', args=['f']); file_text('f') == '2'",
+    ),
     "check_expect": ("examples", "(check-expect (value 1) 1)", "(check-expect (value 2) 2)"),
     "hidden": ("hidden", "value(1) == 1", "value(2) == 2"),
     "explore": ("explore", "odd(n)", "either"),

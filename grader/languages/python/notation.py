@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from grader.languages.python import pasting
-from grader.languages.writing import fold_repeats, shell_command
+from grader.languages.writing import fold_repeats, shell_command, show_file_command
 from grader.model import cases, values
 from grader.model.cases import Constant, Expression, Method, Step, Steps
 from grader.model.values import Value
@@ -49,7 +49,9 @@ class PythonNotation:
 
     def steps(self, steps: Steps) -> list[str]:
         lines = fold_repeats([line for step in steps for line in self._lines(step)], _loop)
-        seeds = self.seeded and not isinstance(steps[-1].expression, cases.RunProgram)
+        seeds = self.seeded and not isinstance(
+            steps[-1].expression, cases.RunProgram | cases.FileText
+        )
         if seeds:
             lines.insert(0, "import random; random.seed(0)")
         codes = [code for step in steps for code in pasting.codes_in(step.expression)]
@@ -64,7 +66,9 @@ class PythonNotation:
         source = self._expression
         match step.expression:
             case cases.RunProgram():
-                return shell_command(f"python3 {self.file}", step.stdin)
+                return shell_command(f"python3 {self.file}", step)
+            case cases.FileText(path) if not step.binds:
+                return show_file_command(path)
             case Method(target, "__setattr__", (Constant(name), value)):
                 return f"{self._target(target)}.{name} = {source(value)}"
             case Method(target, "__setitem__", (index, value)):
@@ -79,6 +83,8 @@ class PythonNotation:
                 return self.value(value)
             case cases.Variable(name):
                 return name
+            case cases.FileText(path):
+                return f"open({path!r}).read()"
             case cases.Code():
                 return pasting.source_of(expression, source)
             case cases.Call(_, arguments, keywords) | Method(_, _, arguments, keywords):

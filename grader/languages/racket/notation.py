@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from grader.languages.racket.translation import structure, translate
-from grader.languages.writing import shell_command
+from grader.languages.writing import shell_command, show_file_command
 from grader.model import cases, values
 from grader.model.cases import Expression, Step, Steps
 from grader.model.interface import Interface
@@ -99,7 +99,7 @@ class RacketNotation:
 
     def steps(self, steps: Steps) -> list[str]:
         lines = self._lines(translate(steps, self.interface))
-        is_program = isinstance(steps[-1].expression, cases.RunProgram)
+        is_program = isinstance(steps[-1].expression, cases.RunProgram | cases.FileText)
         if "random" in self.words and not self.teaching and not is_program:
             return ["(random-seed 0)", *lines]
         return lines
@@ -111,7 +111,10 @@ class RacketNotation:
         lines = []
         for step in steps:
             if isinstance(step.expression, cases.RunProgram):
-                lines.append(shell_command(f"racket {self.file}", step.stdin))
+                lines.append(shell_command(f"racket {self.file}", step))
+                continue
+            if isinstance(step.expression, cases.FileText) and not step.binds:
+                lines.append(show_file_command(step.expression.path))
                 continue
             source = self._expression(step.expression, names)
             if step.binds:
@@ -128,6 +131,8 @@ class RacketNotation:
                 return self.value(value, given=True)
             case cases.Variable(name):
                 return names.get(name, name)
+            case cases.FileText(path):
+                return f"(file->string {self.value(path)})"
         assert isinstance(expression, cases.Call)
         arguments = [self._expression(argument, names) for argument in expression.arguments]
         spellings = expression.written.split()

@@ -99,7 +99,7 @@ def _translate(
     match whole:
         case Constant(value):
             return Constant(rewrite(value, _argument))
-        case cases.Variable() | cases.RunProgram():
+        case cases.Variable() | cases.RunProgram() | cases.FileText():
             return whole
         case Call(name) if name not in interface.classes:
             is_record = name in interface.records or (name[:1].isupper() and not whole.written)

@@ -1,5 +1,6 @@
 """Steps as Rust can take them: every argument by position, and every name declared."""
 
+import os
 from collections.abc import Mapping
 from functools import partial
 
@@ -13,6 +14,7 @@ from grader.model.cases import (
     Constant,
     Expression,
     Method,
+    RunProgramWith,
     Steps,
     transform,
 )
@@ -34,6 +36,8 @@ def adapt(steps: Steps, interface: Interface) -> Steps:
 
 
 def _part(part: Expression, types: Mapping[str, Type], interface: Interface) -> Expression:
+    if isinstance(part, RunProgramWith) and part.is_dialogue and os.name != "posix":
+        raise Inexpressible("on Windows I cannot tell when a Rust program reads, so use WSL")
     signature = signature_of(part, types, interface)
     if signature and isinstance(part, Call | Method):
         if len(part.arguments) == len(signature.parameters):

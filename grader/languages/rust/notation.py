@@ -1,5 +1,6 @@
 """Steps as Rust source, in the types that the student chose, so that they compile in `main`."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ from grader.languages.rust.fitting import INTEGER_TYPES, Fit, Fitter
 from grader.languages.rust.literals import LiteralWriter, built, is_slice
 from grader.languages.rust.starter import identifier
 from grader.languages.rust.syntax import UNKNOWN, WrittenType
-from grader.languages.writing import fold_repeats, shell_command
+from grader.languages.writing import fold_repeats, shell_command, show_file_command
 from grader.model import cases
 from grader.model.cases import Call, Constant, Expression, Method, Step, Steps, Variable
 from grader.model.conformance import bind, scopes, signature_of, type_of
@@ -183,8 +184,10 @@ class _StepWriter:
         expression, name = _without_result(step.expression), step.binds
         match expression:
             case cases.RunProgram():
-                run = shell_command(f"./{self._file.removesuffix('.rs')}", step.stdin)
+                run = shell_command(f"./{self._file.removesuffix('.rs')}", step)
                 return f"rustc --edition 2021 {self._file} && {run}"
+            case cases.FileText(path) if not name:
+                return show_file_command(path)
             case Method(target, "__setattr__", (Constant(field), value)):
                 return self._assignment(cases.Attribute(target, str(field)), value)
             case Method(target, "__setitem__", (key, value)):
@@ -268,6 +271,8 @@ class _StepWriter:
             case Variable(name):
                 self._uses_to_come[name] -= 1
                 return identifier(name)
+            case cases.FileText(path):
+                return f"std::fs::read_to_string({json.dumps(path, ensure_ascii=False)}).unwrap()"
             case Call() | Method():
                 return self._call(expression) + self._unwrapping(self.fit(expression))
             case cases.Attribute(target, name):

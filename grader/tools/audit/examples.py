@@ -1,7 +1,19 @@
 """Cases written back as the examples of a spec."""
 
 from grader import languages
-from grader.model.cases import Case, Equals, Expectation, Prints, Raises, RunProgram, Step
+from grader.model.cases import (
+    Case,
+    Equals,
+    Expectation,
+    HoldsPart,
+    Prints,
+    PrintsPart,
+    PrintsRoughly,
+    Raises,
+    RunProgram,
+    Step,
+    TextPattern,
+)
 from grader.model.interface import Interface
 from grader.model.spec import SPEC_LANGUAGE
 
@@ -24,6 +36,19 @@ def as_example(case: Case, interface: Interface) -> str:
                 return f"{call} == raises({kind})"
             case Raises(kind):
                 return line(Step(step.expression), expectation)
+            case HoldsPart(pattern):
+                return f"{call} == {_part(pattern)}"
+            case PrintsPart(pattern):
+                return f"{call} == prints({_part(pattern)}{_options(stdin=step.stdin)})"
+            case PrintsRoughly(text, ignore_case, ignore_trailing_space, ignore_space, within):
+                options = _options(
+                    stdin=step.stdin,
+                    ignore_case=ignore_case,
+                    ignore_trailing_space=ignore_trailing_space,
+                    ignore_space=ignore_space,
+                    within=within,
+                )
+                return f"{call} == prints({text!r}{options})"
             case Prints(text) if is_program:
                 return f"{call} == {text!r}"
             case Prints(text):
@@ -32,3 +57,15 @@ def as_example(case: Case, interface: Interface) -> str:
         return call
 
     return "; ".join(map(line, case.steps, case.expectations))
+
+
+def _part(pattern: TextPattern) -> str:
+    word = "matches" if pattern.is_regex else "contains"
+    options = _options(
+        ignore_case=pattern.ignore_case, ignore_space=pattern.ignore_space, within=pattern.within
+    )
+    return f"{word}({pattern.text!r}{options})"
+
+
+def _options(**options: object) -> str:
+    return "".join(f", {name}={value!r}" for name, value in options.items() if value)

@@ -58,20 +58,21 @@ class MainFile:
         importing.current_load.run(self.file, self.names, 0)
         importing.current_load = None
 
-    def run_as_main(self) -> None:
+    def run_as_main(self, arguments: list[str]) -> None:
         """It meets nothing of the loaded module, which is left as it was for later calls."""
         loaded_modules, recursion_limit = importing.take_own_modules(), limits.recursion_limit()
         limits.set_recursion_limit(limits.USUAL_RECURSION_LIMIT)
         try:
-            self._run_to_its_end()
+            self._run_to_its_end(arguments)
         finally:
             limits.set_recursion_limit(recursion_limit)
             importing.take_own_modules()
             importing.put_back(loaded_modules)
 
-    def _run_to_its_end(self) -> None:
+    def _run_to_its_end(self, arguments: list[str]) -> None:
         names = self._new_module("__main__")
         names["__builtins__"] = builtins
+        sys.argv += arguments
         try:
             for code in self.file.codes():
                 run_code(code, names)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sys import intern
 
+from . import programs
 from .code import CodeScope
 from .errors import Missing
 
@@ -51,7 +52,11 @@ class Scope:
             return _KINDS[expression[1]](items)
         if tag == "code":
             return self.run_code(expression)
-        return self.program.run_as_main()
+        if tag == "filetext":
+            return programs.file_text(expression[1])
+        if tag == "programwith":
+            return programs.run(self.program, expression)
+        return self.program.run_as_main([])
 
     def run_code(self, code: list[Any]) -> Any:
         self.code_scope = self.code_scope or CodeScope(self.program.names, self.variables)

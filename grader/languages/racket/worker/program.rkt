@@ -2,7 +2,8 @@
 ;; One file: expanded and compiled once, and run as often as it is loaded afresh.
 
 (require racket/list
-         "channel.rkt" "compiling.rkt" "errors.rkt" "expanding.rkt" "position.rkt" "reading.rkt"
+         "channel.rkt" "files.rkt" "input.rkt"
+         "compiling.rkt" "errors.rkt" "expanding.rkt" "position.rkt" "reading.rkt"
          "reflection.rkt" "session.rkt" "steps.rkt" "values.rkt")
 (provide open-file load-program run-cases report-if-busy
          (struct-out opened) attempt level trace opened-file expanded-body)
@@ -116,18 +117,28 @@
         (define value (evaluate expression variables (program) (level)))
         (hash-set! variables binds value)
         (if observed? `(returned ,(encode-result value)) '(returned)))
-      (reply (if (equal? (first expression) "program")
-                 (run-whole-program stdin)
+      (reply (if (member (first expression) '("program" "programwith"))
+                 (apply run-whole-program stdin (rest expression))
                  (attempt stdin run-step))))))
 
 (define (encode-result value)
   (seeing-structures (λ () (encode value (level) (λ () (reply '(sending)))))))
 
-(define (run-whole-program stdin)
+(define (run-whole-program stdin [arguments '()] [files '()] [dialogue? #f] [stops-to-wait? #f])
   (define (run-all-forms)
-    (for ([form (compiled-forms (program))]) ((top-form-run form)))
+    (when dialogue? (begin-dialogue! stops-to-wait?))
+    (parameterize ([current-command-line-arguments (list->vector arguments)])
+      (for ([form (compiled-forms (program))]) ((top-form-run form))))
     '(returned))
+  (write-files! files)
   (start-afresh!)
   (define outcome (attempt stdin run-all-forms))
   (end-as-process!)
   (if (clean-exit? outcome) '(returned) outcome))
+
+;; As in a terminal, errors appear among the output. It has a mark where each line was read.
+(define (begin-dialogue! stops-to-wait?)
+  (define (mark-read) (write-bytes #"\5" (make-program-output)))
+  (define (stop) (mark-read) (stop-step! 'exit))
+  (current-error-port (make-program-output))
+  (give-line-by-line! mark-read (if stops-to-wait? stop void)))

@@ -2,7 +2,7 @@
 ;; Evaluating the tree of a step, as translation.py leaves it, against a loaded program.
 
 (require racket/list racket/promise racket/string
-         "compiling.rkt" "errors.rkt" "forms.rkt" "position.rkt" "values.rkt")
+         "compiling.rkt" "errors.rkt" "files.rkt" "forms.rkt" "position.rkt" "values.rkt")
 (provide evaluate)
 
 (define posn-functions
@@ -27,6 +27,7 @@
     (case (first expression)
       [("constant") (decode (second expression) teaching? constructor)]
       [("variable") (hash-ref variables (second expression))]
+      [("filetext") (file-text (second expression))]
       [("call")
        (define-values (name operands keywords written) (apply values (rest expression)))
        (define callee

@@ -16,8 +16,10 @@ extern "C" {
 unsafe extern "C" fn main(count: i32, arguments: *const *const c_char) -> i32 {
     archie_runtime::at(&[archie_runtime::Value::None], 0); // An unused library would be left out.
     let program = dlopen(c"./archie-program".as_ptr(), RTLD_NOW);
+    // The arguments of a `program()` step are the program's own.
+    let is_trial = count > 1 && std::env::var_os(archie_runtime::AS_PROGRAM).is_none();
     match (!program.is_null()).then(|| dlsym(program, c"main".as_ptr())) {
-        Some(Some(main)) if count == 1 => main(count, arguments),
+        Some(Some(main)) if !is_trial => main(count, arguments),
         Some(Some(_)) => 0,
         _ => 1,
     }

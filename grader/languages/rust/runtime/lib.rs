@@ -6,6 +6,7 @@
 mod accidents;
 mod convert;
 mod json;
+mod programs;
 mod steps;
 mod system;
 mod testing;
@@ -27,7 +28,7 @@ use std::{env, process, thread};
 const STACK_BYTES: usize = 16 << 20;
 const MAX_REPLY_BYTES: usize = 30_000_000;
 const LARGE_PARTS: usize = 10_000;
-const AS_PROGRAM: &str = "ARCHIE_AS_PROGRAM";
+pub const AS_PROGRAM: &str = "ARCHIE_AS_PROGRAM";
 const PANIC_STATUS: i32 = 101;
 
 /// With `may_drop`, what a case made is dropped when it ends. `no_main` is the reply to a
@@ -35,6 +36,7 @@ const PANIC_STATUS: i32 = 101;
 pub fn enter(entries: &'static [Entry], may_drop: bool, no_main: &'static str) {
     if env::var_os(AS_PROGRAM).is_some() {
         accidents::watch_panics(save_for_worker);
+        programs::join_dialogue();
     } else if thread::current().name() == Some("main") {
         accidents::watch_panics(|_| ());
         serve(entries, may_drop, no_main);
@@ -125,7 +127,7 @@ impl Worker {
                 give_input(input.text());
             }
             let value = match expression.tag() {
-                "program" => self.run_main(),
+                "program" | "programwith" => self.run_main(expression),
                 _ => scope.evaluate(expression),
             };
             if !binds.text().is_empty() {
@@ -151,13 +153,15 @@ impl Worker {
     }
 
     /// A process of its own gives each run fresh statics, and lets it exit.
-    fn run_main(&self) -> Value {
+    fn run_main(&self, step: &Value) -> Value {
         if !self.no_main.is_empty() {
             stop_with(self.no_main.into())
         }
         let _ = fs::remove_file(scratch("panic"));
         let own_path = env::args_os().next().unwrap();
-        let status = process::Command::new(own_path).env(AS_PROGRAM, "1").status().unwrap();
+        let mut command = process::Command::new(own_path);
+        programs::prepare(step, &mut command);
+        let status = command.env(AS_PROGRAM, "1").status().unwrap();
         match (status.code(), fs::read_to_string(scratch("panic"))) {
             (Some(0), _) => Value::None,
             (Some(PANIC_STATUS), Ok(reply)) => stop_with(reply),

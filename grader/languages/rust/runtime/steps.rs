@@ -71,6 +71,7 @@ impl Scope {
                 owner @ Value::Object(..) => self.call(name.text(), Some(owner), &mut []),
                 mut owner => std::mem::take(part(&mut owner, name)),
             },
+            ("filetext", [name]) => crate::programs::file_text(name.text()),
             ("index", [target, key]) => self.index(target, key),
             ("collection", [kind, Value::Array(given)]) => self.collection(kind.text(), given),
             ("builtin", [name, call]) if name.text() == "result" => self.whole_result(call),
