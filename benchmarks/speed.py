@@ -34,7 +34,7 @@ WORK: list[tuple[Callable[[Path], Sequence[Cost]], list[Row]]] = [
 
 def main(folder: Path) -> int:
     print(
-        f"{CORES} cores\n\n| Work | Against | Ours, s | Theirs, s | Ratio | Must | ObjectiveText "
+        f"{CORES} cores\n\n| Work | Against | Ours, s | Theirs, s | Ratio | Must | Aim "
         f"|\n{'|---' * 7}|"
     )
     missed = False
