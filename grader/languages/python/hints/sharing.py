@@ -13,7 +13,7 @@ def class_attribute(function: FailingFunction) -> Hint | None:
     failure = function.failure
     if not (failure.after_others or (function.is_method and failure.is_wrong_value)):
         return None
-    if not function.classes:
+    if not any(_may_share(owner, failure.source) for owner in function.classes):
         return None
     stored = {ast.unparse(target) for target in assigned(ast.walk(function.tree))}
     only_changed = _changed_in_place(function.tree) - stored
@@ -21,6 +21,11 @@ def class_attribute(function: FailingFunction) -> Hint | None:
         if found := _made_once(owner, only_changed) or _stored_in_the_class(owner, stored):
             return found
     return None
+
+
+def _may_share(owner: ast.ClassDef, source: str) -> bool:
+    """Most classes plainly do not, and to walk the whole file is dear."""
+    return f"{owner.name}." in source or any(isinstance(node, ast.Assign) for node in owner.body)
 
 
 def _made_once(owner: ast.ClassDef, only_changed: set[str]) -> Hint | None:
