@@ -17,6 +17,8 @@ def environment(runtime: Runtime, scratch: str) -> dict[str, str]:
     temporary = os.path.join(scratch, "tmp")
     fixed = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "LC_ALL": "C.UTF-8"}
     fixed |= {"TZ": "UTC", "HOME": temporary, "TMPDIR": temporary}
+    # A sandbox's user has no name, so that asking for it would be an error.
+    fixed |= {"USER": "student", "LOGNAME": "student"}
     if os.name == "nt":
         fixed |= {name: os.environ[name] for name in _WINDOWS_NEEDS if name in os.environ}
         fixed |= {"TEMP": temporary, "TMP": temporary, "USERPROFILE": temporary}
