@@ -213,8 +213,12 @@ StudentTestFailure: TypeAlias = MistakenTest | NotTested | FaultsUncaught
 
 
 class StudentTestResults(SourceResults, frozen=True, kw_only=True):
-    """The tests that are `unfollowed` might have caught a fault that the others let through."""
+    """The tests that are `unfollowed` might have caught a fault that the others let through.
+
+    Those that are `half_checked` were counted, though they may expect the wrong error.
+    """
 
     failures: tuple[StudentTestFailure, ...]
     ineffective: tuple[UnusedTest | CircularTest, ...]
     unfollowed: tuple[Location, ...]
+    half_checked: tuple[Location, ...]

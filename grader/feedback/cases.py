@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from grader.checks.cases import ObjectiveCases
 from grader.checks.results import CaseResults, FailedCase
+from grader.feedback.doubts import unknown_classes
 from grader.feedback.hints import hint_for, with_hint
 from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
@@ -16,6 +17,7 @@ from grader.feedback.traces import Tracer
 from grader.model.cases import needs_own_folder
 from grader.model.observations import Missing
 from grader.model.results import Failure, Flag
+from grader.model.spec import SPEC_LANGUAGE
 from grader.run.program import Program
 from grader.run.runner import Runner
 
@@ -94,10 +96,21 @@ class CaseFeedback:
         if results.was_near_pace:
             message = f"{name} was near its `times_reference`, and another machine may differ"
             flags.append(Flag("near_limit", message))
+        if self.program.language.name == SPEC_LANGUAGE and not self.objective.check:
+            self._flag_unknown_classes(results)
         if results.check_bug:
             judge = "the `check`" if self.objective.check else "a `matches`"
             lead = f"I took an answer to be wrong, since {judge} of {name} raised "
             self.feedback.flag_bug("check", results.check_bug, lead)
+
+    def _flag_unknown_classes(self, results: CaseResults) -> None:
+        with self.feedback.optional("a second look at objects"):
+            for name in sorted(unknown_classes(results.failed)):
+                message = (
+                    f"`{self.objective.id}` may be right: its {name} has other fields than the "
+                    "example's arguments. A `reference` or an `interface` would say which count"
+                )
+                self.feedback.flags.append(Flag("review", message))
 
 
 def _distinct(failed_cases: Iterable[FailedCase]) -> list[FailedCase]:

@@ -28,6 +28,9 @@ def tell_of_student_tests(result: StudentTestResults, id: str, feedback: Feedbac
     for location in result.unfollowed:
         message = "I could not follow this test. It may catch what the others miss."
         feedback.flags.append(flag(message, location))
+    for location in result.half_checked[:_SHOWN_NOTES]:
+        message = "I counted this test, but could not check that it expects the right error."
+        feedback.flags.append(flag(message, location))
 
 
 def _failure(found: StudentTestFailure) -> Failure:

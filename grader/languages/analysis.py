@@ -100,7 +100,8 @@ class Recipe(Struct, frozen=True):
 class Claim(Struct, frozen=True):
     """The step at `index` stands in `relation` to `value`, or else to the step at `against`.
 
-    An error that it `raises` must have `message` in its text, or as all of it.
+    An error that it `raises` must have `message` in its text, or as all of it. Where the test
+    `says_more` of the error than that, the rest is not checked.
     """
 
     index: int
@@ -110,6 +111,7 @@ class Claim(Struct, frozen=True):
     against: int | None = None
     message: str | None = None
     is_whole_message: bool = False
+    says_more: bool = False
 
     def accepts_message(self, message: str) -> bool:
         if self.message is None:

@@ -463,6 +463,8 @@ def test_a_test_must_expect_the_right_error_text(tmp_path):
         "own_words": f'#lang htdp/bsl\n{racket}(check-error (f -1) "f: below zero")',
         "no_text": f"#lang htdp/bsl\n{racket}(check-error (f -1))",
         "pattern": rackunit + '(check-exn #rx"zero" (lambda () (f -1)))',
+        "any_error": rackunit + "(check-exn exn:fail? (lambda () (f -1)))",
+        "unchecked": rackunit + '(check-exn #rx"ba.*na" (lambda () (f -1)))',
     }
     wrong = {
         "banana": f'#lang htdp/bsl\n{racket}(check-error (f -1) "banana")',
@@ -472,6 +474,7 @@ def test_a_test_must_expect_the_right_error_text(tmp_path):
     results = grade(tmp_path, spec, right | wrong, "--jobs", 1, file="lab.rkt", files=files)
     scores = {id: result["score"] for id, result in results.items()}
     assert scores == dict.fromkeys(right, 1) | dict.fromkeys(wrong, 0)
+    assert [id for id, result in results.items() if result["staff"].get("flags")] == ["unchecked"]
     first = results["banana"]["objectives"]["tests"]["failures"][0]
     assert first["message"].startswith("This test fails even on a correct f")
     assert "below zero" not in json.dumps(results["banana"]["objectives"])

@@ -1,6 +1,9 @@
 """Where a lost mark may be no mistake of the student's, staff hear of it."""
 
-from support import write
+import shutil
+
+import pytest
+from support import need, write
 
 import grader
 
@@ -77,3 +80,61 @@ def test_moodle_teams_with_the_names_of_people_are_not_passed_over_in_silence(tm
         notes[name] = grader.export(tmp_path / name / "out", "reports").notes[0]
     assert notes["Night Owls"].startswith("If these hand-ins are teams', do not upload this")
     assert notes["Ada Quill & Bo Bell"].startswith("These hand-ins look like teams'")
+
+
+def test_an_object_whose_fields_were_guessed_fails_with_a_flag(tmp_path):
+    constructors = {
+        "plain": "d, c): s.d = d; s.c = c",
+        "wrong": "d, c): s.d = d; s.c = 1",
+        "default": "d, c, unit='EUR'): s.d = d; s.c = c; s.unit = unit",
+        "extra": "d, c): s.d = d; s.c = c; s.total = 100 * d + c",
+        "fewer": "d, c): s.total = 100 * d + c",
+        "renamed": "d, c): s.cents = c; s.dollars = d",
+    }
+    students = {
+        id: f"class Money:\n    def __init__(s, {rest}\ndef f(x): return [Money(x, 0)]"
+        for id, rest in constructors.items()
+    }
+    spec = 'objectives: [{id: a, examples: "f(2) == [Money(2, 0)]"}]'
+    results, _ = graded(tmp_path, spec, students)
+    assert [id for id, result in results.items() if result.score] == ["plain"]
+    flags = flags_of(results)
+    assert flags.keys() == {"default", "extra", "fewer", "renamed"}
+    assert flags["extra"].startswith("`a` may be right: its Money has other fields")
+
+
+def test_a_program_may_ask_for_its_users_name(tmp_path):
+    spec = """objectives: [{id: a, examples: "f() == 'student'"}]"""
+    results, _ = graded(tmp_path, spec, {"ada": "from getpass import getuser as f"})
+    assert results["ada"].score == 1
+
+
+@pytest.mark.slow
+def test_a_students_test_of_a_variant_in_an_err_counts_with_a_flag(tmp_path):
+    need(shutil.which("rustc"), "rustc")
+    code = """
+        #[derive(Debug, PartialEq)]
+        pub enum Bad { Negative, TooBig(i64), Other(String) }
+        pub fn f(x: i64) -> Result<i64, Bad> {
+            if x < 0 { Err(Bad::Other("low".to_string())) } else { Ok(x) }
+        }
+    """
+    spec = """languages: [rust]
+reference: reference
+interface: "def f(x: int) -> int: raises(ValueError)"
+objectives: [{id: tests, student_tests: f}]
+"""
+    assertions = {
+        "any_error": "assert!(f(-1).is_err())",
+        "text": 'assert_eq!(f(-1), Err(Bad::Other("low".to_string())))',
+        "number": "assert_eq!(f(-1), Err(Bad::TooBig(3)))",
+        "bare": "assert_eq!(f(-1), Err(Bad::Negative))",
+    }
+    students = {
+        id: {"lab.rs": f"{code}#[test] fn t() {{ {assertion}; }}"}
+        for id, assertion in assertions.items()
+    }
+    files = {"reference/lab.rs": code, "reference/faults/lets.rs": code.replace("x < 0", "false")}
+    results, _ = graded(tmp_path, spec, students, files)
+    assert {result.score for result in results.values()} == {1}
+    assert flags_of(results).keys() == {"text", "number", "bare"}

@@ -177,11 +177,13 @@ class _StudentTestRunner:
         failures += self._untested(tried)
         failures += (replace(faults, count=count) for faults, count in uncaught.items())
         unfollowed = [each.spot for each, state in reported if uncaught and state == "unread"]
+        half_checked = [each.spot for each, _ in tried if not failures and _says_more(each)]
         return StudentTestResults(
             broke_rule=bool(failures),
             failures=tuple(failures),
             ineffective=self._ineffective(reported, any_uncaught=bool(uncaught)),
             unfollowed=tuple(map(self.source.locate, unfollowed)),
+            half_checked=tuple(map(self.source.locate, half_checked[:_MAX_REPORTED_TESTS])),
         )
 
     def _mistaken(self, assertion: Assertion) -> MistakenTest:
@@ -212,6 +214,10 @@ class _StudentTestRunner:
 
 def _has_message(assertion: Assertion) -> bool:
     return isinstance(assertion.result, Claim) and assertion.result.message is not None
+
+
+def _says_more(assertion: Assertion) -> bool:
+    return isinstance(assertion.result, Claim) and assertion.result.says_more
 
 
 def _encoded(data: object) -> bytes:

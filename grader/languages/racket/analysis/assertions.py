@@ -299,7 +299,7 @@ def _claims(check: SourceForm, others: Sequence[Expression]) -> list[Claim]:
 def _raises_matching(pattern: SourceForm) -> Claim:
     plain = _PLAIN_PATTERN.fullmatch(pattern.text)
     if not plain:
-        return Claim(0, "raises")
+        return Claim(0, "raises", says_more=pattern.name not in ("exn?", "exn:fail?"))
     is_whole = bool(plain["start"] and plain["end"])
     return Claim(0, "raises", message=plain["text"], is_whole_message=is_whole)
 

@@ -263,6 +263,8 @@ class RustEvaluator(ABC):
         name = ".".join(path[-2:])
         if name.removesuffix(".new") in self.context.stand_ins:
             return self._tested_call(name, given, variables)
+        if name == "Err" and self._is_variant(given[0]):
+            return ErrValue(None)  # Neither its name nor what it holds is the error's text.
         arguments = self._values(given, variables)
         if name in self._definitions:
             return self._helper_call(self._definitions[name], path[0], arguments)
@@ -270,6 +272,11 @@ class RustEvaluator(ABC):
             [wrapped] = arguments  # It is a variant of one of the program's enums.
             return wrapped
         return _library_call(name, arguments)
+
+    def _is_variant(self, node: Node) -> bool:
+        """Whether it is one of an enum of the program's, with or without data."""
+        path = re.match(r"(?:\w+::)*(\w+)::[A-Z]", text(node))
+        return path is not None and path[1] in self._definitions
 
     def _tested_call(self, name: str, given: list[Node], variables: Variables) -> StepResult:
         recording = self.recording

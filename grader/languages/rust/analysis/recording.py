@@ -133,4 +133,6 @@ class Recording:
 def _error_claim(result: StepResult, relation: str, error: ErrValue) -> Claim:
     if relation != "==":
         return Claim(result.index, "returns")
+    if error.message is None:
+        return Claim(result.index, "raises", says_more=True)
     return Claim(result.index, "raises", message=error.message, is_whole_message=True)
