@@ -39,5 +39,9 @@ def overruled(student: str, ledger: Ledger, desk: Terms, written: Terms) -> Iter
         if id in judged or (id == TOTAL and (judged or desk.overrides)):
             what = id or "the total"
             yield Flag("adjustment", f"A `mark` row for {what} wins over the desk's marks.")
+        elif desk.overrides and TOTAL not in written.overrides:
+            yield Flag(
+                "adjustment", f"The desk's total takes no account of the `mark` row for {id}."
+            )
     if desk.extension and written.extension not in (None, desk.extension):
         yield Flag("adjustment", "An `extension` row wins over the desk's extension.")

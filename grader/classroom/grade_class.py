@@ -143,10 +143,11 @@ def _read_staff_changes(
         earlier_digests={id: result.staff.digest for id, result in outputs.earlier.items()},
         ledger=ledger,
         specified_rubrics={
-            each.id: replace(each.rubric or Rubric(), file=each.file) for each in spec.objectives
+            each.id: replace(each.rubric or Rubric(), file=each.file, needs=each.needs)
+            for each in spec.objectives
         },
     )
-    for warning in (*marks.warnings, *changes.warnings()):
+    for warning in (*marks.warnings, *changes.warnings(outputs.earlier_edit_counts)):
         options.say(f"warning: {warning}")
     return changes
 
@@ -227,6 +228,7 @@ class _ClassRun:
                 adjustments=tuple(self.changes.adjustments.rows),
                 doubts_if_absent=dict(self.changes.doubts_if_absent),
                 override_digests=dict(sorted(self.changes.override_digests.items())),
+                edit_counts=self.changes.ledger.edit_counts(),
             ),
         )
 

@@ -75,11 +75,11 @@ class GradedClass:
         return replace(
             self.stored,
             submissions=tuple(row for each in rows.values() for row in each),
-            basis=replace(self.basis, automatic=altered),
+            basis=replace(self.basis, automatic=altered, edit_counts=self.ledger.edit_counts()),
         )
 
     def warnings(self) -> list[str]:
-        found = self.changes.warnings()
+        found = self.changes.warnings(self.basis.edit_counts)
         if waiting := [id for id in self.automatic if self._waits_for_a_regrade(id)]:
             found.append(f"{', '.join(waiting)}: {_WAITS_FOR_A_REGRADE}")
         return found

@@ -49,6 +49,7 @@ class EarlierResult(msgspec.Struct):
 
 class _EarlierBasis(msgspec.Struct):
     adjustments: tuple[AdjustmentCells, ...] = ()
+    edit_counts: dict[str, int] = {}
 
 
 class _EarlierResults(msgspec.Struct):
@@ -76,10 +77,12 @@ class Outputs:
         self._ours = state.written()
         self.has_lost_state = not self._ours
         self.was_adjusted_by_files = False
+        self.earlier_edit_counts: dict[str, int] = {}
         with suppress(InputError):
             found = read_stored(out / "results.json", _EarlierResults, RESULTS_FORMAT, "")
             self.earlier = {result.id: result for result in found.submissions}
             self.was_adjusted_by_files = found.was_adjusted_by_files
+            self.earlier_edit_counts = found.basis.edit_counts if found.basis else {}
             # A folder that was copied without its hidden state is still ours.
             self._ours = self._ours or {*_CLASS_FILES, *map(_page, self.earlier)}
         for name in _CLASS_FILES:

@@ -51,10 +51,11 @@ class StaffChanges(Struct):
         """After the ledger has gained a change to an item."""
         self.rubrics = current_rubrics(self.specified_rubrics, self.ledger)
 
-    def warnings(self) -> list[str]:
+    def warnings(self, earlier_edit_counts: Mapping[str, int]) -> list[str]:
+        found = self.ledger.losses(earlier_edit_counts)
         if strays := sorted(id for id in self.ledger.students() if id not in self.students):
-            return [f"marked at the desk, but not in the class: {', '.join(strays)}"]
-        return []
+            found.append(f"marked at the desk, but not in the class: {', '.join(strays)}")
+        return found
 
     def apply(self, automatic: Result) -> list[Result]:
         """One result, or more where members of a group are adjusted alone."""
@@ -83,6 +84,9 @@ class StaffChanges(Struct):
         desk = desk_terms(recipient.id, self.ledger)
         written = self.adjustments.with_overrides_of_class(row, recipient)
         flags = list(overruled(recipient.id, self.ledger, desk, written))
+        if desk.excused is not None and TOTAL in self.adjustments.terms_of(recipient).overrides:
+            desk.excused = None
+            flags.append(Flag("adjustment", "A `mark` row for the total wins over the excusal."))
         disputes = list(disagreements(recipient.id, self.ledger))
         if disputes:
             desk = Terms(excused=desk.excused)

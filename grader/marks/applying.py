@@ -22,6 +22,7 @@ from grader.model.results import (
     total,
 )
 from grader.model.rubric import Rubric
+from grader.reports.states import state_of
 from grader.reports.text import points, signed
 
 _RESUBMITTED = Flag("marking", "The hand-in has changed since it was marked at the desk.")
@@ -31,6 +32,7 @@ def marked(result: Result, ledger: Ledger, rubrics: Rubrics) -> Result:
     """With the objectives' judgements and the comments. The total is the objectives' sum."""
     judgements = judgements_of(result.id, ledger)
     objectives, flags = [], []
+    is_overridden = False
     for objective in result.objectives:
         standing = judgements.pop(objective.id, [])
         doubts = list(_doubts(objective, standing, rubrics))
@@ -38,17 +40,21 @@ def marked(result: Result, ledger: Ledger, rubrics: Rubrics) -> Result:
         if any(flag.kind == "disagreement" for flag in doubts):
             objective = replace(objective, score=None, met=False)
         elif standing:
-            objective = judged(objective, agreed(standing), rubrics.of(objective.id))
+            judgement, rubric = agreed(standing), rubrics.of(objective.id)
+            flags += _outdated(objective, judgement, rubric)
+            # A score for an objective that only waited for one says nothing of our doubts.
+            if judgement.score is not None and not rubric.is_manual:
+                is_overridden = True
+            objective = judged(objective, judgement, rubric)
         objectives.append(objective)
     for id, standing in judgements.items():
-        if standing[-1].change.verdict != (frozenset(), 0, None):
-            flags.append(Flag("marking", f"{id} was marked, but is no objective of this hand-in."))
+        if any(each.change.verdict != (frozenset(), 0, None) for each in standing):
+            message = f"{id} was marked, but is no objective of this hand-in."
+            flags.append(Flag("marking", f"{message} If it was renamed, give it that `id` again."))
+    flags += _behind_opened_gates(objectives, rubrics, ledger, result.id)
     if _was_resubmitted(result, ledger):
         flags.append(_RESUBMITTED)
     score, _ = total(tuple(objectives))
-    is_overridden = any(
-        each.change.score is not None for each in ledger.values(result.id, Judgement)
-    )
     staff = replace(result.staff, overridden=is_overridden)
     result = replace(result, score=score, objectives=tuple(objectives), staff=staff)
     return flagged(with_comments(result, ledger), flags)
@@ -139,6 +145,32 @@ def _doubts(
     if (judgement.items or judgement.credit) and start_of(objective, rubric) is None:
         message = f"The items on “{objective.title}” do not count, as it could not be marked."
         yield Flag("marking", f"{message} Set its score, if it has earned one.")
+
+
+def _outdated(objective: ObjectiveResult, judgement: Judgement, rubric: Rubric) -> Iterator[Flag]:
+    """Credit makes up for a failure, and may be paid twice once a regrade has forgiven that."""
+    before, now = judgement.automatic_score, objective.score
+    if rubric.is_manual or before is None or now is None or before == now:
+        return
+    has_reward = any(item.points > 0 and item.id in judgement.items for item in rubric.items)
+    if has_reward or judgement.credit or judgement.score is not None:
+        change = f"from {points(before)} to {points(now)}"
+        yield Flag("marking", f"My score for “{objective.title}” went {change} after its marking.")
+
+
+def _behind_opened_gates(
+    objectives: Sequence[ObjectiveResult], rubrics: Rubrics, ledger: Ledger, student: str
+) -> Iterator[Flag]:
+    """The desk runs no program, so full marks for a gate earn nothing behind it."""
+    unmet = {objective.id for objective in objectives if not objective.met}
+    judgements = judgements_of(student, ledger)
+    for objective in objectives:
+        needs = rubrics.of(objective.id).needs
+        if state_of(objective) != "gated" or not needs or not unmet.isdisjoint(needs):
+            continue
+        if all(each.change.score is None for each in judgements.get(objective.id, [])):
+            message = f"“{objective.title}” still has 0, though what it needs now has full marks."
+            yield Flag("marking", f"{message} Set its score, if it has earned one.")
 
 
 def in_words(judgement: Judgement, rubric: Rubric) -> str:

@@ -33,7 +33,10 @@ class OnStudent(_Change, frozen=True, kw_only=True):
 
 
 class Judgement(OnStudent, frozen=True, kw_only=True, tag="judgement"):
-    """`credit` adds to the items' points, and `score` stands in place of them all."""
+    """`credit` adds to the items' points, and `score` stands in place of them all.
+
+    `automatic_score` is what ARCHIE gave the objective when the marker judged it.
+    """
 
     objective: str
     items: tuple[str, ...] = ()
@@ -41,6 +44,7 @@ class Judgement(OnStudent, frozen=True, kw_only=True, tag="judgement"):
     score: Points | None = None
     reason: str = ""
     done: bool = False
+    automatic_score: float | None = None
 
     @property
     def slot(self) -> Slot:

@@ -3,6 +3,9 @@
 import codecs
 import os
 import re
+import unicodedata
+from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 
 import msgspec
@@ -15,6 +18,8 @@ from grader.model.errors import InputError
 MARKS_FOLDER = "marks"
 _MARKER_NAME = re.compile(r"\w([\w .'-]{0,58}\w)?")
 _DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_GIT_CONFLICT_LINE = re.compile(rb"([<=>|])\1{6}")
+_NAME_BYTES = 200
 _TAIL_BYTES = 200
 
 
@@ -34,19 +39,32 @@ class _ReadSoFar(Struct):
 
 
 def check_marker_name(name: str) -> None:
-    if not _MARKER_NAME.fullmatch(name) or _DEVICE_NAME.match(name):
+    # Many scripts write vowels and accents as combining marks, which `\w` does not match.
+    letters = "".join(each for each in name if not unicodedata.category(each).startswith("M"))
+    is_too_long = len(name.encode(errors="replace")) > _NAME_BYTES
+    if is_too_long or not _MARKER_NAME.fullmatch(letters) or _DEVICE_NAME.match(name):
         help = "use letters, digits, spaces and hyphens, as in --as ann"
         raise InputError(f"`{name}` cannot be a marker's name, as it names a file\n  help: {help}")
+
+
+def is_same_marker(one: str, other: str) -> bool:
+    """Most disks would give both names one file."""
+    first, second = (unicodedata.normalize("NFC", name).casefold() for name in (one, other))
+    return first == second
 
 
 class MarkFiles:
     def __init__(self, out: Path) -> None:
         self.folder = out / MARKS_FOLDER
         self._read: dict[Path, _ReadSoFar] = {}
+        self._unread: list[Path] = []
 
     @property
     def warnings(self) -> list[str]:
-        found = []
+        found = [
+            f"{path}: I did not read this; if it holds marks, it must be here as NAME.jsonl"
+            for path in self._unread
+        ]
         for path, so_far in self._read.items():
             for number in so_far.damaged_lines:
                 found.append(f"{path}:{number}: this line is damaged, so its edit does not count")
@@ -76,8 +94,15 @@ class MarkFiles:
         """Not by a pattern, which would take a folder that cannot be read for an empty one."""
         if not self.folder.is_dir():
             return []
-        listed = (path for path in self.folder.iterdir() if not path.name.startswith("."))
-        paths = sorted(path for path in listed if path.suffix == ".jsonl")
+        # Conflicted copies have longer names, so a marker's latest edit is the last to be read.
+        listed = sorted(self.folder.iterdir(), key=lambda path: (-len(path.name), path.name))
+        visible = [path for path in listed if not path.name.startswith(".")]
+        paths = [path for path in visible if path.suffix.lower() == ".jsonl"]
+        # iCloud leaves a hidden stand-in for a file that it has taken off this disk.
+        self._unread = [path for path in listed if path.suffix == ".icloud"]
+        self._unread += [
+            path for path in visible if path not in paths and ".jsonl." in path.name.lower()
+        ]
         # The folder may come from another's machine, and must not lead to this one's files.
         for path in (self.folder, *paths):
             if path.is_symlink() and not path.resolve().is_relative_to(
@@ -88,27 +113,36 @@ class MarkFiles:
         return paths
 
     def append(self, edit: Edit) -> None:
-        """When this returns, the edit is on disk."""
+        """When this returns, the edit is on disk. If it raises, the edit does not count."""
         self.folder.mkdir(exist_ok=True)
         path = self.folder / f"{edit.by}.jsonl"
         is_new = not path.exists()
-        with open(path, "ab+") as file:
+        with open(path, "ab+", buffering=0) as file:
             start = b""
             if size := file.seek(0, os.SEEK_END):
                 file.seek(size - 1)
                 if file.read(1) != b"\n":
                     start, edit = b"\n", replace(edit, follows_torn_line=True)
-            file.write(start + msgspec.json.encode(edit) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
+            try:
+                _write_durably(file, start + msgspec.json.encode(edit) + b"\n")
+            except OSError:
+                with suppress(OSError):
+                    file.truncate(size)
+                raise
         if is_new:
             _sync_folder(self.folder)
             _sync_folder(self.folder.parent)
 
 
+def _write_durably(file: FileIO, data: bytes) -> None:
+    while data:
+        data = data[file.write(data) :]
+    os.fsync(file.fileno())
+
+
 def _sync_folder(folder: Path) -> None:
-    """Or a power cut could lose a new file's very name. Windows has no such call."""
-    if os.name == "posix":
+    """Or a power cut could lose a new file's very name. Windows and some shared drives refuse."""
+    with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
@@ -148,7 +182,7 @@ def _read_on(path: Path, so_far: _ReadSoFar) -> list[Edit]:
             edits.append(edit)
             if edit.follows_torn_line and number - 1 in damaged:
                 damaged.remove(number - 1)
-        elif line.strip():
+        elif line.strip() and not _GIT_CONFLICT_LINE.match(line):
             damaged.append(number)
     # An editor may have dropped only the last line's end. That line is read again next time.
     last = _decode(path, unfinished)

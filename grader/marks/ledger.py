@@ -1,6 +1,7 @@
 """What stands, given every marker's edits. The order in which they are added does not matter."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Generic, TypeVar
 
@@ -55,10 +56,41 @@ class Ledger:
     def knows(self, student: str) -> bool:
         return student in self._slots
 
-    def latest(self, owner: str | None, slot: Slot) -> list[Signed[Change]]:
-        """The changes to a slot that nothing has replaced or undone, removals too, oldest first."""
+    def edit_counts(self) -> dict[str, int]:
+        """By marker. As their files only grow, so do these."""
+        return dict(sorted(Counter(edit.by for edit in self.edits.values()).items()))
+
+    def losses(self, earlier_counts: Mapping[str, int]) -> list[str]:
+        """Warnings of work that once was in the folder, or in another marker's copy of it."""
+        counts = self.edit_counts()
+        found = [
+            f"marks/ has {counts.get(marker, 0)} of the {number} edits by {marker} "
+            "that the last reports held, so marks may be wrong until their file is back"
+            for marker, number in earlier_counts.items()
+            if counts.get(marker, 0) < number
+        ]
+        builders = {
+            edit.by
+            for edit in self.edits.values()
+            for change in edit.changes
+            if any(id not in self.edits for id in change.replaces)
+        }
+        if builders:
+            names = " and ".join(sorted(builders))
+            found.append(f"{names} built on edits that are not in marks/; is every file here?")
+        return found
+
+    def latest(
+        self, owner: str | None, slot: Slot, is_known: Callable[[Edit], bool] = lambda _: True
+    ) -> list[Signed[Change]]:
+        """The changes to a slot that nothing has replaced or undone, removals too, oldest first.
+
+        With `is_known`, it is the slot as it looks to one who knows of only some edits.
+        """
         every = self._slots.get(owner, {}).get(slot, {})
-        counted = [each for id, each in every.items() if id not in self.undone_by]
+        counted = [
+            each for id, each in every.items() if id not in self.undone_by and is_known(each.edit)
+        ]
         replaced: set[str] = set()
         pending = [id for each in counted for id in each.change.replaces]
         # An undone change in the middle of a chain must not bring back the one before it.

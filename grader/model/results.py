@@ -253,6 +253,7 @@ class MarkingBasis(Struct, frozen=True, omit_defaults=True):
     """All that is needed to apply staff's changes again, without the spec or a regrade.
 
     `automatic` has the results as they were graded, but only those that staff's changes altered.
+    `edit_counts` says how many of each marker's edits were applied.
     """
 
     rubrics: dict[str, Rubric] = {}
@@ -260,6 +261,7 @@ class MarkingBasis(Struct, frozen=True, omit_defaults=True):
     adjustments: tuple[AdjustmentCells, ...] = ()
     doubts_if_absent: dict[str, str] = {}
     override_digests: dict[str, str] = {}
+    edit_counts: dict[str, int] = {}
 
 
 class Results(Struct, frozen=True, kw_only=True):

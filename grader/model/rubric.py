@@ -19,12 +19,13 @@ class RubricItem(Struct, frozen=True, omit_defaults=True):
 class Rubric(Struct, frozen=True, omit_defaults=True):
     """Only a manual objective has a `start`. The items of any other move its automatic score.
 
-    `file` is the objective's file, without its suffix.
+    `file` is the objective's file, without its suffix, and `needs` has the ids of its gates.
     """
 
     items: tuple[RubricItem, ...] = ()
     start: RubricStart | None = None
     file: str = ""
+    needs: tuple[str, ...] = ()
 
     @property
     def is_manual(self) -> bool:

@@ -55,7 +55,7 @@ def test_marking_goes_on_after_a_half_written_line(course):
 
 def test_damage_and_strangers_are_told_of_and_a_later_format_is_refused(course):
     stranger = SAMPLE.read_bytes().replace(b'"dee"', b'"zed"')
-    write(course, {"out/marks/ann.jsonl": b"<<<<<<< HEAD\n" + stranger})
+    write(course, {"out/marks/ann.jsonl": b"not an edit\n" + stranger})
     said = []
     regrade(course, say=said.append)
     assert "ann.jsonl:1: this line is damaged" in str(said) and "in the class: zed" in str(said)

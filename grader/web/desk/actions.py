@@ -13,7 +13,7 @@ from grader.marks import edits
 from grader.marks.anchors import anchor_at, handed_in
 from grader.marks.edits import Change, Comment, Edit, ItemSet, OnStudent, Split
 from grader.marks.files import check_marker_name
-from grader.marks.ledger import CLASS, in_time, owner_of
+from grader.marks.ledger import CLASS, owner_of
 from grader.model.errors import InputError
 from grader.reports.text import count, points
 from grader.web.desk import requests as asks
@@ -41,7 +41,8 @@ def act(desk: Desk, request: asks.ActionRequest) -> Receipt:
         case asks.Undo():
             return _undo(desk, action)
         case asks.DefineItem():
-            changes = [_item(desk, action)]
+            seen = {id for target in request.targets for id in target.seen}
+            changes = [_item(desk, action, seen)]
         case asks.SplitWork():
             changes = [_split(desk, action)]
         case _:
@@ -157,7 +158,8 @@ def _in_place(sitting: Sitting, change: _Ruled, *, removed: bool) -> _Ruled:
     return replace(change, digest=sitting.target.digest, replaces=replaces, removed=removed)
 
 
-def _item(desk: Desk, action: asks.DefineItem) -> ItemSet:
+def _item(desk: Desk, action: asks.DefineItem, seen: set[str]) -> ItemSet:
+    """A version that another marker wrote after the page was drawn stands beside this one."""
     text = action.text.strip()
     if not text:
         raise InputError("An item needs words for the student to read.")
@@ -167,7 +169,10 @@ def _item(desk: Desk, action: asks.DefineItem) -> ItemSet:
     words = re.findall(r"[^\W_]+", text.lower())[:3]
     id = action.id or "_".join([*words, secrets.token_hex(3)])
     item = ItemSet(objective=action.objective, id=id, text=text, points=action.points)
-    replaces = tuple(each.edit.id for each in desk.ledger.latest(CLASS, item.slot))
+    versions = desk.ledger.latest(
+        CLASS, item.slot, lambda edit: edit.id in seen or edit.by == desk.marker
+    )
+    replaces = tuple(each.edit.id for each in versions)
     return replace(item, replaces=replaces)
 
 
@@ -194,7 +199,7 @@ def _undo(desk: Desk, action: asks.Undo) -> Receipt:
     chosen = [edit for edit in own if action.edit in ("", edit.id)]
     if not chosen:
         return Receipt("You have nothing to undo.")
-    edit = max(chosen, key=in_time)
+    edit = chosen[-1]  # By its place in the file, since a clock may have been put back.
     built_on = [change for change in edit.changes if not _still_stands(desk, edit, change)]
     if edit.changes and len(built_on) == len(edit.changes) and action.edit:
         raise InputError("Later edits have built on all of that one. Change it afresh instead.")

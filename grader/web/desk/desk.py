@@ -12,7 +12,7 @@ from pathlib import Path
 
 from grader.classroom.graded_class import GradedClass
 from grader.marks.edits import MARKS_FORMAT, Change, Edit, ItemSet, OnStudent, Split
-from grader.marks.files import MarkFiles
+from grader.marks.files import MarkFiles, is_same_marker
 from grader.marks.ledger import CLASS, Ledger
 from grader.marks.rubrics import Rubrics
 from grader.model.errors import InputError
@@ -34,6 +34,10 @@ class Desk:
         self.out = out
         self.marker = marker
         self._open()
+        # One who comes back as Ann is still ann, and must not be her own rival.
+        known = self.ledger.edit_counts()
+        if marker not in known:
+            self.marker = next((each for each in known if is_same_marker(each, marker)), marker)
 
     @property
     def rubrics(self) -> Rubrics:
@@ -57,9 +61,12 @@ class Desk:
         self.order = sorted(self.handles, key=self.handles.__getitem__)
         self.positions = {id: position for position, id in enumerate(self.order)}
         self._ids = {handle: id for id, handle in self.handles.items()}
-        self._class_warnings = self.graded.changes.warnings()
+        self._class_warnings = self._warnings_of_class()
         self._groups: list[MistakeGroup] | None = None
         self._update_everyone()
+
+    def _warnings_of_class(self) -> list[str]:
+        return self.graded.changes.warnings(self.graded.basis.edit_counts)
 
     def _results_stamp(self) -> tuple[int, int, int] | None:
         try:
@@ -76,7 +83,10 @@ class Desk:
         changes = [change for edit in edits for change in self.ledger.add(edit)]
         if self._results_stamp() != self._stamp:
             self._open()
-        elif any(isinstance(change, ItemSet | Split) for change in changes):
+            return
+        if self._class_warnings and any(edit.by != self.marker for edit in edits):
+            self._class_warnings = self._warnings_of_class()  # A missing file may have come.
+        if any(isinstance(change, ItemSet | Split) for change in changes):
             self._update_everyone()
         else:
             self._update({each.student for each in changes if isinstance(each, OnStudent)})

@@ -150,8 +150,10 @@ def _bound_by_statements(words: Sequence[_Word]) -> set[str]:
         starts_statement = before.startswith("\n") or (
             before == "," and word.depth == words[0].depth
         )
-        is_assigned = starts_statement and after[0] in ("=", ",") and after[1] != "="
-        if is_parameter or is_assigned or is_in_loop_head or before in ("let", "lambda"):
+        is_assigned = starts_statement and after[0] in ("=", ",") and _is_assigned(texts, index)
+        # In `if let Ok(x)`, the word with a capital is a variant, and no variable.
+        is_introduced = before == "lambda" or (before == "let" and not word.text[0].isupper())
+        if is_parameter or is_assigned or is_in_loop_head or is_introduced:
             bound.add(word.text)
         if before == "mut" and texts[index - 2] in ("let", "(", ","):
             bound.add(word.text)
@@ -162,6 +164,13 @@ def _bound_by_statements(words: Sequence[_Word]) -> set[str]:
     return bound
 
 
+def _is_assigned(texts: Sequence[str], index: int) -> bool:
+    """Whether only names and commas lie between a word and an `=`. The texts end in empty ones."""
+    while texts[index + 1] == "," and texts[index + 2]:
+        index += 2
+    return texts[index + 1] == "=" and texts[index + 2] != "="
+
+
 def _function(words: Sequence[_Word], name_index: int, bound: set[str]) -> FunctionText | None:
     if len(words) <= name_index:
         return None
@@ -169,12 +178,22 @@ def _function(words: Sequence[_Word], name_index: int, bound: set[str]) -> Funct
     shape: list[str | int] = []
     for index, word in enumerate(words):
         is_name = word.style in _NAME_STYLES and _NAME.fullmatch(word.text)
-        if is_name and word.text in bound and not _is_member(words, index):
+        is_anothers = _is_member(words, index) or (
+            word.text in numbers and _is_keyword_argument(words, index)
+        )
+        if is_name and word.text in bound and not is_anothers:
             shape.append(numbers.setdefault(word.text, len(numbers)))
         else:
             shape.append(word.text)
     lines = tuple(word.line for word in words)
     return FunctionText(words[name_index].text, tuple(shape), lines)
+
+
+def _is_keyword_argument(words: Sequence[_Word], index: int) -> bool:
+    """In `sorted(xs, key=key)`, the first `key` is the name of another function's parameter."""
+    after = _texts(words[index + 1 : index + 3])
+    is_argument = words[index].depth > words[0].depth and words[index - 1].text in ("(", ",")
+    return is_argument and after[:1] == ["="] and after != ["=", "="]
 
 
 def _is_member(words: Sequence[_Word], index: int) -> bool:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.marks.applying import agreed, is_disputed, start_of
-from grader.marks.edits import Change, Judgement, Slot
+from grader.marks.edits import Change, Edit, Judgement, Slot
 from grader.marks.ledger import Signed
 from grader.model.errors import InputError
 from grader.model.results import ObjectiveResult, Result
@@ -38,11 +38,15 @@ class Sitting(Struct, frozen=True):
 
     def seen(self, slot: Slot) -> list[Signed[Change]]:
         """What stands in a slot, but for what another marker wrote after the page was drawn."""
-        return [
-            each
-            for each in self.desk.ledger.latest(self.result.id, slot)
-            if each.edit.id in self.target.seen or each.edit.by == self.desk.marker
-        ]
+        latest = self.desk.ledger.latest(self.result.id, slot)
+        return [each for each in latest if self.knows(each.edit)]
+
+    def as_drawn(self, slot: Slot) -> list[Signed[Change]]:
+        """What the page showed in a slot, even if another marker has replaced it since."""
+        return self.desk.ledger.latest(self.result.id, slot, self.knows)
+
+    def knows(self, edit: Edit) -> bool:
+        return edit.id in self.target.seen or edit.by == self.desk.marker
 
     def objective(self, id: str) -> ObjectiveResult:
         for objective in self.result.objectives:
@@ -55,7 +59,7 @@ def judge(sitting: Sitting, action: Judging) -> Iterator[Judgement]:
     """Gives nothing where the action would change nothing."""
     for id in action.objectives if isinstance(action, CallDone) else [action.objective]:
         blank = Judgement(student=sitting.result.id, objective=id)
-        seen = sitting.seen(blank.slot)
+        seen = sitting.as_drawn(blank.slot)
         standing = [
             Signed(each.change, each.edit)
             for each in seen
@@ -64,11 +68,11 @@ def judge(sitting: Sitting, action: Judging) -> Iterator[Judgement]:
         if isinstance(action, TakeSide):
             before, after = None, _side(standing, action)
         else:
-            before = _basis(sitting, standing) or replace(blank, digest=sitting.target.digest)
+            before = _basis(sitting, standing) or _as_of_now(blank, sitting)
             after = _acted_on(before, action, sitting)
         # One who marks from a list has not read a new hand-in, so its flag must stay.
         if not sitting.many:
-            after = replace(after, digest=sitting.target.digest)
+            after = _as_of_now(after, sitting)
         if after == before:
             continue
         overrules = sitting.many or isinstance(action, TakeSide) or _reopens(action)
@@ -79,6 +83,11 @@ def judge(sitting: Sitting, action: Judging) -> Iterator[Judgement]:
             replaces=tuple(each.edit.id for each in seen if each.edit.id not in rivals),
             removed=is_empty and not rivals,
         )
+
+
+def _as_of_now(judgement: Judgement, sitting: Sitting) -> Judgement:
+    score = sitting.objective(judgement.objective).score
+    return replace(judgement, digest=sitting.target.digest, automatic_score=score)
 
 
 def _reopens(action: Judging) -> bool:
@@ -125,6 +134,10 @@ def _acted_on(
             items = set(judgement.items) - {action.item}
             if action.on:
                 _check_items_count(judgement, objective, sitting)
+                if all(
+                    item.id != action.item for item in sitting.desk.rubrics.of(objective.id).items
+                ):
+                    raise InputError("That item is no longer in the rubric.")
                 items.add(action.item)
             done = judgement.done or action.also_done
             return replace(judgement, items=tuple(sorted(items)), done=done)

@@ -147,19 +147,27 @@ def _with_same_function(
         raise InputError("That function is no longer in this hand-in.")
     is_within = request.file == file and first_line <= request.line <= model.lines[-1]
     line = request.line if is_within else first_line
+    later = sum(each.name == model.name and each.lines[0] > first_line for each in functions)
     for id in desk.order:
         result = desk.graded.automatic[id]
         source = result.staff.sources.get(file, "")
-        if twin := _twin(model, functions_in(source, result.language)):
+        if twin := _twin(model, later, functions_in(source, result.language)):
             code = "\n".join(source.split("\n")[twin.lines[0] - 1 : twin.lines[-1]])
             own_line = line if id == shown.id else twin.line_matching(line, model)
             yield _Member(id, file, own_line, clip(code, _CODE_CHARACTERS))
 
 
-def _twin(model: FunctionText, functions: tuple[FunctionText, ...]) -> FunctionText | None:
-    """Where a student has a function of the model's name, no other can stand for it."""
-    namesakes = [each for each in functions if each.name == model.name]
-    return next((each for each in namesakes or functions if each.shape == model.shape), None)
+def _twin(
+    model: FunctionText, later: int, functions: tuple[FunctionText, ...]
+) -> FunctionText | None:
+    """Where a student has a function of the model's name, no other can stand for it.
+
+    A draft that was defined again is not the one that ran. So as many namesakes must follow the
+    twin as the `later` ones that follow the model.
+    """
+    namesakes = [each for each in reversed(functions) if each.name == model.name]
+    candidates = namesakes[later : later + 1] if namesakes else functions
+    return next((each for each in candidates if each.shape == model.shape), None)
 
 
 def _preview(sitting: Sitting, action: StudentAction) -> dict[str, Any]:
@@ -186,11 +194,16 @@ def _preview(sitting: Sitting, action: StudentAction) -> dict[str, Any]:
         in adjustments.with_overrides_of_class(sitting.result, Recipient(change.student)).overrides
     ):
         effect = f"Stays {points(now.score)}, as a `mark` row wins over the desk."
+    standing = judgements_of(change.student, desk.ledger).get(id, [])
     overruled = [
         each.edit.by
-        for each in judgements_of(change.student, desk.ledger).get(id, [])
+        for each in standing
         if each.edit.by != desk.marker and not only_adds(each.change, change)
     ]
     if overruled:
         effect += f" This overrules {' and '.join(overruled)}."
-    return {"effect": effect, "can": True, "chosen": not overruled}
+    # An objective holds one credit, and a student may be in two groups of mistakes.
+    loses_credit = any(each.change.credit not in (0, change.credit) for each in standing)
+    if loses_credit:
+        effect += " This replaces their earlier partial credit."
+    return {"effect": effect, "can": True, "chosen": not (overruled or loses_credit)}

@@ -155,6 +155,8 @@ class _Answers:
         if move != "unmarked":
             return self._page(id, question)
         following = desk.next_unmarked(id)
+        if not desk.mine:
+            return self._page(id, question, f"{desk.marker} has no share. Press t to see who has.")
         if following is None:
             return self._page(id, question, "All of your share is marked.")
         message = "This is the last that waits for you." if following == id else ""

@@ -16,8 +16,8 @@ from grader.marks.applying import (
     judgements_of,
     start_of,
 )
-from grader.marks.edits import Comment, Excusal, Extension, Judgement, OnStudent, TotalSet
-from grader.marks.ledger import Signed
+from grader.marks.edits import Comment, Excusal, Extension, ItemSet, Judgement, OnStudent, TotalSet
+from grader.marks.ledger import CLASS, Signed
 from grader.model.results import ObjectiveResult, Result
 from grader.model.rubric import Rubric
 from grader.model.spec import for_language
@@ -58,11 +58,12 @@ def student_view(desk: Desk, id: str, *, with_names: bool) -> dict[str, Any]:
     notes = [note.message for note in (*automatic.notes, *automatic.warnings)]
     if len(rows) > 1:
         notes.append("Members of this group are adjusted alone, so their totals may differ.")
+    item_edits = [each.edit.id for each in desk.ledger.values(CLASS, ItemSet)]
     return {
         "target": {
             "handle": desk.handles[id],
             "digest": automatic.staff.digest,
-            "seen": seen_edits(desk, id),
+            "seen": [*seen_edits(desk, id), *item_edits],
         },
         "label": safe(desk.label(id, with_name=with_names)),
         "score": points(rows[0].score),

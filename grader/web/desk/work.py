@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from grader.marks.applying import agreed, is_disputed, judgements_of, start_of
 from grader.marks.edits import Split
+from grader.marks.files import is_same_marker
 from grader.marks.ledger import Ledger
 from grader.marks.rubrics import Rubrics
 from grader.model.results import AssignmentText, ObjectiveResult, Result
@@ -25,7 +26,7 @@ class Shares:
         if not self.markers:
             return True
         id = student if self.by == "student" else objective
-        return self._owner(id).casefold() == marker.casefold()
+        return is_same_marker(self._owner(id), marker)
 
     def _owner(self, id: str) -> str:
         """One who joins after the split is dealt to somebody, and moves nobody else."""
