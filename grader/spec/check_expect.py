@@ -1,4 +1,4 @@
-"""Examples in check-expect notation: a small reader of S-expressions, and their closed grammar."""
+"""Examples in check-expect notation: their closed grammar, and code where that ends."""
 
 from __future__ import annotations
 
@@ -8,14 +8,16 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.model.cases import (
     AsReference,
     Attribute,
     Builtin,
     Call,
+    Code,
     Collection,
+    Compares,
     Constant,
     Equals,
     EqualsExactly,
@@ -23,10 +25,11 @@ from grader.model.cases import (
     Expression,
     Index,
     Step,
+    walk,
 )
 from grader.model.errors import SpecError, spec_error
+from grader.model.interface import FUNCTION
 from grader.model.values import (
-    MAX_DEPTH,
     Inexact,
     List,
     Value,
@@ -38,120 +41,130 @@ from grader.model.values import (
 from grader.spec import folding, racket_literals
 from grader.spec.document import Text
 from grader.spec.draft import Draft, raises
+from grader.spec.racket_code import RACKET, RacketCode
+from grader.spec.racket_forms import HELP, Form, is_only_for_code
+from grader.spec.racket_forms import form_at as form_at
+from grader.spec.racket_forms import forms_of as forms_of
+from grader.spec.racket_forms import skip_space as skip_space
+from grader.spec.racket_forms import without_comments as without_comments
 from grader.spec.racket_names import interface_name as interface_name
+from grader.spec.racket_scopes import free_names
 
-_HELP = "write `(check-expect (f 1) 2)`, `(check-within (f 2) 1.41 0.01)` or `(check-error (f 0))`"
-_SPACE = re.compile(r"(?:\s+|;[^\n]*|#(?=\s)[^\n]*|#\|.*?\|#)*", re.DOTALL)
-_ATOM = re.compile(
-    r"""
-        "(?:\\.|[^\\"])*"                               # a string
-      | \#\\(?:\w+|.)                                   # a character
-      | (?:\|[^|]*\| | \\. | [^][(){}\s"';|`,\\])+      # a name or a number
-    """,
-    re.VERBOSE | re.DOTALL,
-)
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _NAMES: dict[str, Value] = {
     "true": True, "false": False, "empty": List(()), "null": List(()),
     "pi": Inexact(repr(math.pi)), "e": Inexact(repr(math.e)),
 }  # fmt: skip
 _POSITIONS = {"first": 0, "second": 1, "third": 2}
 _SYNTAX = {"lambda", "λ", "cond", "if", "and", "or", "let", "local", "define", "begin"}
+_ONE_LANGUAGE = "code serves one language, so set the objective's `languages` to `[racket]`"
 
 
-class Form(Struct, frozen=True):
-    """An atom, or else a list of `items`."""
-
-    start: int
-    end: int
-    atom: str = ""
-    items: tuple[Form, ...] = ()
-
-
-def skip_space(source: str, position: int) -> int:
-    space = _SPACE.match(source, position)
-    return space.end() if space else position
-
-
-def form_at(text: Text, start: int, depth: int = 0) -> Form:
-    source = text.text
-    if depth > 2 * MAX_DEPTH:
-        raise spec_error(text.place_at(start), "this is nested too deeply", "use `(list ...)`")
-    opener = source[start : start + 1]
-    if opener == "'":
-        quoted = form_at(text, skip_space(source, start + 1), depth + 1)
-        return Form(start, quoted.end, items=(Form(start, start, "quote"), quoted))
-    if opener in _CLOSERS:
-        items: list[Form] = []
-        position = skip_space(source, start + 1)
-        while not source.startswith(_CLOSERS[opener], position):
-            if position == len(source):
-                help = f"add a `{_CLOSERS[opener]}`"
-                raise spec_error(text.place_at(start), f"this `{opener}` is never closed", help)
-            items.append(form_at(text, position, depth + 1))
-            position = skip_space(source, items[-1].end)
-        return Form(start, position + 1, items=tuple(items))
-    if atom := _ATOM.match(source, start):
-        return Form(start, atom.end(), atom[0])
-    raise spec_error(text.place_at(start), f"`{opener}` is not expected here", _HELP)
-
-
-def forms_of(text: Text) -> list[Form]:
-    forms: list[Form] = []
-    while (start := skip_space(text.text, forms[-1].end if forms else 0)) < len(text.text):
-        forms.append(form_at(text, start))
-    return forms
-
-
-def without_comments(source: str) -> str:
-    kept, start = "", 0
-    while (end := skip_space(source, start)) < len(source):
-        space = source[start:end]
-        if space.strip() and "\n" in space:
-            column = end - source.rfind("\n", 0, end) - 1
-            space = "\n" + " " * column
-        elif space.strip():
-            space = " "
-        atom = _ATOM.match(source, end)
-        start = atom.end() if atom else end + 1
-        kept += space + source[end:start]
-    return kept.strip()
+class _NotClosed(SpecError):
+    """A form that is outside the closed grammar, though it may be good Racket."""
 
 
 class Reader:
     def __init__(self, text: Text, draft: Draft) -> None:
         self.text = text
         self.draft = draft
+        self.takes_code = draft.takes_code(RACKET)
+        self.code = RacketCode(text, draft)
+        self.lends_built_ins = draft.languages == (RACKET,)
+        """Whether a call of one of Racket's own functions may mean Racket's own."""
+        self.is_answer = False
+        self.is_data = False
 
-    def outside(self, form: Form, help: str = _HELP) -> SpecError:
+    def outside(self, form: Form, help: str = HELP) -> SpecError:
         written = self.text.text[form.start : form.end].split("\n")[0][:60]
         return spec_error(
             self.text.place_at(form.start), f"an example cannot hold `{written}`", help
         )
 
+    def not_closed(self, form: Form) -> _NotClosed:
+        return _NotClosed(self.outside(form, _ONE_LANGUAGE).problems)
+
     def statement(self, form: Form) -> None:
-        draft = self.draft
-        head = form.items[0].atom if form.items else ""
+        if self.takes_code and self.draft.is_constants:
+            self.constant_or_helper(form)
+        else:
+            self.step(form)
+
+    def constant_or_helper(self, form: Form) -> None:
+        match form.head, form.items[1:]:
+            case "define", [Form(atom=name), value] if name:
+                expression = self.expression(value)
+                # Helpers are whole in themselves, so one that uses a constant has its source too.
+                self.code.add_helper(form)
+                if any(isinstance(part, Code) for part in walk(expression)):
+                    self.code.forget_constant(name)
+                else:
+                    self.draft.add(Step(expression, self.draft.racket_names.defined(name)), None)
+            case head, [_, *_] if head.startswith("define") or head in ("struct", "require"):
+                self.code.add_helper(form)
+            case _:
+                self.step(form)
+
+    def step(self, form: Form) -> None:
+        draft, head = self.draft, form.head
         match head, form.items[1:]:
             case "define", [Form(atom=name), value] if name:
                 draft.add(Step(self.expression(value), draft.racket_names.defined(name)), None)
+            case "define", [Form(items=[Form(atom=name), *_]), _, *_] if name and self.takes_code:
+                draft.add(Step(self.code.function(form), draft.racket_names.defined(name)), None)
             case "check-expect", [call, expected]:
                 draft.add(self.checked(call), self.exactly(expected))
             case "check-within", [call, expected, tolerance]:
                 within = self.tolerance(tolerance)
-                draft.add(self.checked(call), draft.equals(self.expression(expected), within))
+                draft.add(self.checked(call), draft.equals(self.answer(expected), within))
             case "check-error", [call]:
                 draft.add(self.checked(call), raises("", ""))
             case "check-error", [call, words] if isinstance(message := self.constant(words), str):
                 draft.add(self.checked(call), raises("", f"^{re.escape(message)}$"))
+            case "check-member-of", [call, *choices] if choices:
+                step = self.checked(call)
+                listed = folding.collection("list", [self.answer(each) for each in choices])
+                draft.add(step, Compares(("in",), (None, self.operand(listed))))
+            case "check-range", [call, low, high]:
+                step = self.checked(call)
+                draft.add(step, Compares(("<=", "<="), (self.bound(low), None, self.bound(high))))
+            case "check-satisfied" | "check-random", [_, _] if not self.takes_code:
+                raise self.not_closed(form)
+            case "check-satisfied", [call, predicate]:
+                code = self.code.satisfied(predicate, self.checked(call).expression)
+                draft.add(Step(code), Equals(True))
+            case "check-random", [call, expected]:
+                step = Step(self.code.seeded(call, is_answer=False))
+                draft.add(step, draft.equals(self.code.seeded(expected, is_answer=True)))
             case _ if head.startswith("check-") and not self.declared(head):
                 raise self.outside(form)
             case _:
                 draft.add(self.checked(form), AsReference())
 
+    def answer(self, form: Form) -> Expression:
+        self.is_answer = True
+        expression = self.expression(form)
+        self.is_answer = False
+        return expression
+
+    def operand(self, expression: Expression) -> Expression:
+        expectation = self.draft.equals(expression)
+        if isinstance(expectation, Equals):
+            return Constant(expectation.value)
+        return self.draft.resolved(expression)
+
+    def bound(self, form: Form) -> Expression:
+        """A decimal is exact, as it is in the teaching languages."""
+        bound = self.operand(self.answer(form))
+        if not isinstance(bound, Constant):
+            return bound
+        if as_number(bound.value) is None:
+            raise self.outside(form, "the ends of a range are numbers")
+        is_decimal = isinstance(bound.value, float)
+        return Constant(from_number(Fraction(repr(bound.value)))) if is_decimal else bound
+
     def exactly(self, expected: Form) -> Expectation:
         """An answer that the reference has to work out keeps its tolerance."""
-        expectation = self.draft.equals(self.expression(expected))
+        expectation = self.draft.equals(self.answer(expected))
         if isinstance(expectation, Equals) and _has_exact_number(expectation.value):
             return EqualsExactly(expectation.value)
         return expectation
@@ -163,7 +176,14 @@ class Reader:
         return float(within)
 
     def checked(self, form: Form) -> Step:
+        # If `(remainder 5 2)` could mean Racket's own, an empty file would pass it.
+        reaches_student = self.takes_code and self.code.reaches_student(form)
+        lends_built_ins = self.lends_built_ins
+        self.lends_built_ins = lends_built_ins and reaches_student
         found = self.expression(form)
+        self.lends_built_ins = lends_built_ins
+        if isinstance(found, Code) and found.prefers and not reaches_student:
+            found = replace(found, needs_one=True)
         # With no interface, `(make-greeting "Ada")` as the call under test is a function.
         if isinstance(found, Call) and not self.draft.interface.signature(found.name):
             found = Call(interface_name(found.written), found.arguments, written=found.written)
@@ -172,10 +192,12 @@ class Reader:
     def constant(self, form: Form) -> Value:
         found = self.draft.resolved(self.expression(form))
         if not isinstance(found, Constant):
-            raise self.outside(form, "only a constant can stand here")
+            raise _NotClosed(self.outside(form, "only a constant can stand here").problems)
         return found.value
 
     def quoted(self, form: Form) -> Value:
+        if form.is_vector_or_table or form.atom == "." or is_only_for_code(form.atom):
+            raise self.not_closed(form)
         if not form.atom:
             return List(tuple(map(self.quoted, form.items)))
         literal = self.literal(form)
@@ -185,29 +207,77 @@ class Reader:
         try:
             value = racket_literals.literal(form.atom)
         except racket_literals.BadLiteral as reason:
-            raise self.outside(form, str(reason) or _HELP) from None
+            raise self.outside(form, str(reason) or HELP) from None
         return None if value is None else Constant(value)
 
     def expression(self, form: Form) -> Expression:
         try:
             return self._expression(form)
+        except _NotClosed:
+            if not self.takes_code:
+                raise
+            return self.code.expression(form, self.calls_in(form))
         except folding.Unfoldable as reason:
             place = self.text.place_at(form.start)
             raise spec_error(place, str(reason), "write the value another way") from None
 
+    def calls_in(self, form: Form) -> tuple[Expression, ...]:
+        """The calls of declared functions in code, which give its holes their types."""
+        if not self.draft.takes_holes:
+            return ()
+        free = set(free_names(form))
+        calls = (
+            self.expression(part)
+            for item in form.items
+            for part in item.walk()
+            if part.head in free and self.declared(part.head) and set(free_names(part)) <= free
+        )
+        return tuple(call for call in calls if isinstance(call, Call))
+
     def _expression(self, form: Form) -> Expression:
+        if is_only_for_code(form.atom):
+            raise self.not_closed(form)
         if form.atom:
             return self.literal(form) or self.variable(form)
-        if not form.items or not form.items[0].atom or self.literal(form.items[0]):
+        if not form.items or (form.head and self.literal(form.items[0])):
             raise self.outside(form)
-        head, rest = form.items[0].atom, form.items[1:]
+        head, rest = form.head, form.items[1:]
+        if not head or form.is_vector_or_table or head in ("quasiquote", "unquote"):
+            raise self.not_closed(form)
+        if self.takes_code and self.code.is_own_function(head):
+            raise self.not_closed(form)
         name = self.declared(head)
         if not name and (built_in := self.built_in(form, head, rest)):
             return built_in
+        if not name and self.is_lent(head):
+            raise self.not_closed(form)
+        if any(item.atom.startswith("#:") for item in rest):
+            raise self.not_closed(form)
         if not name and head.startswith("make-") and head[5:6].isalpha():
+            if self.is_answer and self.takes_code and self.code.is_plain_function(head):
+                raise self.not_closed(form)
             name = "".join(word[:1].upper() + word[1:] for word in re.split(r"\W", head[5:]))
-        arguments = tuple(map(self.expression, rest))
+        arguments = self.arguments(name, rest)
         return self.draft.record(Call(name or interface_name(head), arguments, written=head))
+
+    def is_lent(self, head: str) -> bool:
+        if self.draft.languages != (RACKET,):
+            return False
+        if self.is_answer:
+            return self.code.lends_to_answer(head)
+        return self.code.is_syntax(head) or (self.lends_built_ins and self.code.lends(head))
+
+    def arguments(self, name: str, forms: Sequence[Form]) -> tuple[Expression, ...]:
+        interface, was_data = self.draft.interface, self.is_data
+        signature = interface.signature(name)
+        types = [parameter.type for parameter in signature.parameters] if signature else []
+        arguments = []
+        for index, form in enumerate(forms):
+            if index < len(types):
+                self.is_data = all(o.name != FUNCTION for o in interface.options(types[index]))
+            arguments.append(self.expression(form))
+        self.is_data = was_data
+        return tuple(arguments)
 
     def variable(self, form: Form) -> Expression:
         draft = self.draft
@@ -215,6 +285,10 @@ class Reader:
         name = draft.racket_names.used(form.atom, in_scope)
         if form.atom in _NAMES and name not in in_scope:
             return Constant(_NAMES[form.atom])
+        # Under `explore`, a name that is passed as data is a hole, even if it is `list`.
+        is_hole = draft.takes_holes and self.is_data and not self.code.is_helper(form.atom)
+        if self.takes_code and not is_hole and self.code.is_outer(form.atom):
+            raise self.not_closed(form)
         return draft.name(name, self.text.place_at(form.start))
 
     def declared(self, head: str) -> str:
@@ -244,7 +318,7 @@ class Reader:
             case "posn-x" | "posn-y", [target]:
                 return Attribute(self.expression(target), head[-1], "Posn")
             case _ if head in _SYNTAX:
-                raise self.outside(form, "an example holds calls and values, not code")
+                raise self.not_closed(form)
             case _, [target]:
                 return self.selector(head, target)
         return None
@@ -256,7 +330,8 @@ class Reader:
             case Collection("list", items):
                 pass
             case _:
-                raise self.outside(form, "write the list out with `(list ...)`")
+                help = "write the list out with `(list ...)`"
+                raise _NotClosed(self.outside(form, help).problems)
         return folding.collection("list", [self.expression(first), *items])
 
     def selector(self, head: str, target: Form) -> Attribute | None:

@@ -29,6 +29,9 @@ class VariableNames:
         return self._by_spelling[spelling]
 
     def used(self, spelling: str, in_scope: set[str]) -> str:
+        return self.known(spelling, in_scope) or self.defined(spelling)
+
+    def known(self, spelling: str, in_scope: set[str]) -> str:
         """A name that is not defined as written may be Python's spelling of one that is."""
         own = self._by_spelling.get(spelling)
         if own in in_scope:
@@ -36,7 +39,7 @@ class VariableNames:
         plain = interface_name(spelling)
         if plain in in_scope and re.fullmatch(r"[\w-]+\??", spelling):
             return plain
-        return self.defined(spelling)
+        return ""
 
     def _is_taken(self, name: str) -> bool:
         return name in self._by_spelling.values()

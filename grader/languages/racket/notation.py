@@ -6,11 +6,13 @@ from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 
+from grader.languages.racket import pasting
 from grader.languages.racket.translation import structure, translate
 from grader.languages.writing import shell_command, show_file_command
 from grader.model import cases, values
 from grader.model.cases import Expression, Step, Steps
 from grader.model.interface import Interface
+from grader.model.kinds import kind_of
 from grader.model.values import Value
 
 _CHARACTERS = {" ": "space", "\n": "newline", "\t": "tab", "\r": "return", "\0": "nul"}
@@ -46,6 +48,8 @@ class RacketNotation:
 
     def value(self, value: Value, *, given: bool = False) -> str:
         """A `given` value is part of a translated call."""
+        if isinstance(value, values.Special) and (kind := kind_of(value)):
+            return kind.source(value, self.value)
         parts = [self.value(part, given=given) for part in values.children(value)]
         match value:
             case None:
@@ -108,7 +112,7 @@ class RacketNotation:
         """A name can be defined only once, and not at all if the file or the language has it."""
         names: dict[str, str] = {}
         taken = {*self.words, "e", "pi", "list", "first", "rest", "max", "min", "length", "string"}
-        lines = []
+        lines = pasting.helper_lines(steps, self.words)
         for step in steps:
             if isinstance(step.expression, cases.RunProgram):
                 lines.append(shell_command(f"racket {self.file}", step))
@@ -133,6 +137,9 @@ class RacketNotation:
                 return names.get(name, name)
             case cases.FileText(path):
                 return f"(file->string {self.value(path)})"
+            case cases.Code(source=source, inputs=inputs):
+                given = {name: self._expression(each, names) for name, each in inputs}
+                return pasting.with_inputs(source, given)
         assert isinstance(expression, cases.Call)
         arguments = [self._expression(argument, names) for argument in expression.arguments]
         spellings = expression.written.split()

@@ -1,6 +1,6 @@
 """Names, values and steps in Racket's own shapes, for the worker and for reports alike.
 
-A translated step holds only constants, variables and calls. A call's `written` lists the
+A translated step holds only constants, variables, calls and code. A call's `written` lists the
 spellings that the program may have used, and its `name` is empty if it is one of Racket's own.
 """
 
@@ -101,6 +101,8 @@ def _translate(
             return Constant(rewrite(value, _argument))
         case cases.Variable() | cases.RunProgram() | cases.FileText():
             return whole
+        case cases.Code(inputs=inputs):
+            return replace(whole, inputs=tuple((n, part(each)) for n, each in inputs), calls=())
         case Call(name) if name not in interface.classes:
             is_record = name in interface.records or (name[:1].isupper() and not whole.written)
             names = [f"make-{structure(name)}"] if is_record else function_spellings(name)

@@ -15,7 +15,8 @@
 ;; of boxes that hold what is spelt so, or of thunks that give it.
 (struct compiled ([forms #:mutable] boxes variables exports))
 
-(define (compile-body body file)
+;; A form with no place in the file counts as being on `usual-line`.
+(define (compile-body body file #:usual-line [usual-line 1])
   (define program (compiled '() (make-hash) (make-hash) (make-hash)))
   (define-values (main-forms other-forms) (flatten-submodules body))
   (define all-forms (append other-forms main-forms))
@@ -25,8 +26,8 @@
   (define facts (module-facts file variable assigned (inlinable-definitions all-forms assigned)))
   (set-compiled-forms!
    program
-   (append (filter-map (λ (form) (compile-form form #f program facts)) other-forms)
-           (filter-map (λ (form) (compile-form form #t program facts)) main-forms)))
+   (append (filter-map (λ (form) (compile-form form #f program facts usual-line)) other-forms)
+           (filter-map (λ (form) (compile-form form #t program facts usual-line)) main-forms)))
   program)
 
 ;; The forms of the `main` submodule, and all others that matter to a run.
@@ -43,8 +44,8 @@
       [_ (values mains (cons form others))])))
 
 ;; A `top-form`, or #f where there is nothing to run.
-(define (compile-form form in-main? program facts)
-  (define line (or (first-line form (module-facts-file facts)) 1))
+(define (compile-form form in-main? program facts usual-line)
+  (define line (or (first-line form (module-facts-file facts)) usual-line))
   (kernel-syntax-case form #f
     [(define-values (id) value)
      (exported-name #'id)

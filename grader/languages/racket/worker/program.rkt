@@ -2,7 +2,7 @@
 ;; One file: expanded and compiled once, and run as often as it is loaded afresh.
 
 (require racket/list
-         "channel.rkt" "files.rkt" "input.rkt"
+         "channel.rkt" "code.rkt" "files.rkt" "input.rkt"
          "compiling.rkt" "errors.rkt" "expanding.rkt" "position.rkt" "reading.rkt"
          "reflection.rkt" "session.rkt" "steps.rkt" "values.rkt")
 (provide open-file load-program run-cases report-if-busy
@@ -110,11 +110,12 @@
 (define (run-cases cases)
   (for ([steps (in-list cases)])
     (define variables (make-hash))
+    (define evaluate-code (code-evaluator (map first steps) (program) (level)))
     (for ([step (in-list steps)] [index (in-naturals)])
       (define-values (expression binds observed? stdin) (apply values step))
       (define (run-step)
         (when (zero? index) (random-seed 0))
-        (define value (evaluate expression variables (program) (level)))
+        (define value (evaluate expression variables (program) (level) evaluate-code))
         (hash-set! variables binds value)
         (if observed? `(returned ,(encode-result value)) '(returned)))
       (reply (if (member (first expression) '("program" "programwith"))

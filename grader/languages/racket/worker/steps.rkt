@@ -3,7 +3,7 @@
 
 (require racket/list racket/promise racket/string
          "compiling.rkt" "errors.rkt" "files.rkt" "forms.rkt" "position.rkt" "values.rkt")
-(provide evaluate)
+(provide evaluate find-constructor function-names)
 
 (define posn-functions
   (for/hash ([name '(make-posn posn-x posn-y)])
@@ -21,13 +21,17 @@
         "string-length" string-length))
 
 ;; `variables` are those that the case's earlier steps have set.
-(define (evaluate whole variables program teaching?)
+;; `evaluate-code` takes a piece of code and the values of its inputs.
+(define (evaluate whole variables program teaching? evaluate-code)
   (define (constructor name) (find-function program (list name)))
   (let value-of-part ([expression whole])
     (case (first expression)
       [("constant") (decode (second expression) teaching? constructor)]
       [("variable") (hash-ref variables (second expression))]
       [("filetext") (file-text (second expression))]
+      [("code")
+       (evaluate-code expression
+                      (map (λ (input) (value-of-part (second input))) (fourth expression)))]
       [("call")
        (define-values (name operands keywords written) (apply values (rest expression)))
        (define callee
