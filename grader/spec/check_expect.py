@@ -56,7 +56,7 @@ _NAMES: dict[str, Value] = {
 }  # fmt: skip
 _POSITIONS = {"first": 0, "second": 1, "third": 2}
 _SYNTAX = {"lambda", "λ", "cond", "if", "and", "or", "let", "local", "define", "begin"}
-_ONE_LANGUAGE = "code serves one language, so set the objective's `languages` to `[racket]`"
+_ONE_LANGUAGE = "write calls and values, not code, or narrow the objective's `languages` to Racket"
 
 
 class _NotClosed(SpecError):

@@ -1,4 +1,4 @@
-"""An example's code as a student can paste it: its helpers first, and its inputs in their places."""
+"""An example's code as a student can paste it: helpers first, and inputs in their places."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
