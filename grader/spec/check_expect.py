@@ -42,7 +42,8 @@ from grader.spec import folding, racket_literals
 from grader.spec.document import Text
 from grader.spec.draft import Draft, raises
 from grader.spec.racket_code import RACKET, RacketCode
-from grader.spec.racket_forms import HELP, Form, is_only_for_code
+from grader.spec.racket_forms import HELP, is_only_for_code
+from grader.spec.racket_forms import Form as Form
 from grader.spec.racket_forms import form_at as form_at
 from grader.spec.racket_forms import forms_of as forms_of
 from grader.spec.racket_forms import skip_space as skip_space
