@@ -34,7 +34,7 @@ _SYNTAX = frozenset(
     parameterize quasiquote quote recur set! shared unless when with-handlers λ""".split()  # noqa: SIM905
 )
 _POSN = ("make-posn", "posn-x", "posn-y", "posn?")
-_IMAGE_SIZES = ("image-width", "image-height")
+_NEVER_TASKS = ("image-width", "image-height", "make-hash", "make-immutable-")
 _RESULT = "%result"
 
 
@@ -117,7 +117,8 @@ class RacketCode:
         """
         if name in _POSN or not self.is_built_in(name):
             return False
-        return self.knows_students_names or built_ins()[name] == BEGINNER or name in _IMAGE_SIZES
+        is_common = built_ins()[name] == BEGINNER or name.startswith(_NEVER_TASKS)
+        return self.knows_students_names or is_common
 
     def lends_to_answer(self, name: str) -> bool:
         if name.startswith("make-") and built_ins().get(name) != "2htdp/image":

@@ -10,7 +10,11 @@ from importlib import import_module
 from grader.model.kinds.base import Kind
 from grader.model.values import Special
 
-_MODULES: dict[str, str] = {}
+_MODULES: dict[str, str] = {
+    "vector": "vector",
+    "hash": "hash_table",
+    "image": "image",
+}
 
 
 def kind_of(value: Special) -> Kind | None:

@@ -1,7 +1,7 @@
 #lang racket/base
 ;; Racket's values to and from those of the protocol, which grader/model/values.py lists.
 
-(require racket/list "json.rkt")
+(require racket/list "images.rkt" "json.rkt")
 (provide decode encode)
 
 (define unbounded '((+inf.0 . "inf") (-inf.0 . "-inf") (+nan.0 . "nan")))
@@ -59,9 +59,17 @@
             [(char? value) `(char ,(string value))]
             [(bytes? value) `(bytes ,(hexadecimal value))]
             [(real? value) (encode-real value teaching?)]
+            [(vector? value) `(special "vector" ,(walk-all (vector->list value)))]
+            [(hash? value)
+             `(special "hash" ,(walk-all (list (table-constructor value) (hash-map value list #t))))]
             [(structure-fields value teaching?)
              => (λ (fields) `(record ,(structure-name value) ,(walk-all fields)))]
+            [(and (image? value) (image-items value)) => (λ (items) `(special "image" ,items))]
             [else `(opaque ,(parameterize ([error-print-width 200]) (format "~e" value)))]))))
+
+(define (table-constructor table)
+  (string-append (cond [(immutable? table) ""] [(hash-weak? table) "make-weak-"] [else "make-"])
+                 (cond [(hash-eq? table) "hasheq"] [(hash-eqv? table) "hasheqv"] [else "hash"])))
 
 (define (size-in-parts value)
   (cond [(string? value) (add1 (quotient (string-length value) 4))]
