@@ -19,5 +19,5 @@ def clip_pair(expected: str, actual: str, limit: int = SHOWN_CHARACTERS) -> tupl
     if max(len(expected), len(actual)) <= limit:
         return expected, actual
     start = max(first_difference(expected, actual) - limit // 3, 0)
-    lead = "…" * bool(start)
+    lead = "…" if start else ""
     return lead + clip(expected[start:], limit), lead + clip(actual[start:], limit)

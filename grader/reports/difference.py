@@ -24,28 +24,30 @@ class Piece(NamedTuple):
     is_marked: bool = False
 
 
-class Row(NamedTuple):
+class DifferenceRow(NamedTuple):
     """A row with no label is a remark of ours."""
 
     label: Literal["expected", "actual", "same", ""]
     pieces: tuple[Piece, ...]
 
 
-def compare(failure: Failure) -> tuple[Row, ...]:
+def compare(failure: Failure) -> tuple[DifferenceRow, ...]:
     expected, actual = failure.expected, failure.actual
     if expected is not None and actual is not None:
         if failure.outcome == "wrong_output":
             return _compare_outputs(expected, actual)
         return _compare_values(expected, actual)
     if expected is not None:
-        return (Row("expected", (Piece(safe(expected)),)),)
+        return (DifferenceRow("expected", (Piece(safe(expected)),)),)
     if actual is not None:
-        return (Row("actual", (Piece(safe(actual)),)),)
+        return (DifferenceRow("actual", (Piece(safe(actual)),)),)
     return ()
 
 
 @lru_cache(maxsize=1024)
-def _compare_values(expected: str, actual: str, show_spaces: bool = False) -> tuple[Row, Row]:
+def _compare_values(
+    expected: str, actual: str, show_spaces: bool = False
+) -> tuple[DifferenceRow, DifferenceRow]:
     """Whole words and numbers are marked, since 66 and 67 do not share a 6 in any useful sense."""
     left, right = _TOKEN.findall(expected), _TOKEN.findall(actual)
     differs = [one != other for one, other in zip(left, right, strict=False)]
@@ -58,8 +60,8 @@ def _compare_values(expected: str, actual: str, show_spaces: bool = False) -> tu
     else:
         left_marks, right_marks = _mark_the_middle(left, right)
     return (
-        Row("expected", _pieces(left, left_marks, show_spaces)),
-        Row("actual", _pieces(right, right_marks, show_spaces)),
+        DifferenceRow("expected", _pieces(left, left_marks, show_spaces)),
+        DifferenceRow("actual", _pieces(right, right_marks, show_spaces)),
     )
 
 
@@ -101,12 +103,12 @@ def _piece(text: str, *, is_marked: bool, show_spaces: bool = True) -> Piece:
 
 
 @lru_cache(maxsize=256)
-def _compare_outputs(expected: str, actual: str) -> tuple[Row, ...]:
+def _compare_outputs(expected: str, actual: str) -> tuple[DifferenceRow, ...]:
     """Line by line, and back in step after an extra or a missing line."""
     from difflib import SequenceMatcher
 
     left, right = _LINE.findall(expected), _LINE.findall(actual)
-    rows: list[Row] = []
+    rows: list[DifferenceRow] = []
     for kind, start, stop, right_start, right_stop in SequenceMatcher(
         a=left, b=right
     ).get_opcodes():
@@ -117,29 +119,31 @@ def _compare_outputs(expected: str, actual: str) -> tuple[Row, ...]:
     if len(rows) > _MOST_ROWS:
         rows[_MOST_ROWS:] = [_remark("and more")]
     if not actual:
-        rows.append(Row("actual", (Piece("(no output)"),)))
+        rows.append(DifferenceRow("actual", (Piece("(no output)"),)))
     if not expected:
-        rows.insert(0, Row("expected", (Piece("(no output)"),)))
+        rows.insert(0, DifferenceRow("expected", (Piece("(no output)"),)))
     return tuple(rows)
 
 
-def _matching_rows(lines: Sequence[str]) -> list[Row]:
-    rows = [Row("same", (_piece(line, is_marked=False),)) for line in lines]
+def _matching_rows(lines: Sequence[str]) -> list[DifferenceRow]:
+    rows = [DifferenceRow("same", (_piece(line, is_marked=False),)) for line in lines]
     skipped = len(rows) - 2 * _CONTEXT_LINES
     if skipped > 1:
         rows[_CONTEXT_LINES:-_CONTEXT_LINES] = [_remark(count(skipped, "matching line"))]
     return rows
 
 
-def _differing_rows(expected_lines: Sequence[str], actual_lines: Sequence[str]) -> Iterator[Row]:
+def _differing_rows(
+    expected_lines: Sequence[str], actual_lines: Sequence[str]
+) -> Iterator[DifferenceRow]:
     for expected, actual in zip_longest(expected_lines, actual_lines):
         if expected and actual:
             yield from _compare_values(expected, actual, show_spaces=True)
         elif expected:
-            yield Row("expected", (_piece(expected, is_marked=True),))
+            yield DifferenceRow("expected", (_piece(expected, is_marked=True),))
         else:
-            yield Row("actual", (_piece(actual, is_marked=True),))
+            yield DifferenceRow("actual", (_piece(actual, is_marked=True),))
 
 
-def _remark(text: str) -> Row:
-    return Row("", (Piece(f"… {text}"),))
+def _remark(text: str) -> DifferenceRow:
+    return DifferenceRow("", (Piece(f"… {text}"),))

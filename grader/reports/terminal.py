@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from grader.model.results import AssignmentText, Excerpt, Failure, Note, ObjectiveResult, View
 from grader.model.spec import for_language
-from grader.reports.difference import LEGEND, Row, compare
+from grader.reports.difference import LEGEND, DifferenceRow, compare
 from grader.reports.outline import Entry, outline
 from grader.reports.states import STATES
 from grader.reports.text import (
@@ -156,7 +156,7 @@ def _failure_details(failure: Failure, colour: bool, brief: bool) -> Iterator[st
     yield from _source_and_error(failure.source, failure.error, has_call=bool(failure.call))
 
 
-def _comparison(rows: Sequence[Row], colour: bool) -> Iterator[str]:
+def _comparison(rows: Sequence[DifferenceRow], colour: bool) -> Iterator[str]:
     # One line of carets is enough where it sits beneath both values.
     shares_carets = len(rows) == 2 and any(piece.is_marked for piece in rows[1].pieces)
     for label, pieces in rows:

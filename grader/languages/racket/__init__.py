@@ -3,10 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from grader.languages.base import Built, Language, Tools
-from grader.languages.hints import Hints
-from grader.languages.racket import starter, translation
-from grader.languages.racket.notation import RacketNotation
+from grader.languages.base import Built, Language, Notation, Tools
 from grader.model.cases import Steps
 from grader.model.interface import Interface
 from grader.model.observations import Crashed, Event, OutOfMemory
@@ -17,6 +14,7 @@ from grader.storage.text import decode_text
 
 if TYPE_CHECKING:
     from grader.languages.analysis import Analyser, Run
+    from grader.languages.hints import Hints
     from grader.languages.suites import Suites
     from grader.languages.tracing import Tracing
     from grader.model.results import Note
@@ -35,6 +33,8 @@ _SAMPLE = """\
 
 
 class Racket(Language):
+    """Its modules are imported when they are needed, so that Python's users do not pay for them."""
+
     name = "racket"
     title = "Racket"
     suffix = ".rkt"
@@ -55,16 +55,24 @@ class Racket(Language):
     def explain(self, crash: Crashed) -> Event:
         return OutOfMemory(crash.trace) if "out of memory" in crash.errors[-200:] else crash
 
-    def notation(self, interface: Interface, file: str, source: bytes) -> RacketNotation:
+    def notation(self, interface: Interface, file: str, source: bytes) -> Notation:
+        from grader.languages.racket.notation import RacketNotation
+
         return RacketNotation(interface, file, source.decode(errors="replace"))
 
     def lower(self, value: Value) -> Value:
+        from grader.languages.racket import translation
+
         return translation.lower(value)
 
     def adapt(self, steps: Steps, interface: Interface) -> Steps:
+        from grader.languages.racket import translation
+
         return translation.translate(steps, interface)
 
     def starter(self, interface: Interface) -> str:
+        from grader.languages.racket import starter
+
         return starter.write(interface)
 
     def advice(self, files: Files, file: str, run: "Run") -> "list[Note]":
@@ -72,7 +80,7 @@ class Racket(Language):
 
         return hints.advice(files, file, run)
 
-    def hints(self) -> Hints:
+    def hints(self) -> "Hints":
         from grader.languages.racket import hints
 
         return hints

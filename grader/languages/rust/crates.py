@@ -19,7 +19,7 @@ from msgspec import Struct
 from grader.languages.base import Finished, Tools
 from grader.languages.rust import toolchain
 from grader.languages.rust.compiler import broken_limit
-from grader.languages.rust.manifest import MANIFEST, VENDOR, Manifest
+from grader.languages.rust.manifest import MANIFEST, VENDOR, CargoManifest
 from grader.model.errors import GraderFault
 from grader.model.spec import Files
 
@@ -44,7 +44,7 @@ class Crates(Struct, frozen=True):
         return [f"-Ldependency={self.folder}", *externs] if externs else []
 
 
-def built_crates(manifest: Manifest, provided: Files, tools: Tools) -> Crates:
+def built_crates(manifest: CargoManifest, provided: Files, tools: Tools) -> Crates:
     """Raises GraderFault if they cannot be built here."""
     if not manifest.crates:
         return Crates()
@@ -58,7 +58,7 @@ def built_crates(manifest: Manifest, provided: Files, tools: Tools) -> Crates:
     return Crates(str(folder), for_library, for_tests)
 
 
-def _project(manifest: Manifest, provided: Files) -> Files:
+def _project(manifest: CargoManifest, provided: Files) -> Files:
     project = {name: data for name, data in provided.items() if name.startswith(VENDOR)}
     for name in list(project):
         crate, _, file = name.removeprefix(VENDOR).partition("/")
@@ -84,7 +84,7 @@ def _key(project: Files) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(inputs)).hexdigest()[:16]
 
 
-def _build(manifest: Manifest, project: Files, tools: Tools) -> Finished:
+def _build(manifest: CargoManifest, project: Files, tools: Tools) -> Finished:
     found = toolchain.find()
     if not found.cargo:
         help = "install it beside rustc; on Debian or Ubuntu, run `apt-get install cargo`"
@@ -96,7 +96,7 @@ def _build(manifest: Manifest, project: Files, tools: Tools) -> Finished:
     return finished
 
 
-def _cannot_build(finished: Finished, manifest: Manifest) -> GraderFault:
+def _cannot_build(finished: Finished, manifest: CargoManifest) -> GraderFault:
     opening = f"I cannot build the crates of {MANIFEST}"
     if finished.stopped:
         reason = f"Cargo {broken_limit(finished.stopped)}"
@@ -119,7 +119,7 @@ def _externs(said: str, crate: str) -> dict[str, str]:
     return {name: file.replace(".rmeta", ".rlib") for name, file in named}
 
 
-def _install(finished: Finished, manifest: Manifest, folder: Path) -> None:
+def _install(finished: Finished, manifest: CargoManifest, folder: Path) -> None:
     """It appears whole or not at all. Of several first runs at once, the first to finish wins."""
     for_library = _externs(finished.errors, manifest.library)
     for_tests = _externs(finished.errors, _PROBE)

@@ -19,7 +19,7 @@ _PROFILE_KEYS = ("opt-level", "overflow-checks", "debug-assertions")
 _TARGET_FOLDERS = {"bin": "src/bin", "test": "tests", "bench": "benches", "example": "examples"}
 
 
-class Manifest(Struct, frozen=True):
+class CargoManifest(Struct, frozen=True):
     """`library` is the crate's name in source, and `library_root` its file, if it has one.
 
     `options` are rustc's for its features and profile. `binaries` has their files by name.
@@ -39,7 +39,7 @@ class Manifest(Struct, frozen=True):
 
 
 @lru_cache(4)
-def read_manifest(source: bytes) -> Manifest:
+def read_manifest(source: bytes) -> CargoManifest:
     """Raises Unsuitable."""
     try:
         return _manifest(msgspec.toml.decode(decode_text(source)))
@@ -51,17 +51,17 @@ def read_manifest(source: bytes) -> Manifest:
         raise Unsuitable(reason, help) from None
 
 
-def manifest_in(files: Files) -> Manifest | None:
+def manifest_in(files: Files) -> CargoManifest | None:
     return read_manifest(files[MANIFEST]) if MANIFEST in files else None
 
 
-def _manifest(table: dict[str, Any]) -> Manifest:
+def _manifest(table: dict[str, Any]) -> CargoManifest:
     package, library = table["package"], table.get("lib", {})
     name = package["name"]
     targets = {kind: dict(_targets(table, kind, name)) for kind in _TARGET_FOLDERS}
     features = (f'--cfg=feature="{feature}"' for feature in _default_features(table))
     version = package.get("version")
-    return Manifest(
+    return CargoManifest(
         package=name,
         version=version if isinstance(version, str) else "0.0.0",
         edition=package.get("edition", "2015").strip(),

@@ -23,7 +23,7 @@ from grader.tools.similarity.sources import SourceFile, lexer_for
 from grader.tools.similarity.tokens import NAME, NUMBER, STRING, Token, definitions
 
 
-class Kind(IntEnum):
+class FeatureKind(IntEnum):
     """What a feature is, kept in its lowest bits."""
 
     PAIR = 0
@@ -66,7 +66,7 @@ def _runs(items: Sequence[int], length: int) -> Iterator[tuple[int, ...]]:
     return zip(*(items[skip:] for skip in range(length)), strict=False)
 
 
-def _tagged(kind: Kind, items: Iterable[tuple[int, ...]]) -> list[int]:
+def _tagged(kind: FeatureKind, items: Iterable[tuple[int, ...]]) -> list[int]:
     # 62 bits leave room to count repeats inside a signed 64-bit array.
     mask, tag = (1 << 62) - 1 - KIND_MASK, int(kind)
     return [value & mask | tag for value in map(hash, items)]
@@ -74,7 +74,7 @@ def _tagged(kind: Kind, items: Iterable[tuple[int, ...]]) -> list[int]:
 
 def runs_of(tokens: list[Token]) -> list[int]:
     """The feature of the run that starts at each token."""
-    return _tagged(Kind.RUN, _runs(_shapes(tokens), RUN_TOKENS))
+    return _tagged(FeatureKind.RUN, _runs(_shapes(tokens), RUN_TOKENS))
 
 
 def _flow(tokens: list[Token], shapes: list[int]) -> Iterator[tuple[int, ...]]:
@@ -100,11 +100,11 @@ def _structure_features(tokens: list[Token]) -> list[int]:
     features = []
     for definition in normal_definitions(tokens):
         shapes = _shapes(definition)
-        features += _tagged(Kind.PAIR, _runs(shapes, 2))
-        features += _tagged(Kind.RUN, _runs(shapes, RUN_TOKENS))
-        features += _tagged(Kind.FLOW, _flow(definition, shapes))
+        features += _tagged(FeatureKind.PAIR, _runs(shapes, 2))
+        features += _tagged(FeatureKind.RUN, _runs(shapes, RUN_TOKENS))
+        features += _tagged(FeatureKind.FLOW, _flow(definition, shapes))
     for definition in definitions(tokens):
-        features += _tagged(Kind.AS_WRITTEN, _runs(_shapes(definition), _AS_WRITTEN_TOKENS))
+        features += _tagged(FeatureKind.AS_WRITTEN, _runs(_shapes(definition), _AS_WRITTEN_TOKENS))
     return features
 
 
@@ -113,7 +113,7 @@ def _wording_features(text: str, tokens: list[Token], comments: list[CommentLine
     words = {(word,) for word in _hashed_words(chosen)}
     phrases = _runs(_hashed_words(comment.text for comment in comments), _PHRASE_WORDS)
     lines = {(_stable_hash(line.strip()),) for line in text.split("\n") if line.strip()}
-    return _tagged(Kind.WORD, words.union(phrases)) + _tagged(Kind.LINE, lines)
+    return _tagged(FeatureKind.WORD, words.union(phrases)) + _tagged(FeatureKind.LINE, lines)
 
 
 def _hashed_words(texts: Iterable[str]) -> list[int]:
@@ -140,7 +140,7 @@ def fingerprint(sources: list[SourceFile], starter: Counter[int], stride: int) -
     features = _with_repeats(counts)
     if stride > 1:
         features = [each for each in features if each // _NEXT_OF_SAME_KIND % stride == 0]
-    as_written = int(Kind.AS_WRITTEN)
+    as_written = int(FeatureKind.AS_WRITTEN)
     tokens = sum(count for feature, count in counts.items() if feature & KIND_MASK == as_written)
     return Fingerprint(array("q", features), tokens)
 

@@ -19,10 +19,15 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from grader.tools.similarity.features import KIND_MASK, Kind
+from grader.tools.similarity.features import KIND_MASK, FeatureKind
 
-_STRUCTURE = {Kind.PAIR: 1.0, Kind.RUN: 0.5, Kind.AS_WRITTEN: 0.15, Kind.FLOW: 2.0}
-_WORDING = {Kind.WORD: 1.0, Kind.LINE: 1.0}
+_STRUCTURE = {
+    FeatureKind.PAIR: 1.0,
+    FeatureKind.RUN: 0.5,
+    FeatureKind.AS_WRITTEN: 0.15,
+    FeatureKind.FLOW: 2.0,
+}
+_WORDING = {FeatureKind.WORD: 1.0, FeatureKind.LINE: 1.0}
 _KIND_WEIGHTS = {int(kind): weight for kind, weight in (_STRUCTURE | _WORDING).items()}
 _LEAST_WEIGHT = 0.05
 # Added to what a pair has, so that sharing the whole of very little does not score 1.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 
 from . import interactive
-from .errors import Missing
+from .errors import MissingName
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +76,9 @@ class CodeScope:
         if needs_one and self.program.keys().isdisjoint(prefers):
             absent += prefers
         if absent:
-            raise Missing(absent[0], [name for name in self.program if not name.startswith("__")])
+            raise MissingName(
+                absent[0], [name for name in self.program if not name.startswith("__")]
+            )
         self.around_helpers.students.update(needs)
         self.around_example.students.update(needs, prefers)
 
@@ -96,4 +98,6 @@ def _raise_if_missing(error: AttributeError) -> None:
         return
     kind = error.obj if isinstance(error.obj, type) else type(error.obj)
     if kind.__module__ != "builtins":
-        raise Missing(error.name, [other for other in dir(error.obj) if not other.startswith("__")])
+        raise MissingName(
+            error.name, [other for other in dir(error.obj) if not other.startswith("__")]
+        )

@@ -50,7 +50,7 @@ _window_names: set[str] = set()
 _reserve = [bytes(1 << 16)]
 
 
-class Missing(BaseException):
+class MissingName(BaseException):
     """A name that a step needs, and the names that there are."""
 
 
@@ -139,7 +139,7 @@ def note_on_letter_case(path: str) -> str:
 
 
 def reply_for(error: BaseException) -> str:
-    if isinstance(error, Missing):
+    if isinstance(error, MissingName):
         return json.dumps(["missing", error.args[0], error.args[1][:_MOST_NAMES]])
     if isinstance(error, MemoryError):
         _reserve.clear()

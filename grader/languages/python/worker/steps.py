@@ -6,7 +6,7 @@ from sys import intern
 
 from . import programs
 from .code import CodeScope
-from .errors import Missing
+from .errors import MissingName
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Scope:
         if "." in name:
             return self.borrowed(name)
         if name not in names:
-            raise Missing(name, [other for other, thing in names.items() if callable(thing)])
+            raise MissingName(name, [other for other, thing in names.items() if callable(thing)])
         return names[name]
 
     def borrowed(self, dotted_name: str) -> Any:
@@ -92,7 +92,7 @@ class Scope:
                 raise
             if type(owner).__module__ == "builtins":
                 raise
-        raise Missing(name, [other for other in dir(owner) if not other.startswith("__")])
+        raise MissingName(name, [other for other in dir(owner) if not other.startswith("__")])
 
     def build(self, value: Any) -> Any:
         if type(value) is not list:

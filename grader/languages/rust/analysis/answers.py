@@ -5,7 +5,12 @@ from itertools import pairwise
 from typing import Any
 
 from grader.languages.analysis import Ask
-from grader.languages.rust.analysis.recording import CannotFollow, ErrValue, Recording, StepResult
+from grader.languages.rust.analysis.recording import (
+    CannotFollow,
+    ErrValue,
+    StepResult,
+    TestRecording,
+)
 from grader.model.observations import Raised, Returned
 from grader.model.values import Char, List, Record, Symbol, Tuple
 
@@ -20,7 +25,7 @@ class Asker:
         self._ask = ask
         self.questions = 0
 
-    def answer(self, recording: Recording, result: StepResult) -> Any:
+    def answer(self, recording: TestRecording, result: StepResult) -> Any:
         """A panic or an `Err` gives an `ErrValue`."""
         self.questions += 1
         if self.questions > _MAX_QUESTIONS or not recording.steps[result.index].observed:

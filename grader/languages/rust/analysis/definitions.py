@@ -17,14 +17,14 @@ _CONSTANTS = ("const_item", "static_item", "macro_definition")
 TEST_PREFIX = "<test"
 
 
-class NameMeaning(NamedTuple):
+class PathMeaning(NamedTuple):
     """A variable, one of the program's `own` definitions, or a library's `path`."""
 
     kind: Literal["variable", "own", "path", "unknown"]
     target: str = ""
 
 
-NameScope: TypeAlias = ChainMap[str, NameMeaning]
+NameScope: TypeAlias = ChainMap[str, PathMeaning]
 
 
 def spot_of(file: str, node: Node) -> Spot:
@@ -71,7 +71,7 @@ class DefinitionTable:
                 if node.type == "mod_item":
                     self.owners[node.id] = TESTS
             else:
-                scope[name_of(node)] = NameMeaning("own", prefix + name_of(node))
+                scope[name_of(node)] = PathMeaning("own", prefix + name_of(node))
                 self._define(file, node, prefix + name_of(node), own_kind, notes)
 
     def _define(
@@ -102,9 +102,9 @@ class DefinitionTable:
             if is_standard(path) and alias == "*":
                 self.globs.append(path)
             elif is_standard(path):
-                scope[alias] = NameMeaning("path", path)
+                scope[alias] = PathMeaning("path", path)
             elif alias != original:
-                scope.setdefault(alias, NameMeaning("own", original))
+                scope.setdefault(alias, PathMeaning("own", original))
 
 
 def _kind_of(node: Node, kind: FunctionKind) -> FunctionKind | Literal["constant", "type"]:

@@ -21,8 +21,8 @@ from grader.languages.rust.analysis.recording import (
     CannotFollow,
     ErrValue,
     Leaving,
-    Recording,
     StepResult,
+    TestRecording,
     WorkBudget,
 )
 from grader.languages.rust.analysis.trees import FileTree, annotated, callee_of
@@ -68,7 +68,7 @@ class RustEvaluator(ABC):
     def __init__(self, context: SuiteContext, file: str) -> None:
         self.context = context
         self.file = file
-        self.recording = Recording(context.budget)
+        self.recording = TestRecording(context.budget)
         self._definitions = context.table.nodes
 
     @abstractmethod

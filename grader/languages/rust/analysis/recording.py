@@ -72,7 +72,7 @@ class WorkBudget:
             raise CannotFollow
 
 
-class Recording:
+class TestRecording:
     def __init__(self, budget: WorkBudget) -> None:
         self.budget = budget
         self.steps: list[Step] = []

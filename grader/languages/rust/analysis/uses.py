@@ -9,8 +9,8 @@ from tree_sitter import Node
 from grader.languages.analysis import Use
 from grader.languages.rust.analysis.definitions import (
     DefinitionTable,
-    NameMeaning,
     NameScope,
+    PathMeaning,
     spot_of,
 )
 from grader.languages.rust.analysis.trees import FileTree, bound_by, callee_of, imports, is_standard
@@ -159,7 +159,7 @@ class UseFinder:
             self._note_method(node.child_by_field_name("name") or node, None, owner)
             return
         first = owner.partition(".")[0] if path[0] == "Self" else path[0]
-        kind, target = scope.get(first, NameMeaning("unknown", first))
+        kind, target = scope.get(first, PathMeaning("unknown", first))
         is_qualified = len(path) > 1
         if kind == "own":
             method = f"{target}.{path[-1]}"
@@ -230,4 +230,4 @@ def _is_called(name: Node) -> bool:
 
 
 def _bind(pattern: Node, scope: NameScope) -> None:
-    scope.update(dict.fromkeys(bound_by(pattern), NameMeaning("variable")))
+    scope.update(dict.fromkeys(bound_by(pattern), PathMeaning("variable")))

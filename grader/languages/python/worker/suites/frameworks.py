@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .plans import Plan
+    from .plans import TestPlan
 
 
 class Framework(ABC):
     """After `collect`, `tests` has them all by name, in the framework's own order."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: TestPlan) -> None:
         self.plan = plan
         self.tests: dict[str, Any] = {}
 
@@ -36,7 +36,7 @@ class Framework(ABC):
 class SourceTest:
     """The function behind a test, which is `attribute` of a module or of a class."""
 
-    def __init__(self, plan: Plan, owner: Any, attribute: str) -> None:
+    def __init__(self, plan: TestPlan, owner: Any, attribute: str) -> None:
         self.plan = plan
         self.owner = owner
         self.function = getattr(owner, attribute, None)

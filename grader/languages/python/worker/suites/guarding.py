@@ -90,7 +90,7 @@ def _framework() -> Iterator[_Namespace]:
         yield _Namespace(name, sys.modules[name], is_shared=True)
 
 
-class Guard:
+class TrickGuard:
     """A `finding` lasts, since what was replaced stays so."""
 
     def __init__(self) -> None:

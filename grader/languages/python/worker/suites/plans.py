@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 _PLAN_FILE = ".archie-plan"
 
-current: Plan
+current: TestPlan
 
 
-class Plan:
+class TestPlan:
     suite: str
     module: str
     """The name under which the suite is imported."""
@@ -70,10 +70,10 @@ def _path(name: str) -> str:
     return os.path.normpath(os.path.join(errors.folder, name))
 
 
-def install() -> Plan:
+def install() -> TestPlan:
     global current
     with open(_PLAN_FILE, "rb") as stored:
-        current = Plan(marshal.loads(stored.read()))
+        current = TestPlan(marshal.loads(stored.read()))
     os.unlink(_PLAN_FILE)
     for name, code in current.code.items():
         # As Python does with any stored code. A test may change folder, and `inspect` needs it.

@@ -13,7 +13,7 @@ import sys
 from .. import errors, importing, limits, serving
 from ..running import TolerantRun
 from . import gradescope, output, plans, verdicts, watching
-from .guarding import Guard
+from .guarding import TrickGuard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def main() -> None:
     serving.main(SuiteResponder)
 
 
-def _framework(plan: plans.Plan) -> Framework:
+def _framework(plan: plans.TestPlan) -> Framework:
     if plan.framework == "pytest":
         from .with_pytest import Pytest
 
@@ -73,7 +73,7 @@ class SuiteResponder(serving.Responder):
             return
         self.plan = plans.install()
         self.framework = _framework(self.plan)
-        self.guard = Guard()
+        self.guard = TrickGuard()
         self.collection_error: BaseException | None = None
         output.install()
         sys.argv = [self.plan.suite]

@@ -65,7 +65,7 @@ def not_collected(error: BaseException | None) -> list[Any]:
 
 
 def why_not_collected(error: BaseException) -> list[Any]:
-    if isinstance(error, errors.Missing):
+    if isinstance(error, errors.MissingName):
         return ["raised", "NameError", f"the program does not define `{error.args[0]}`"]
     return list(json.loads(_described(error)))
 
@@ -127,7 +127,7 @@ def _clean(message: str) -> str:
 
 
 def _described(error: BaseException) -> str:
-    if error.__traceback__ or isinstance(error, errors.Missing):
+    if error.__traceback__ or isinstance(error, errors.MissingName):
         return errors.reply_for(error)
     return json.dumps(["raised", type(error).__name__, _clean(_words(error))])
 

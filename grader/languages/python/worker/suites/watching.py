@@ -36,7 +36,7 @@ _FRAMEWORK_NAMES = re.compile(
 _SHOWN_CHARACTERS = 20_000
 
 
-class Comparison:
+class SeenComparison:
     """One that failed, written down before any clean-up can change its sides."""
 
     def __init__(self, relation: str, actual: object, expected: object, note: object) -> None:
@@ -52,7 +52,7 @@ class Seen:
     def __init__(self) -> None:
         self.absence: BaseException | None = None
         """Why a name that it used is not there."""
-        self.comparisons: dict[FrameType, Comparison] = {}
+        self.comparisons: dict[FrameType, SeenComparison] = {}
         self.finished: dict[str, bool] = {}
         self.trick = ""
         self.doubt = ""
@@ -95,7 +95,7 @@ def holds(left: object, relation: str, right: object, is_swapped: bool) -> bool:
         return True
     if is_swapped and relation in ("==", "is"):
         left, right = right, left
-    test.comparisons[sys._getframe(1)] = Comparison(relation, left, right, None)
+    test.comparisons[sys._getframe(1)] = SeenComparison(relation, left, right, None)
     return False
 
 
@@ -117,7 +117,7 @@ def assertion(is_swapped: bool, check: Any, /, *arguments: Any, **keywords: Any)
         if len(arguments) > 1 and is_of_a_case and _EQUALITIES.fullmatch(name):
             actual, expected = arguments[1::-1] if is_swapped else arguments[:2]
             note = keywords.get("msg", next((a for a in arguments[2:] if type(a) is str), ""))
-            test.comparisons[sys._getframe(1)] = Comparison("==", actual, expected, note or "")
+            test.comparisons[sys._getframe(1)] = SeenComparison("==", actual, expected, note or "")
         raise
     if len(arguments) > 1 and not name.startswith(("assertIs", "assertRaises", "assertTrue")):
         _look_at(arguments[0], _RELATIONS.get(name, "=="), arguments[1])
@@ -219,8 +219,8 @@ class Importing:
         return True
 
 
-def missing_from(owner: object, name: str) -> errors.Missing:
-    return errors.Missing(name, [other for other in dir(owner) if not other.startswith("__")])
+def missing_from(owner: object, name: str) -> errors.MissingName:
+    return errors.MissingName(name, [other for other in dir(owner) if not other.startswith("__")])
 
 
 class ImportingAll:

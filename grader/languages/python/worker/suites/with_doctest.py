@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .plans import Plan
+    from .plans import TestPlan
 
 
 class Doctest(Framework):
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: TestPlan) -> None:
         super().__init__(plan)
         # doctest compiles each example by this name, so it finds the rewritten one.
         vars(doctest)["compile"] = self._compile
