@@ -31,6 +31,7 @@ from grader.spec.borrowed import reference_sources
 from grader.spec.python_reference import trees_of
 
 KEYS_THAT_CAN_BE_IDLE = ("check", "within", "numbers", "inputs", "functions", "partial", "limits")
+_ABSOLUTE_TOLERANCE = 1e-12  # As in judge/equality.py, which a spec cannot import.
 _NO_NUMBER = "no answer here holds a number without a tolerance of its own"
 
 
@@ -181,6 +182,22 @@ def idle_seed(spec: Spec, places: Mapping[str, Place]) -> Iterator[Problem]:
     if "seed" in places and not any(objective.explore for objective in spec.objectives):
         message = "`seed` changes no mark here: no objective explores"
         yield Problem(places["seed"], message, "remove it", "idle_key")
+
+
+def answers_near_zero(spec: Spec) -> Iterator[Problem]:
+    """Planck's constant, say, is nearer to 0 than the tolerance that every float has."""
+    for objective in spec.objectives:
+        examples = () if objective.check else (*objective.examples, *objective.hidden)
+        if example := next(filter(_expects_a_tiny_float, examples), None):
+            message = f"0 would pass for this answer, as floats may be {_ABSOLUTE_TOLERANCE} apart"
+            help = "scale it up, as in `f(2) * 1e34 == 6.626`, or judge it with a `check`"
+            yield Problem(example.place, message, help)
+
+
+def _expects_a_tiny_float(example: Example) -> bool:
+    answers = (rule.value for rule in example.case.expectations if isinstance(rule, Equals))
+    floats = (part for answer in answers for part in parts_of(answer) if isinstance(part, float))
+    return any(0 < abs(number) <= _ABSOLUTE_TOLERANCE for number in floats)
 
 
 def uncalled_equality(spec: Spec) -> Iterator[Problem]:

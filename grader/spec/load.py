@@ -20,7 +20,7 @@ from grader.spec.borrowed import with_borrowed_names
 from grader.spec.code import CodeContext
 from grader.spec.document import MAX_BYTES, Node, read_document
 from grader.spec.early_reference import EarlyReference
-from grader.spec.effects import idle_seed, uncalled_equality
+from grader.spec.effects import answers_near_zero, idle_seed, uncalled_equality
 from grader.spec.examples import ExampleReader
 from grader.spec.fields import Fields, Problems
 from grader.spec.interface import FROM_REFERENCE, read_interface
@@ -60,6 +60,7 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
             *setting.rules.check(spec),
             *idle_seed(spec, fields.places),
             *uncalled_equality(spec),
+            *answers_near_zero(spec),
         )
         spec = replace(spec, warnings=spec.warnings + doubts)
     if problems:

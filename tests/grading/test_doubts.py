@@ -138,3 +138,14 @@ objectives: [{id: tests, student_tests: f}]
     results, _ = graded(tmp_path, spec, students, files)
     assert {result.score for result in results.values()} == {1}
     assert flags_of(results).keys() == {"text", "number", "bare"}
+
+
+def test_an_answer_that_0_would_pass_for_is_warned_of_with_a_way_out_that_works(tmp_path):
+    spec = """objectives:
+      - {id: tiny, examples: "f(2) == 6.626e-34"}
+      - {id: scaled, examples: "f(2) * 1e34 == 6.626"}
+    """
+    students = {"right": "def f(x): return 6.626e-34", "zero": "def f(x): return 0"}
+    results, said = graded(tmp_path, spec, students)
+    assert said.count("0 would pass for this answer") == 1 and "lab.yaml:3:" in said
+    assert [result.objectives[1].met for result in results.values()] == [True, False]
