@@ -10,6 +10,7 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from grader import languages
+from grader.bank.hidden_copies import copies_of_hidden
 from grader.bank.oracle import reference_files
 from grader.languages.suites import Unsuitable
 from grader.model.errors import Place, Problem, spec_error
@@ -22,12 +23,13 @@ from grader.run.runner import Runner
 from grader.run.suites import batch_of_tests, budget_of_tests, has_passed, list_tests, run_tests
 from grader.spec.fields import Problems, choose_from
 
-_Key: TypeAlias = tuple[str, str, bytes]
+_Key: TypeAlias = tuple[str, str, frozenset[tuple[str, bytes]]]
 _NAMED_CHOICES = 12
 
 
 def _key(suite: Suite) -> _Key:
-    return suite.language, suite.file, suite.source
+    """Two folders may hold the same file of tests, each with its own data in a helper."""
+    return suite.language, suite.file, frozenset(suite.files.items())
 
 
 class SuiteFixer:
@@ -58,7 +60,22 @@ class SuiteFixer:
             for objective in objectives:
                 with self.problems.caught():
                     fixed[objective.id] = tuple(self._fixed(objective))
+            self._refuse_copies(objectives, fixed)
         return fixed
+
+    def _refuse_copies(
+        self, objectives: list[Objective], fixed: dict[str, tuple[FixedTests, ...]]
+    ) -> None:
+        places = {each.suite for tests in fixed.values() for each in tests if not each.hidden}
+        visible = [self.suites[place] for place in sorted(places)]
+        selections = {_key(each.suite): each for o in objectives for each in o.selections}
+        hidden = [
+            (selection, [test for test in self._listed[key] if test.name in self._hidden[key]])
+            for key, selection in selections.items()
+            if self._hidden[key]
+        ]
+        for problem in copies_of_hidden(self.spec, hidden, visible):
+            self.problems.append(problem)
 
     def _collect(self, objective: Objective, selection: Selection) -> None:
         key = _key(selection.suite)

@@ -107,13 +107,13 @@ def _stored_files(spec: Spec, starters: dict[str, Files]) -> Files:
 def _refuse_secrets(spec: Spec, source: bytes, bank: Bank, given: Files) -> None:
     """A `provided` or `starter` folder can easily take in more than was meant."""
     secrets = {tuple(decode_text(source).split()): "the spec, with its hidden cases"}
-    visible_suites = bank.tests.suites if bank.tests else ()
+    visible_sources = [suite.source for suite in bank.tests.suites] if bank.tests else []
     for language, files in spec.references.items():
         for name, data in files.items():
             if name.rpartition(".")[0] in spec.stems(language):
                 secrets[tuple(decode_text(data).split())] = f"the reference's {name}"
     for selection in (each for objective in spec.objectives for each in objective.selections):
-        if selection.suite not in visible_suites:
+        if selection.suite.source not in visible_sources:
             words = tuple(decode_text(selection.suite.source).split())
             secrets[words] = f"{selection.suite.file}, with its hidden tests"
     for name, data in given.items():

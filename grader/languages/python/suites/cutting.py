@@ -131,7 +131,32 @@ def without(suite: Suite, hidden: Sequence[SuiteTest]) -> Suite:
     for file in {part.file for part in parts}:
         own = [part for part in parts if part.file == file]
         files[file] = _blanked(files[file], [part for part in own if part not in kept], kept)
+    narrowed = _without_idle_imports(suite, files[suite.file])
+    if narrowed != files[suite.file]:
+        return without(replace(suite, files=files | {suite.file: narrowed}), [])
     return replace(suite, files=_still_imported(suite, files))
+
+
+def _without_idle_imports(suite: Suite, cut: bytes) -> bytes:
+    """`from data import SHOWN, HIDDEN` would otherwise keep both in their helper."""
+    tree = sources.parse(cut, suite.file)
+    idle = _names_in_use(sources.parse(suite.source, suite.file)) - _names_in_use(tree)
+    lines = cut.splitlines(keepends=True)
+    imports = [node for node in tree.body if isinstance(node, ast.ImportFrom | ast.Import)]
+    for node in reversed(imports):
+        needed = [alias for alias in node.names if (alias.asname or alias.name) not in idle]
+        if needed and needed != node.names:
+            node.names = needed
+            first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+            before, after = lines[first][: node.col_offset], lines[last][node.end_col_offset :]
+            statement = before + ast.unparse(node).encode() + after
+            lines[first : last + 1] = [statement, *[b"\n"] * (last - first)]
+    return b"".join(lines)
+
+
+def _names_in_use(tree: ast.Module) -> set[str]:
+    users = (node for node in tree.body if not isinstance(node, ast.Import | ast.ImportFrom))
+    return {name for node in users for name in _used_by(node)}
 
 
 def _is_import(part: _Part) -> bool:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from grader.languages.base import Built, Tools
 from grader.languages.racket import LANGUAGE, toolchain
 from grader.languages.racket.analysis.syntax import symbols_in
-from grader.languages.racket.suites import cutting, names
+from grader.languages.racket.suites import cutting, helpers, names
 from grader.languages.racket.suites.text import forms_if_readable
 from grader.languages.suites import Suites, Unsuitable
 from grader.model.errors import GraderFault
@@ -82,6 +82,7 @@ class RacketSuites(Suites):
     def without(self, suite: Suite, hidden: Sequence[SuiteTest]) -> Suite:
         source = cutting.without_lines(suite.source, {test.line for test in hidden})
         visible = replace(suite, files=suite.files | {suite.file: source})
+        visible = replace(visible, files=helpers.without_unused_helpers(visible))
         if suite.program_names is None:
             return visible
         return _with_names_in_use(visible, suite.program_names)

@@ -34,6 +34,11 @@ def without_lines(source: bytes, lines: Collection[int]) -> bytes:
     used_before = _used(forms, [])
     while more := _left_idle(forms, statements, cut, used_before):
         cut += more
+    return without_forms(source, cut)
+
+
+def without_forms(source: bytes, cut: Iterable[SourceForm]) -> bytes:
+    whole = read_forms(source)
     text = bytearray(source)
     for form in cut:
         _blank(text, source, form, whole)

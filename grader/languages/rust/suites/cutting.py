@@ -1,28 +1,77 @@
 """A suite without its hidden tests, and without the helpers and data that only they use."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
+from tree_sitter import Node
 
 from grader.languages.rust import syntax
-from grader.languages.rust.suites.outline import Item, module_files, outline, without_items, words
+from grader.languages.rust.suites.outline import (
+    Item,
+    leaves,
+    module_files,
+    outline,
+    without_items,
+    words,
+)
 from grader.languages.suites import Unsuitable
 from grader.model.spec import Files
 from grader.model.suites import Suite, SuiteTest
+
+_VALUES = ("const_item", "static_item", "function_item")
 
 
 def without_tests(suite: Suite, hidden: Sequence[SuiteTest]) -> Suite:
     modules = module_files(suite.files, suite.file)
     sources = {file: suite.files[file] for file in modules}
     doomed = _items_of_tests(sources, modules, hidden)
-    their_words: set[str] = set()
-    while any(doomed.values()):
+    # What a shared module offers may be there for a hidden suite in another file.
+    offered = (item for file in sources if file != suite.file for item in outline(sources[file]))
+    their_words = {item.name for item in offered} - {""}
+    while True:
         their_words.update(*(words(item.node) for items in doomed.values() for item in items))
         sources = {file: without_items(sources[file], doomed[file]) for file in sources}
+        sources = _without_idle_imports(sources)
         unused = their_words - _words_in_use(sources)
         doomed = {file: list(_orphans(sources[file], unused)) for file in sources}
-    return replace(suite, files=_still_named(suite, sources))
+        if not any(doomed.values()):
+            return replace(suite, files=_still_named(suite, sources))
+
+
+def _without_idle_imports(sources: Files) -> Files:
+    """`use common::{SHOWN, HIDDEN};` would otherwise keep both in their module."""
+    items = [item for source in sources.values() for item in outline(source)]
+    idle = {item.name for item in items if item.node.type in _VALUES}
+    for item in items:
+        if not item.is_module and item.node.type != "use_declaration":
+            idle -= words(item.node) - {item.name}
+    return {file: _without_imports(source, idle) for file, source in sources.items()}
+
+
+def _without_imports(source: bytes, names: set[str]) -> bytes:
+    text = bytearray(source)
+    for item in outline(source):
+        if item.node.type != "use_declaration":
+            continue
+        for leaf in leaves(item.node):
+            if syntax.text(leaf) in names and (span := _span_of_import(leaf, item)):
+                text[span] = re.sub(rb"[^\n]", b"\0", source[span])
+    return bytes(text).replace(b"\0", b"") if text != source else source
+
+
+def _span_of_import(name: Node, declaration: Item) -> slice | None:
+    """There is none if the name is only a step of a path, or is given another."""
+    entry = name
+    if name.parent and name.parent.type == "scoped_identifier" and not name.next_sibling:
+        entry = name.parent
+    if entry.parent == declaration.node:
+        return slice(declaration.start, declaration.end)
+    if not entry.parent or entry.parent.type != "use_list":
+        return None
+    comma = entry.next_sibling
+    return slice(entry.start_byte, (comma if comma and comma.type == "," else entry).end_byte)
 
 
 def _items_of_tests(
