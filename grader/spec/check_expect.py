@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
+from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
 
@@ -25,6 +26,7 @@ from grader.model.cases import (
     Expression,
     Index,
     Step,
+    transform,
     walk,
 )
 from grader.model.errors import SpecError, spec_error
@@ -60,6 +62,10 @@ _SYNTAX = {"lambda", "λ", "cond", "if", "and", "or", "let", "local", "define", 
 _ONE_LANGUAGE = "write calls and values, not code, or narrow the objective's `languages` to Racket"
 
 
+_Lending: TypeAlias = Literal["nothing", "common", "all"]
+"""Which of Racket's own functions a call may mean, in place of one of the student's."""
+
+
 class _NotClosed(SpecError):
     """A form that is outside the closed grammar, though it may be good Racket."""
 
@@ -70,8 +76,7 @@ class Reader:
         self.draft = draft
         self.takes_code = draft.takes_code(RACKET)
         self.code = RacketCode(text, draft)
-        self.lends_built_ins = draft.languages == (RACKET,)
-        """Whether a call of one of Racket's own functions may mean Racket's own."""
+        self.lending: _Lending = "common"
         self.is_answer = False
         self.is_data = False
 
@@ -93,10 +98,10 @@ class Reader:
     def constant_or_helper(self, form: Form) -> None:
         match form.head, form.items[1:]:
             case "define", [Form(atom=name), value] if name:
-                expression = self.expression(value)
+                expression = self.with_built_ins(value)
                 # Helpers are whole in themselves, so one that uses a constant has its source too.
                 self.code.add_helper(form)
-                if any(isinstance(part, Code) for part in walk(expression)):
+                if _holds_code(expression):
                     self.code.forget_constant(name)
                 else:
                     self.draft.add(Step(expression, self.draft.racket_names.defined(name)), None)
@@ -109,7 +114,7 @@ class Reader:
         draft, head = self.draft, form.head
         match head, form.items[1:]:
             case "define", [Form(atom=name), value] if name:
-                draft.add(Step(self.expression(value), draft.racket_names.defined(name)), None)
+                draft.add(Step(self.with_built_ins(value), draft.racket_names.defined(name)), None)
             case "define", [Form(items=[Form(atom=name), *_]), _, *_] if name and self.takes_code:
                 draft.add(Step(self.code.function(form), draft.racket_names.defined(name)), None)
             case "check-expect", [call, expected]:
@@ -177,18 +182,26 @@ class Reader:
         return float(within)
 
     def checked(self, form: Form) -> Step:
-        # If `(remainder 5 2)` could mean Racket's own, an empty file would pass it.
-        reaches_student = self.takes_code and self.code.reaches_student(form)
-        lends_built_ins = self.lends_built_ins
-        self.lends_built_ins = lends_built_ins and reaches_student
-        found = self.expression(form)
-        self.lends_built_ins = lends_built_ins
-        if isinstance(found, Code) and found.prefers and not reaches_student:
-            found = replace(found, needs_one=True)
+        if not self.takes_code or self.code.reaches_student(form):
+            found = self.with_built_ins(form)
+        else:
+            # If `(remainder 5 2)` could mean Racket's own, an empty file would pass it.
+            found = transform(self.read_lending(form, "nothing"), _needing_one_name)
         # With no interface, `(make-greeting "Ada")` as the call under test is a function.
         if isinstance(found, Call) and not self.draft.interface.signature(found.name):
             found = Call(interface_name(found.written), found.arguments, written=found.written)
         return Step(found)
+
+    def with_built_ins(self, form: Form) -> Expression:
+        """An example that holds code anyway may use any of Racket's own functions."""
+        found = self.expression(form)
+        return self.read_lending(form, "all") if _holds_code(found) else found
+
+    def read_lending(self, form: Form, lending: _Lending) -> Expression:
+        self.lending = lending
+        found = self.expression(form)
+        self.lending = "common"
+        return found
 
     def constant(self, form: Form) -> Value:
         found = self.draft.resolved(self.expression(form))
@@ -264,9 +277,9 @@ class Reader:
     def is_lent(self, head: str) -> bool:
         if self.draft.languages != (RACKET,):
             return False
-        if self.is_answer:
-            return self.code.lends_to_answer(head)
-        return self.code.is_syntax(head) or (self.lends_built_ins and self.code.lends(head))
+        if self.is_answer or self.lending == "all":
+            return self.code.lends_freely(head)
+        return self.code.is_syntax(head) or (self.lending == "common" and self.code.lends(head))
 
     def arguments(self, name: str, forms: Sequence[Form]) -> tuple[Expression, ...]:
         interface, was_data = self.draft.interface, self.is_data
@@ -343,6 +356,14 @@ class Reader:
                 if name_key(head.rstrip("?")) == name_key(name + spelt):
                     return Attribute(self.expression(target), field.name, name)
         return None
+
+
+def _holds_code(expression: Expression) -> bool:
+    return any(isinstance(part, Code) for part in walk(expression))
+
+
+def _needing_one_name(part: Expression) -> Expression:
+    return replace(part, needs_one=True) if isinstance(part, Code) and part.prefers else part
 
 
 def _has_exact_number(value: Value) -> bool:

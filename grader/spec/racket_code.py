@@ -34,7 +34,10 @@ _SYNTAX = frozenset(
     parameterize quasiquote quote recur set! shared unless when with-handlers λ""".split()  # noqa: SIM905
 )
 _POSN = ("make-posn", "posn-x", "posn-y", "posn?")
-_NEVER_TASKS = ("image-width", "image-height", "make-hash", "make-immutable-")
+_NEVER_TASKS = (
+    "image-width", "image-height", "make-hash", "make-immutable-", "hash-ref", "hash-count",
+    "vector-ref", "vector-length", "vector->list",
+)  # fmt: skip
 _RESULT = "%result"
 
 
@@ -120,7 +123,10 @@ class RacketCode:
         is_common = built_ins()[name] == BEGINNER or name.startswith(_NEVER_TASKS)
         return self.knows_students_names or is_common
 
-    def lends_to_answer(self, name: str) -> bool:
+    def lends_freely(self, name: str) -> bool:
+        """With nothing to say, `make-color` and the like are still the student's structures."""
+        if name in _POSN:
+            return False
         if name.startswith("make-") and built_ins().get(name) != "2htdp/image":
             return self.lends(name)
         return self.is_built_in(name) and (name != "make-color" or self.knows_students_names)
