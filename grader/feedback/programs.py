@@ -16,9 +16,8 @@ _SHOWN_TURNS = 20
 
 
 def _sought(pattern: TextPattern) -> str:
-    text = clip(pattern.text or "")
-    quoted = '"' + text.replace("\n", "\\n").replace("\t", "\\t") + '"'
-    sought = f"text that fits the pattern `{text}`" if pattern.is_regex else quoted
+    text = clip(pattern.text or "").replace("\n", "\\n").replace("\t", "\\t")
+    sought = f"text that fits the pattern `{text}`" if pattern.is_regex else f'"{text}"'
     manners = []
     if pattern.ignore_case:
         manners.append("in capitals or not")

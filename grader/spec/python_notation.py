@@ -110,7 +110,7 @@ class Reader(ExpressionReader):
         for item in items:
             named = dict(self._unpacked(loop.target, item))
             for name, value in named.items():
-                if is_changeable(value) and len(re.findall(rf"\b{name}\b", body)) > 1:
+                if is_changeable(value) and _uses(name, body) > 1:
                     draft.add(Step(Constant(value), name), None)
                 else:
                     draft.counters[name] = value
@@ -276,6 +276,12 @@ class Reader(ExpressionReader):
         if found is None or not 0 <= found < 1e300:
             raise self.outside(node, "a tolerance is a number, 0 or more")
         return float(found)
+
+
+def _uses(name: str, source: str) -> int:
+    """In `program(args=args)`, the first is no use of the variable."""
+    as_keyword = re.findall(rf"[(,]\s*{name}=(?!=)", source)
+    return len(re.findall(rf"\b{name}\b", source)) - len(as_keyword)
 
 
 def _has_slice(index: ast.expr) -> bool:

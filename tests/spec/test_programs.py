@@ -192,6 +192,7 @@ FORMS = {
     "part": 'show(3) == prints(contains("is 1.5"), within=0.01)',
     "from_reference": "show(3) == prints(within=0.01)",
     "saved": 'save("f"); file_text("f")',
+    "arguments": 'for args in [["a"]]: program(args=args, stdin="Al") == contains("Hello, Al")',
     "turns": 'program() == dialogue(send("Al"))',
     "one_turn": 'program() == dialogue(expect("?"), send("Al"), expect())',
 }
