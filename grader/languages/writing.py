@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Sequence
 
-from grader.model.cases import RunProgramWith, Step
+from grader.model.cases import RunProgram, RunProgramWith, Step, Steps
 
 _LONGEST_LOOP = 6
 _FEWEST_ROUNDS = 4
@@ -48,6 +48,11 @@ def shell_command(command: str, step: Step) -> str:
             commands.append(f"{_printf(text)} > {shlex.quote(name)}")
     commands.append(f"{_printf(step.stdin)} | {command}" if step.stdin else command)
     return " && ".join(commands)
+
+
+def runs_a_program(steps: Steps) -> bool:
+    """Then they are for pasting into a shell, and a file is shown by its command."""
+    return any(isinstance(step.expression, RunProgram) for step in steps)
 
 
 def show_file_command(name: str) -> str:

@@ -11,7 +11,7 @@ from grader.bank.explore.instrumented import InstrumentedReference
 from grader.bank.explore.random_source import USUAL_NUMBER_LIMIT
 from grader.bank.oracle import question
 from grader.languages.instrumentation import ProbeReport
-from grader.model.cases import Case, Step, Steps
+from grader.model.cases import Case, Step, Steps, needs_own_folder
 from grader.model.observations import Observation, Raised, Returned
 from grader.model.values import Dict, List, Record, Set, Tuple, Value, as_number, children
 from grader.run.worker import Transcript
@@ -24,6 +24,8 @@ QUOTIENT_FAMILY = "exact quotient"
 _CALL_ORDER_FAMILY = "order of calls"
 
 _MICROSECONDS_PER_STEP = 13
+# A new worker takes far longer, but at its true cost every case would count as too large.
+_MICROSECONDS_PER_NEW_WORKER = 1200
 _BYTES_PER_MICROSECOND = 11
 TICKS_PER_MICROSECOND = 4
 
@@ -86,8 +88,10 @@ def _cost_microseconds(steps: Steps, transcript: Transcript, report: ProbeReport
     events = [observation.event for observation in transcript]
     size_bytes = len(msgspec.json.encode([steps, events]))
     size_bytes += sum(len(observation.printed) for observation in transcript)
+    starting = _MICROSECONDS_PER_NEW_WORKER if needs_own_folder(steps) else 0
     return (
-        _MICROSECONDS_PER_STEP * len(steps)
+        starting
+        + _MICROSECONDS_PER_STEP * len(steps)
         + size_bytes // _BYTES_PER_MICROSECOND
         + report.ticks // TICKS_PER_MICROSECOND
     )

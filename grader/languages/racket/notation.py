@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from grader.languages.racket import pasting
 from grader.languages.racket.translation import structure, translate
-from grader.languages.writing import shell_command, show_file_command
+from grader.languages.writing import runs_a_program, shell_command, show_file_command
 from grader.model import cases, values
 from grader.model.cases import Expression, Step, Steps
 from grader.model.interface import Interface
@@ -117,7 +117,7 @@ class RacketNotation:
             if isinstance(step.expression, cases.RunProgram):
                 lines.append(shell_command(f"racket {self.file}", step))
                 continue
-            if isinstance(step.expression, cases.FileText) and not step.binds:
+            if isinstance(step.expression, cases.FileText) and runs_a_program(steps):
                 lines.append(show_file_command(step.expression.path))
                 continue
             source = self._expression(step.expression, names)

@@ -12,7 +12,7 @@ from grader.languages.rust.fitting import INTEGER_TYPES, Fit, Fitter
 from grader.languages.rust.literals import LiteralWriter, built, is_slice
 from grader.languages.rust.starter import identifier
 from grader.languages.rust.syntax import UNKNOWN, WrittenType
-from grader.languages.writing import fold_repeats, shell_command, show_file_command
+from grader.languages.writing import fold_repeats, runs_a_program, shell_command, show_file_command
 from grader.model import cases
 from grader.model.cases import Call, Constant, Expression, Method, Step, Steps, Variable
 from grader.model.conformance import bind, scopes, signature_of, type_of
@@ -137,7 +137,10 @@ class _StepWriter:
         lines: list[str] = []
         for step, declared in scopes(steps, self._interface):
             self._declared = declared
-            lines.append(self._step(step, is_last=len(lines) == len(steps) - 1))
+            if isinstance(step.expression, cases.FileText) and runs_a_program(steps):
+                lines.append(show_file_command(step.expression.path))
+            else:
+                lines.append(self._step(step, is_last=len(lines) == len(steps) - 1))
         return lines
 
     def fit(self, expression: Expression) -> Fit | None:
@@ -186,8 +189,6 @@ class _StepWriter:
             case cases.RunProgram():
                 run = shell_command(f"./{self._file.removesuffix('.rs')}", step)
                 return f"rustc --edition 2021 {self._file} && {run}"
-            case cases.FileText(path) if not name:
-                return show_file_command(path)
             case Method(target, "__setattr__", (Constant(field), value)):
                 return self._assignment(cases.Attribute(target, str(field)), value)
             case Method(target, "__setitem__", (key, value)):
