@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Sequence
 
-from grader.model.cases import RunProgram, RunProgramWith, Step, Steps
+from grader.model.cases import RunProgram, RunProgramWith, Step
 
 _LONGEST_LOOP = 6
 _FEWEST_ROUNDS = 4
@@ -50,7 +50,7 @@ def shell_command(command: str, step: Step) -> str:
     return " && ".join(commands)
 
 
-def runs_a_program(steps: Steps) -> bool:
+def runs_a_program(steps: Sequence[Step]) -> bool:
     """Then they are for pasting into a shell, and a file is shown by its command."""
     return any(isinstance(step.expression, RunProgram) for step in steps)
 
