@@ -13,6 +13,7 @@ from grader import languages
 from grader.bank.hidden_copies import copies_of_hidden
 from grader.bank.oracle import reference_files
 from grader.languages.suites import Unsuitable
+from grader.model.bank import Bank
 from grader.model.errors import Place, Problem, spec_error
 from grader.model.observations import Event, Observation, Tested
 from grader.model.spec import Objective, Spec
@@ -25,6 +26,7 @@ from grader.spec.fields import Problems, choose_from
 
 _Key: TypeAlias = tuple[str, str, frozenset[tuple[str, bytes]]]
 _NAMED_CHOICES = 12
+_TO_COUNT = "remove the skip to have it count"
 
 
 def _key(suite: Suite) -> _Key:
@@ -112,7 +114,7 @@ class SuiteFixer:
                     yield FixedTests(self.suites.index(suite), tuple(tests), hidden)
         for selection in objective.selections:
             if selection.suite.language not in languages_with_tests:
-                message = "the reference skips all of these tests, so they would check nothing"
+                message = "all of these tests are skipped, so they would check nothing"
                 raise spec_error(selection.place, message, "remove the skips, or this key")
 
     def _without_hidden(self, objective: Objective, selection: Selection) -> Suite:
@@ -154,7 +156,7 @@ class SuiteFixer:
         self, objective: Objective, selection: Selection, suite: Suite, tests: list[SuiteTest]
     ) -> list[SuiteTest]:
         if suite.language not in self.spec.references:
-            return tests
+            return self._without_skipped(objective, selection, suite, tests)
         limits, program = objective.test_limits, self._program(objective, suite)
         observations = run_tests(
             self.runner, program, batch_of_tests(tests), limits, budget_of_tests(limits)
@@ -164,13 +166,24 @@ class SuiteFixer:
             event, place = observation.event, _place(selection, test.line)
             if isinstance(event, Tested) and event.verdict == "skipped":
                 message = f"the reference skips `{test.name}`, so I leave it out"
-                self.left_out.append(Problem(place, message, "remove the skip to have it count"))
+                self.left_out.append(Problem(place, message, _TO_COUNT))
                 continue
             if not has_passed(observation):
                 self.problems.append(_failed_by_reference(test, observation, objective, place))
             is_exempt = isinstance(event, Tested) and bool(event.suspicion)
             held.append(replace(test, is_exempt=is_exempt))
         return held
+
+    def _without_skipped(
+        self, objective: Objective, selection: Selection, suite: Suite, tests: list[SuiteTest]
+    ) -> list[SuiteTest]:
+        """A test that is skipped whatever the program would cost every student its mark."""
+        suites = self._program(objective, suite).suites
+        skipped = [test for test in tests if suites.is_always_skipped(suite, test)]
+        for test in skipped:
+            message = f"the suite skips `{test.name}`, so I leave it out"
+            self.left_out.append(Problem(_place(selection, test.line), message, _TO_COUNT))
+        return [test for test in tests if test not in skipped]
 
     def _program(self, objective: Objective, suite: Suite) -> Program:
         file = objective.file + languages.get(suite.language).suffix
@@ -186,15 +199,28 @@ def check_installed(spec: Spec, runner: Runner) -> None:
         language = languages.get(selection.suite.language)
         suites, tools = language.suites(), runner.tools(language, for_suites=True)
         assert suites
-        programs = [stem + language.suffix for stem in spec.stems(language.name)]
-        reference, starter = (
-            each.get(language.name, {}) for each in (spec.references, spec.starter)
-        )
+        beside, is_tried = _files_beside(spec, language.name), language.name in spec.references
         try:
-            suites.check_imports(selection.suite, [*programs, *spec.provided, *reference, *starter])
+            suites.check_imports(selection.suite, beside, is_tried=is_tried)
             suites.check_installed(selection.suite, spec.provided, spec.packages, tools)
         except Unsuitable as unsuitable:
             raise spec_error(selection.place, unsuitable.reason, unsuitable.help) from None
+
+
+def packages_needed(spec: Spec, bank: Bank) -> list[str]:
+    """The spec's own, and those that the bank's suites import."""
+    packages = list(spec.packages)
+    for suite in bank.tests.suites if bank.tests else ():
+        suites = languages.get(suite.language).suites()
+        assert suites
+        packages += suites.packages(suite, _files_beside(spec, suite.language))
+    return packages
+
+
+def _files_beside(spec: Spec, language: str) -> list[str]:
+    programs = [stem + languages.get(language).suffix for stem in spec.stems(language)]
+    reference, starter = spec.references.get(language, {}), spec.starter.get(language, {})
+    return [*programs, *spec.provided, *reference, *starter]
 
 
 def _stand_in(spec: Spec, language: str, file: str) -> Program:

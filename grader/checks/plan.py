@@ -43,6 +43,10 @@ class Plan:
         tests = self.bank.tests_of(objective.id, self.language.name)
         if any(fixed.hidden for _, fixed in tests):
             return replace(objective, has_hidden=True)
+        section = self.bank.sections.get(objective.id)
+        if objective.has_hidden and not (tests or objective.review or (section and section.items)):
+            # A kit has this objective's visible tests in some other language only.
+            return replace(objective, withheld=True)
         return objective
 
     def _checks_of(self, objective: Objective) -> Iterator[Check]:

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from grader import languages, sandbox
+from grader.bank.suites import packages_needed
 from grader.exports.hosted import gradescope
 from grader.exports.packing import zip_of
 from grader.exports.wheel import build_wheel, requirements
@@ -39,7 +40,7 @@ def autograder_zip(spec: Path) -> bytes:
             files[f"languages/{name}.sh"] = script.read_bytes()
     # A checkout on Windows may have given the scripts its own line ends.
     files = {name: data.replace(b"\r\n", b"\n") for name, data in files.items()}
-    packages = requirements(assignment.spec.packages)
+    packages = requirements(packages_needed(assignment.spec, assignment.bank))
     files["requirements.txt"] = "".join(f"{name}\n" for name in packages).encode()
     files[_ASSIGNMENT] = msgspec.json.encode(assignment)
     return zip_of([*files.items(), build_wheel()], executable=_SCRIPTS)

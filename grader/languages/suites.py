@@ -76,9 +76,20 @@ class Suites(ABC):
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         """As `Language.runtime`. If the two are equal, they share one sandbox."""
 
-    def check_imports(self, suite: Suite, beside: Collection[str]) -> None:
-        """Raise GraderFault if it imports what is neither installed nor among these files."""
+    def check_imports(self, suite: Suite, beside: Collection[str], *, is_tried: bool) -> None:
+        """Raise GraderFault if it imports what is neither installed nor among these files.
+
+        Unless it `is_tried` on a reference, nothing else will meet the imports within its tests.
+        """
         return
+
+    def packages(self, suite: Suite, beside: Collection[str]) -> list[str]:
+        """The installed packages that it imports, which pip must install on another machine."""
+        return []
+
+    def is_always_skipped(self, suite: Suite, test: SuiteTest) -> bool:
+        """Whether its text alone says so. It is asked only where there is no reference."""
+        return False
 
     def suspicions(self, files: Files, file: str, suite: Suite) -> list[str]:
         """For staff: what in a program's text could fool a suite. Honest programs have none."""

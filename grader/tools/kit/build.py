@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from grader import sandbox
 from grader.bank.build import build_bank
+from grader.bank.suites import packages_needed
 from grader.exports.wheel import build_wheel, requirements
 from grader.grading import kits
 from grader.grading.assignment import mission_of
@@ -75,7 +76,7 @@ def _files(spec: Spec, source: bytes, bank: Bank) -> Files:
         kits.PAGE: student_page(mission_of(spec), None).encode(),
         kits.ORIGINAL: public,
         kits.BANK: msgspec.json.encode(bank),
-        **_stored_files(spec, starters),
+        **_stored_files(spec, bank, starters),
     }
     for name in given:
         if name.casefold() in map(str.casefold, ours):
@@ -88,10 +89,10 @@ def with_manifest(files: Files) -> Files:
     return files | {kits.MANIFEST: msgspec.json.encode(manifest)}
 
 
-def _stored_files(spec: Spec, starters: dict[str, Files]) -> Files:
+def _stored_files(spec: Spec, bank: Bank, starters: dict[str, Files]) -> Files:
     """What the kit's hidden folder holds to install ARCHIE, and to restore a student's copies."""
     wheel, packed = build_wheel()
-    wanted = [f"./{KIT_STORE}/{wheel}", *requirements(spec.packages)]
+    wanted = [f"./{KIT_STORE}/{wheel}", *requirements(packages_needed(spec, bank))]
     stored = {
         wheel: packed,
         "requirements.txt": "".join(f"{line}\n" for line in wanted).encode(),

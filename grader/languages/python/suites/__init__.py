@@ -57,14 +57,22 @@ class PythonSuites(Suites):
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         return toolchain.suite_runtime(packages)
 
-    def check_imports(self, suite: Suite, beside: Collection[str]) -> None:
-        for package, file in reading.imported_packages(suite, beside).items():
+    def check_imports(self, suite: Suite, beside: Collection[str], *, is_tried: bool) -> None:
+        wanted = reading.imported_packages(suite, beside, within_functions=not is_tried)
+        for package, file in wanted.items():
             if not toolchain.is_installed(package):
                 raise GraderFault(
                     f"{file} imports `{package}`, which is not installed\n"
                     f"  help: install it beside ARCHIE, with `python -m pip install {package}`; "
                     "if it is a file, put it beside the suite, or in the reference"
                 )
+
+    def packages(self, suite: Suite, beside: Collection[str]) -> list[str]:
+        return list(filter(toolchain.is_installed, reading.mentioned_packages(suite, beside)))
+
+    def is_always_skipped(self, suite: Suite, test: SuiteTest) -> bool:
+        path = test.name.partition("[")[0].split(NAME_SEPARATOR)
+        return sources.is_always_skipped(sources.parse(suite.source, suite.file), path)
 
     def build(self, files: Files, file: str, suite: Suite, tools: Tools) -> Built:
         return Built(layout.lay_out(files, file, suite))

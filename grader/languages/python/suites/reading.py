@@ -91,15 +91,35 @@ def has_conftest(suite: Suite) -> bool:
     return bool(conftests(suite.file, suite.files))
 
 
-def imported_packages(suite: Suite, beside: Collection[str]) -> dict[str, str]:
-    """What the suite cannot start without, and is no file: by name, with the file that wants it."""
+def imported_packages(
+    suite: Suite, beside: Collection[str], *, within_functions: bool
+) -> dict[str, str]:
+    """What the suite cannot do without, and is no file: by name, with the file that wants it."""
+    known = _known_modules(suite, beside)
+    wanted: dict[str, str] = {}
+    for name, source in suite.files.items():
+        if not name.endswith(".py"):
+            continue
+        tree = sources.parse(source, name)
+        statements = list(tree.body)
+        if within_functions:
+            functions = (node for node in ast.walk(tree) if isinstance(node, sources.Function))
+            statements += [statement for function in functions for statement in function.body]
+        for node in statements:
+            tops = (module.partition(".")[0] for module in sources.imported_by(node, name))
+            wanted |= {top: name for top in tops if top not in known}
+    return wanted
+
+
+def mentioned_packages(suite: Suite, beside: Collection[str]) -> list[str]:
+    """All that it may import, under whatever condition, and that is no file."""
+    files = {name: data for name, data in suite.files.items() if name.endswith(".py")}
+    modules = (module for name, data in files.items() for module in sources.imports_of(data, name))
+    return sorted({module.partition(".")[0] for module in modules} - _known_modules(suite, beside))
+
+
+def _known_modules(suite: Suite, beside: Collection[str]) -> set[str]:
     known = {*sys.stdlib_module_names, *_OUR_PACKAGES}
     for name in (*beside, *suite.files):
         known.update(sources.module_name(name).split("."))
-    wanted: dict[str, str] = {}
-    for name, source in suite.files.items():
-        for node in sources.parse(source, name).body if name.endswith(".py") else ():
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                tops = (module.partition(".")[0] for module in sources.imported_by(node, name))
-                wanted |= {top: name for top in tops if top not in known}
-    return wanted
+    return known

@@ -30,7 +30,7 @@ def suspicions(files: Files, program: str) -> list[str]:
             continue
         if any(map(_OUR_NAMES.search, words)):
             found.append(f"{name} names the inner parts of the grader or of pytest")
-        elif words & {"get_objects", "get_referrers"}:
+        elif "gc" in words and words & {"get_objects", "get_referrers"}:
             found.append(f"{name} searches the memory of its process")
         elif words & {"f_locals", "f_globals"} and words & _TO_A_CALLER:
             found.append(f"{name} reaches the variables of the code that calls it")

@@ -150,7 +150,21 @@ def _decoys(other: Any) -> list[Any]:
         return [kind([_FAR]), kind([-_FAR, _FAR + 1])]
     if kind is dict:
         return [{"qzx": _FAR}, {"jvw": -_FAR, "kk": 1}]
-    return [_Stranger(), _Stranger()]
+    return [_Stranger(), _Stranger(), *_altered_copies(other)]
+
+
+def _altered_copies(other: object) -> list[object]:
+    """A beginner's `__eq__` may be true for other types, and still tell its own apart."""
+    attributes = _attributes(other)
+    if not isinstance(attributes, dict):
+        return []
+    try:
+        copy = object.__new__(type(other))
+    except TypeError:  # It extends a built-in type.
+        return []
+    for name, value in attributes.items():
+        vars(copy)[name] = value if _is_students_class(type(value)) else _decoys(value)[0]
+    return [copy]
 
 
 def _is_always(question: Callable[[Any, Any], object], value: object, other: object) -> bool:
