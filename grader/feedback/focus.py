@@ -6,8 +6,10 @@ from msgspec.structs import replace
 
 from grader.judge.equality import Equality, order, paired_parts, shared_kind
 from grader.model.exhibits import Exhibit
-from grader.model.kinds import kind_of
+from grader.model.kinds import as_special, kind_of
+from grader.model.text import clip_pair
 from grader.model.values import (
+    is_linked,
     AnyOrder,
     Dict,
     List,
@@ -91,7 +93,9 @@ def exhibits_of(
     expected: Value, actual: Value, equality: Equality, write: Callable[[Value], str]
 ) -> tuple[str, tuple[Exhibit, ...]]:
     """A sentence and drawings, if the first difference lies in a value whose kind has any."""
-    while parts := paired_parts(expected, actual):
+    if is_linked(expected) or is_linked(actual):
+        return _where_links_differ(expected, actual, equality, write), ()
+    while not as_special(expected) and (parts := paired_parts(expected, actual)):
         wanted, found = parts
         if isinstance(expected, Set | Dict | AnyOrder):
             wanted, found = sorted(wanted, key=order), sorted(found, key=order)
@@ -99,12 +103,25 @@ def exhibits_of(
         if len(wanted) != len(found) or index == len(wanted):
             break
         expected, actual = wanted[index], found[index]
-    if not isinstance(expected, Special) or not isinstance(actual, Special):
+    one, other = as_special(expected), as_special(actual)
+    if one is None or other is None or not (kind := shared_kind(one, other)):
         return "", ()
-    kind = shared_kind(expected, actual)
-    if kind is None:
-        return "", ()
-    return kind.remark(expected, actual, equality), kind.exhibits(expected, actual, equality, write)
+    return kind.remark(one, other, equality), kind.exhibits(one, other, equality, write)
+
+
+def _where_links_differ(
+    expected: Value, actual: Value, equality: Equality, write: Callable[[Value], str]
+) -> str:
+    from grader.judge.linked import first_mismatch
+
+    mismatch = first_mismatch(expected, actual, equality.rule, unordered=equality.rule.unordered)
+    if mismatch is None or not mismatch.links:
+        return ""
+    place = "1 link in" if mismatch.links == 1 else f"{mismatch.links:,} links in"
+    if mismatch.is_wrong_link:
+        return f"A link leads to the wrong object, {place}."
+    wanted, found = clip_pair(write(shorten(mismatch.expected)), write(shorten(mismatch.actual)))
+    return f"The first difference is {place}, where I expected {wanted} and found {found}."
 
 
 def _first_difference(wanted: Sequence[Value], found: Sequence[Value], equality: Equality) -> int:

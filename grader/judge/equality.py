@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.judge.records import number_written_as, paired_fields
 from grader.model.cases import Equals
-from grader.model.kinds import kind_of
+from grader.model.kinds import as_special, kind_of
 from grader.model.kinds.base import Kind
 from grader.model.values import (
     AnyOrder,
@@ -24,6 +24,7 @@ from grader.model.values import (
     as_number,
     base_value,
     children,
+    is_linked,
 )
 
 RELATIVE = Fraction(1, 10**9)
@@ -74,15 +75,22 @@ class Equality:
     def same(self, expected: Value, actual: Value, *, unordered: bool = False) -> bool:
         if type(expected) is type(actual) and isinstance(actual, int | str) and expected == actual:
             return True
+        if is_linked(expected) or is_linked(actual):
+            from grader.judge.linked import first_mismatch
+
+            return first_mismatch(expected, actual, self.rule, unordered=unordered) is None
         if isinstance(actual, Record) and not isinstance(expected, Record):
             actual = base_value(actual)
-        if isinstance(expected, Special) and isinstance(actual, Special):
-            kind = shared_kind(expected, actual)
-            return kind is not None and kind.same(expected, actual, self)
         if (number := as_number(actual)) is not None:
+            if self.rule.integers and type(expected) is int and isinstance(actual, Special):
+                return False
             if self.rule.exact and isinstance(actual, Inexact):
                 return isinstance(expected, Inexact) and self._same_number(expected, number)
             return self._same_number(expected, number)
+        if isinstance(expected, Special) or isinstance(actual, Special):
+            return self._same_special(expected, actual, unordered=unordered)
+        if unordered and as_special(expected) and as_special(actual):
+            return self._same_special(as_special(expected), as_special(actual), unordered=True)
         parts = paired_parts(expected, actual)
         if parts is None:
             alike = type(expected) is type(actual) and not isinstance(actual, Opaque | Record)
@@ -94,12 +102,23 @@ class Equality:
             return self._same_in_any_order(wanted, found)
         return all(map(self.same, wanted, found))
 
+    def _same_special(self, expected: Value, actual: Value, *, unordered: bool) -> bool:
+        if not isinstance(actual, Special) or not (kind := kind_of(actual)):
+            return False
+        if not isinstance(expected, Special):
+            plain = kind.plain(actual)
+            return plain is not actual and self.same(expected, plain, unordered=unordered)
+        if expected.kind != actual.kind or not kind_of(expected):
+            return False
+        if unordered:
+            return kind.same_in_any_order(expected, actual, self)
+        return kind.same(expected, actual, self)
+
     def _same_number(self, expected: Value, actual: Number) -> bool:
-        if not isinstance(expected, Record):
-            wanted = as_number(expected)
-            return wanted is not None and self.close(wanted, actual)
-        wanted = number_written_as(expected)
-        if isinstance(wanted, Fraction) and not self.has_tolerance:
+        is_written = isinstance(expected, Record)
+        wanted = number_written_as(expected) if isinstance(expected, Record) else as_number(expected)
+        is_exact = isinstance(wanted, Fraction) and (is_written or isinstance(expected, Special))
+        if is_exact and not self.has_tolerance:
             return wanted == actual  # As in Python, the float 1 / 3 is not Fraction(1, 3).
         return wanted is not None and self.close(wanted, actual)
 
@@ -125,9 +144,9 @@ class Equality:
         if all(map(self.same, sorted(expected, key=order), sorted(actual, key=order))):
             return True
         # Values that are only close can sort differently.
-        from grader.judge.matching import can_be_paired
+        from grader.judge.matching import pairing
 
-        return can_be_paired(expected, actual, self.same)
+        return pairing(expected, actual, self.same) is not None
 
 
 def _is_nan(number: Number) -> bool:

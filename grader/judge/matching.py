@@ -15,6 +15,7 @@ from grader.model.values import (
     Dict,
     Record,
     Set,
+    Special,
     Value,
     as_number,
     children,
@@ -25,25 +26,28 @@ _NEIGHBOURS = 8
 _FAR = 1e100
 
 
-def can_be_paired(
+def pairing(
     expected: Sequence[Value], actual: Sequence[Value], same: Callable[[Value, Value], bool]
-) -> bool:
-    """Whether each expected item can have an actual one of its own. There are as many of each."""
+) -> list[tuple[int, int]] | None:
+    """Indexes that give each expected item an actual one of its own. There are as many of each."""
     fields = {name_key(name) for item in expected for name in _field_names(item)}
     # On the line, equal items have equal ranks, or nearly so.
-    wanted = sorted(expected, key=lambda item: _position(item, fields))
-    found = sorted(actual, key=lambda item: _position(item, fields))
-    positions = [_position(item, fields) for item in found]
+    wanted = sorted((_position(item, fields), index) for index, item in enumerate(expected))
+    found = sorted((_position(item, fields), index) for index, item in enumerate(actual))
+    positions = [position for position, _ in found]
 
     def nearby(index: int) -> Iterable[int]:
-        middle = bisect_left(positions, _position(wanted[index], fields))
+        middle = bisect_left(positions, wanted[index][0])
         return (index, *range(max(middle - _NEIGHBOURS, 0), min(middle + _NEIGHBOURS, len(found))))
 
-    matching = _Matching(lambda one, other: same(wanted[one], found[other]))
-    return all(
+    matching = _Matching(lambda one, other: same(expected[wanted[one][1]], actual[found[other][1]]))
+    is_perfect = all(
         matching.add(index, nearby) or matching.add(index, lambda _: range(len(found)))
         for index in range(len(wanted))
     )
+    if not is_perfect:
+        return None
+    return [(wanted[one][1], found[other][1]) for one, other in matching.actual_of.items()]
 
 
 class _Matching:
@@ -91,6 +95,8 @@ def _position(value: Value, fields: Collection[str]) -> float:
     number = as_number(value)
     if number is not None:
         return float(max(-_FAR, min(number, _FAR))) if number == number else 0
+    if isinstance(value, Special) and value.kind == "link":
+        return 0
     parts = children(value)
     if isinstance(value, Record):
         named = zip(value.fields, parts, strict=False)

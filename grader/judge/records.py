@@ -1,15 +1,20 @@
 """Which fields of an expected record decide, and which field of an actual one answers to each."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 
+from grader.model.kinds import kind_of
 from grader.model.values import (
     Number,
     Opaque,
     Record,
+    Special,
     Tuple,
     Value,
+    as_number,
     children,
+    is_linked,
     items_named,
     name_key,
 )
@@ -26,6 +31,13 @@ def deciding_part(record: Record) -> Record:
 
 def is_comparable(expected: Value) -> bool:
     """Whether all that decides in an answer can be seen, so that some value could equal it."""
+    if isinstance(expected, Special):
+        if is_linked(expected):
+            from grader.judge.linked import is_seen_whole
+
+            return is_seen_whole(expected)
+        kind = kind_of(expected)
+        return kind is not None and all(map(is_comparable, kind.deciding_items(expected)))
     if isinstance(expected, Record):
         expected = deciding_part(expected)
     return not isinstance(expected, Opaque) and all(map(is_comparable, children(expected)))
@@ -65,7 +77,8 @@ def number_written_as(record: Record) -> Number | None:
             case Record("Fraction", (int() | float() | str() as number,), ()):
                 return Fraction(number)
             case Record("Decimal", (int() | float() | str() as number,), ()):
-                return float(number)
+                exact = as_number(Special("decimal", (str(Decimal(number)),)))
+                return float(number) if exact is None else exact
     except (ValueError, ArithmeticError):
         pass
     return None

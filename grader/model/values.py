@@ -7,6 +7,7 @@ which travels as a JSON array that opens with its tag: `["list", [1, 2]]`.
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import TypeAlias
@@ -18,6 +19,8 @@ MAX_DEPTH = 100
 MAX_INTEGER_BITS = 13_000  # Python refuses to convert much longer integers to decimal.
 BASE_FIELD = "<base>"
 """A subclass of a built-in that adds attributes is a record. This field holds the plain value."""
+_DECIMAL = r"-?[0-9]{1,2000}(\.[0-9]{1,2000})?(E[-+][0-9]{1,3})?"
+"""No longer one is read, since its exact value could fill the memory."""
 
 
 class Node(Struct, frozen=True, array_like=True, tag=str.lower, gc=False):
@@ -118,6 +121,8 @@ def as_number(value: Value) -> Number | None:
                 return float(text)
             case Huge(digits):
                 return int(digits, 16)
+            case Special("decimal", (str(text),)) if re.fullmatch(_DECIMAL, text):
+                return Fraction(text)
     except (ValueError, ZeroDivisionError):
         pass
     return None
@@ -147,6 +152,11 @@ def parts_of(value: Value) -> Iterator[Value]:
         part = waiting.pop()
         yield part
         waiting.extend(children(part))
+
+
+def is_linked(value: Value) -> bool:
+    """Whether it travels as nodes and links: see `kinds/linked.py`."""
+    return isinstance(value, Special) and value.kind == "linked"
 
 
 def has_opaque(value: Value) -> bool:

@@ -8,13 +8,32 @@ from functools import cache
 from importlib import import_module
 
 from grader.model.kinds.base import Kind
-from grader.model.values import Special
+from grader.model.values import Record, Special, Value
 
 _MODULES: dict[str, str] = {
     "vector": "vector",
     "hash": "hash_table",
     "image": "image",
+    "array": "arrays",
+    "date": "dates",
+    "datetime": "dates",
+    "decimal": "decimals",
+    "deque": "deques",
+    "enum": "enums",
+    "frame": "tables",
+    "linked": "linked",
+    "series": "tables",
+    "time": "dates",
+    "timedelta": "durations",
 }
+
+
+def as_special(value: Value) -> Special | None:
+    """Arrays and deques travel as records, which is how stored banks hold them."""
+    match value:
+        case Record("array" | "deque" as name, items, ("items",)):
+            return Special(name, items)
+    return value if isinstance(value, Special) else None
 
 
 def kind_of(value: Special) -> Kind | None:

@@ -18,6 +18,9 @@ class Comparer(Protocol):
 class Kind:
     """A program can forge a reply, so the other methods get only values that are well formed."""
 
+    is_ordered = False
+    """Whether `<` means the same of its `native` values as of the program's own."""
+
     def is_well_formed(self, value: Special) -> bool:
         """Whether the items have the types and sizes that the other methods count on."""
         raise NotImplementedError
@@ -30,6 +33,18 @@ class Kind:
         return len(expected.items) == len(actual.items) and all(
             map(comparer.same, expected.items, actual.items)
         )
+
+    def same_in_any_order(self, expected: Special, actual: Special, comparer: Comparer) -> bool:
+        """Under `unordered`."""
+        return self.same(expected, actual, comparer)
+
+    def plain(self, value: Special) -> Value:
+        """What it counts as beside a value of another kind."""
+        return value
+
+    def deciding_items(self, value: Special) -> tuple[Value, ...]:
+        """If one of these is opaque, nothing can equal the value."""
+        return value.items
 
     def shortened(self, value: Special, shorten: Callable[[Value], Value]) -> Special:
         """A well-formed value whose source is quick to write. That is clipped afterwards."""
@@ -51,4 +66,5 @@ class Kind:
 
     def native(self, value: Special, convert: Callable[[Value], object]) -> object:
         """What a `check` is given, and what `<` compares. `convert` converts a part."""
-        return value
+        plain = self.plain(value)
+        return value if plain is value else convert(plain)

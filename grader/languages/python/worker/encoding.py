@@ -3,6 +3,9 @@
 A value is sent only if we can see all of it. That holds for the `BUILT_IN_TYPES`, for the
 `LIBRARY_TYPES`, and for objects that hold nothing but attributes. Anything else is sent as
 opaque, which equals nothing. To compare a new type by value, add it to `LIBRARY_TYPES`.
+
+A value is sent as a tree if it can be. With a cycle, great depth or much sharing, it is sent as
+nodes and links: see model/kinds/linked.py.
 """
 
 from __future__ import annotations
@@ -23,10 +26,16 @@ MAX_CHARACTERS = 30_000_000
 _LARGE_PARTS = 10_000
 _HUGE = 1 << 13_000
 _KEPT_LAYOUTS = 100
+_DECIMAL_DIGITS = 2000
+_DECIMAL_EXPONENT = 999
 _BASE_FIELD = "<base>"  # As in model/values.py, which a worker cannot import.
 
 
 class _TooLarge(Exception):
+    pass
+
+
+class _NotATree(Exception):
     pass
 
 
@@ -48,6 +57,10 @@ def _record(name: str, fields: Iterable[str], items: Iterable[str]) -> str:
     return f'["record",{text(name)},[{",".join(items)}],[{",".join(map(text, fields))}]]'
 
 
+def _special(kind: str, items: Iterable[str]) -> str:
+    return f'["special","{kind}",[{",".join(items)}]]'
+
+
 def _is_a(kind: type, module: str, name: str) -> bool:
     """A module that the program never imported can have made none of its values."""
     return issubclass(kind, getattr(sys.modules.get(module), name, ()))
@@ -62,16 +75,29 @@ class Encoder:
         self.parts = 0
         self.enclosing: set[int] = set()
         self.layouts: dict[int, Layout] = {}
+        self.nodes: list[object] = []
+        self.node_indexes: dict[int, int] | None = None
 
     def reply(self, value: object) -> str:
-        self.parts = 0
+        for send in (self.encode, self.linked):
+            self.parts = 0
+            try:
+                encoded = send(value)
+            except (_NotATree, _TooLarge):
+                continue
+            except MemoryError:
+                break
+            if len(encoded) <= MAX_CHARACTERS:
+                return f'["returned",{encoded}]'
+        return f'["returned",{_opaque("a value too large to check")}]'
+
+    def linked(self, value: object) -> str:
+        self.nodes, self.node_indexes = [value], {id(value): 0}
         try:
-            encoded = self.encode(value)
-        except (_TooLarge, MemoryError):
-            encoded = _opaque("a value too large to check")
-        if len(encoded) > MAX_CHARACTERS:
-            encoded = _opaque("a value too large to check")
-        return f'["returned",{encoded}]'
+            # The list grows as it is read.
+            return _special("linked", [self.compound(node) for node in self.nodes])
+        finally:
+            self.nodes, self.node_indexes = [], None
 
     def encode(self, value: Any) -> str:
         kind = type(value)
@@ -85,17 +111,36 @@ class Encoder:
             return text(value)
         if kind is float:
             return _float(self, value)
-        if id(value) in self.enclosing:
-            return _opaque("itself")
-        if len(self.enclosing) >= MAX_DEPTH - 1:
-            return _opaque("nested too deeply")
+        if self.node_indexes is not None:
+            index = self.node_indexes.setdefault(id(value), len(self.nodes))
+            if index == len(self.nodes):
+                self.nodes.append(value)
+            return _special("link", [str(index)])
+        if id(value) in self.enclosing or len(self.enclosing) >= MAX_DEPTH - 1:
+            raise _NotATree
         self.enclosing.add(id(value))
         try:
-            if type(kind) is type and kind in BUILT_IN_TYPES:
-                return BUILT_IN_TYPES[kind](self, value)
-            return self.instance(value, kind)
+            return self.compound(value)
         finally:
             self.enclosing.discard(id(value))
+
+    def compound(self, value: Any) -> str:
+        kind = type(value)
+        if type(kind) is type and kind in BUILT_IN_TYPES:
+            return BUILT_IN_TYPES[kind](self, value)
+        return self.instance(value, kind)
+
+    def special(self, kind: str, *items: object) -> str:
+        """One of model/kinds. Its items are always trees."""
+        node_indexes, self.node_indexes = self.node_indexes, None
+        try:
+            return _special(kind, self.each(items))
+        except _NotATree:
+            if node_indexes is None:
+                raise
+            return _opaque(f"a {kind} that holds a cycle")
+        finally:
+            self.node_indexes = node_indexes
 
     def each(self, items: Iterable[object]) -> list[str]:
         listed = list(items)
@@ -188,6 +233,8 @@ def _numpy_scalar(encoder: Encoder, value: Any) -> str:
 
 
 def _numpy_array(encoder: Encoder, value: Any) -> str:
+    if value.size > MAX_PARTS:
+        raise _TooLarge
     return encoder.record("array", {"items": value.tolist()})
 
 
@@ -204,7 +251,9 @@ def _as_float(encoder: Encoder, number: Any) -> str:
 
 def _decimal(encoder: Encoder, value: Any) -> str:
     if value.is_finite():
-        return _as_float(encoder, value)
+        digits = sys.modules["decimal"].Decimal.__str__(value).upper()
+        is_short = len(digits) <= _DECIMAL_DIGITS and abs(value.adjusted()) <= _DECIMAL_EXPONENT
+        return encoder.special("decimal", digits) if is_short else _unseen(value)
     return _float(encoder, float("nan" if value.is_nan() else value))
 
 
@@ -215,7 +264,61 @@ def _fraction(encoder: Encoder, value: Any) -> str:
 
 
 def _enum_member(encoder: Encoder, value: Any) -> str:
-    return encoder.record(type(value).__name__, {"value": value.value})
+    kind, names = type(value), [value._name_]
+    if value._name_ not in kind.__members__:
+        names = _flag_names(value) if _is_a(kind, "enum", "Flag") else []
+    return encoder.special("enum", kind.__name__, names, value._value_)
+
+
+def _flag_names(value: Any) -> list[str]:
+    """Empty if it has a bit that no member names."""
+    bits = {member._value_: member._name_ for member in type(value).__members__.values()}
+    held = [bit for bit in bits if bit.bit_count() == 1 and bit & value._value_]
+    return sorted(bits[bit] for bit in held) if sum(held) == value._value_ else []
+
+
+def _moment(encoder: Encoder, value: Any) -> str:
+    kind = type(value)
+    name = next(n for n in ("datetime", "date", "time") if _is_a(kind, "datetime", n))
+    base = getattr(sys.modules["datetime"], name)
+    plain = encoder.special(name, base.isoformat(value))
+    return plain if kind is base else encoder.subclass_of_built_in(value, plain)
+
+
+def _duration(encoder: Encoder, value: Any) -> str:
+    base = sys.modules["datetime"].timedelta
+    plain = encoder.special("timedelta", base.__floordiv__(value, base.resolution))
+    return plain if type(value) is base else encoder.subclass_of_built_in(value, plain)
+
+
+def _pandas_timestamp(encoder: Encoder, value: Any) -> str:
+    return _unseen(value) if value.nanosecond else _moment(encoder, value.to_pydatetime())
+
+
+def _pandas_duration(encoder: Encoder, value: Any) -> str:
+    return _unseen(value) if value.nanoseconds else _duration(encoder, value.to_pytimedelta())
+
+
+def _cells(column: Any) -> list[object]:
+    """pandas has several ways to say that a cell is missing, and the column's type picks one."""
+    if len(column) > MAX_PARTS:
+        raise _TooLarge
+    pandas = sys.modules["pandas"]
+    missing = {id(None), id(pandas.NA), id(pandas.NaT)}
+    return [float("nan") if id(cell) in missing else cell for cell in column.tolist()]
+
+
+def _series(encoder: Encoder, value: Any) -> str:
+    rows = [[cell] for cell in _cells(value)]
+    return encoder.special("series", [None], _cells(value.index), rows)
+
+
+def _frame(encoder: Encoder, value: Any) -> str:
+    if value.size > MAX_PARTS:
+        raise _TooLarge
+    labels, columns = _cells(value.index), [_cells(column) for _, column in value.items()]
+    rows = [[column[row] for column in columns] for row in range(len(labels))]
+    return encoder.special("frame", _cells(value.columns), labels, rows)
 
 
 BUILT_IN_TYPES: dict[type, Callable[[Encoder, Any], str]] = {
@@ -238,4 +341,12 @@ LIBRARY_TYPES: list[tuple[str, str, Callable[[Encoder, Any], str]]] = [
     ("decimal", "Decimal", _decimal),
     ("fractions", "Fraction", _fraction),
     ("enum", "Enum", _enum_member),
+    ("pandas", "DataFrame", _frame),
+    ("pandas", "Series", _series),
+    ("pandas", "Timestamp", _pandas_timestamp),
+    ("pandas", "Timedelta", _pandas_duration),
+    ("pandas.api.typing", "NaTType", lambda _, value: _unseen(value)),
+    ("datetime", "date", _moment),
+    ("datetime", "time", _moment),
+    ("datetime", "timedelta", _duration),
 ]
