@@ -21,7 +21,7 @@ from grader.model.cases import (
 )
 from grader.model.errors import Place
 from grader.model.observations import Returned
-from grader.model.values import Opaque, Record, Value, base_value
+from grader.model.values import Opaque, Record, Special, Value, base_value
 
 
 def with_comparisons_placed(case: Case, oracle: Oracle | None) -> Case:
@@ -60,7 +60,7 @@ def _has_objects(rule: Compares, observed: Value) -> bool:
         if not is_comparable(left) or not is_comparable(right):
             return operator != "=="
         if operator in ("in", "not in"):
-            if isinstance(base_value(right), Record | Opaque):
+            if isinstance(base_value(right), Record | Special | Opaque):
                 return True
         elif operator != "==" and not (is_plain(left) and is_plain(right)):
             return True

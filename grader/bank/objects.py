@@ -22,6 +22,7 @@ from grader.model.values import (
     Ratio,
     Record,
     Set,
+    Special,
     Symbol,
     Tuple,
     Value,
@@ -119,6 +120,8 @@ def _construction(value: Value) -> Expression:
 def _as_built(written: Record, built: Value) -> Value:
     if as_number(built) is not None or not is_comparable(built):
         return written
+    if isinstance(built, Special) and built.kind == "enum":
+        return written  # `Color(1)` asks for a value, and not for a name.
     if isinstance(built, Tuple):
         # A named tuple travels with no names, and a plain tuple must not pass for it.
         is_complete = len(written.items) == len(built.items)

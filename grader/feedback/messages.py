@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from grader.feedback import programs
-from grader.feedback.focus import focus, shorten
+from grader.feedback.focus import exhibits_of, focus, shorten
 from grader.judge.equality import Equality
 from grader.judge.output import comparable, same_output
 from grader.judge.verdict import Judge, has_finished
@@ -264,7 +264,11 @@ class Describer:
             denial = "was not" if is_variable else f"did not {give}"
             message = f"{subject} {denial} the expected value{manner}."
         message = " ".join([message, *_remarks_on_difference(rule, whole, value, index)])
-        return Failure("wrong_value", message, expected=expected, actual=actual)
+        failure = Failure("wrong_value", message, expected=expected, actual=actual)
+        if is_checked or rule.unordered:
+            return failure  # A cell that differs need not be wrong.
+        remark, exhibits = exhibits_of(whole, value, Equality(rule), self.notation.value)
+        return replace(failure, message=f"{message} {remark}".rstrip(), exhibits=exhibits)
 
 
 def _remarks_on_difference(

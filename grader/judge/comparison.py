@@ -8,6 +8,7 @@ from typing import Any
 from grader.judge.equality import Equality
 from grader.judge.records import is_comparable
 from grader.model.cases import Compares, Constant, Equals
+from grader.model.kinds import kind_of
 from grader.model.native import to_native
 from grader.model.values import (
     Bytes,
@@ -16,6 +17,7 @@ from grader.model.values import (
     Opaque,
     Record,
     Set,
+    Special,
     Tuple,
     Value,
     base_value,
@@ -38,7 +40,14 @@ class _CannotCompare(Exception):
 
 def is_plain(value: Value) -> bool:
     """Whether it holds no object, whose own methods could have a say."""
-    return not any(isinstance(part, Record | Opaque) for part in parts_of(base_value(value)))
+    return not any(map(_is_object, parts_of(base_value(value))))
+
+
+def _is_object(value: Value) -> bool:
+    if isinstance(value, Special):
+        kind = kind_of(value)
+        return kind is None or not kind.is_ordered
+    return isinstance(value, Record | Opaque)
 
 
 def operands_of(rule: Compares, observed: Value, lower: Callable[[Value], Value]) -> list[Value]:
@@ -77,7 +86,8 @@ def _has_unexpected_object(rule: Compares, operands: list[Value]) -> bool:
     bounds = [each.value for each in rule.operands if isinstance(each, Constant)]
     if not bounds or not all(bound is not None and is_plain(bound) for bound in bounds):
         return False
-    return any(isinstance(base_value(operand), Record) for operand in operands)
+    plain = map(base_value, operands)
+    return any(_is_object(each) and not isinstance(each, Opaque) for each in plain)
 
 
 def _holds(symbol: str, left: Value, right: Value, equality: Equality) -> bool:

@@ -22,6 +22,7 @@ from grader.model.values import (
     Opaque,
     Record,
     Set,
+    Special,
     Symbol,
     Tuple,
     Value,
@@ -71,6 +72,8 @@ def conform(value: Value, declared: Type, interface: Interface, *, answer: bool 
 
 
 def _is_object(value: Value, interface: Interface) -> bool:
+    if isinstance(value, Special):
+        return value.kind in ("enum", "linked")
     return isinstance(value, Record) and value.name not in interface.records
 
 
@@ -82,7 +85,7 @@ def _as_scalar(value: Value, option: Type, answer: bool) -> Value:
         case ("Any", _) | ("None", None) | ("bool", bool()) | ("str", str() | Char()):
             return value
         case "float", _ if number is not None:
-            fits_a_float = isinstance(value, int) and value.bit_length() < _FLOAT_BITS
+            fits_a_float = isinstance(value, int | Special) and abs(number) < 2**_FLOAT_BITS
             return float(number) if answer and fits_a_float else value
         case "char", str(text) | Char(text) if len(text) == 1:
             return value

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
+from grader.model.kinds import kind_of
 from grader.model.values import (
     Bytes,
     Char,
@@ -12,6 +13,7 @@ from grader.model.values import (
     List,
     Record,
     Set,
+    Special,
     Symbol,
     Tuple,
     Value,
@@ -44,6 +46,8 @@ def to_native(value: Value) -> Any:
             return {to_native(key): to_native(item) for key, item in pairs}
         case Record(name, items, fields):
             return record_class(name, fields or ("_",) * len(items))(*map(to_native, items))
+        case Special() if kind := kind_of(value):
+            return kind.native(value, to_native)
         case Symbol(text) | Char(text):
             return text
         case Bytes(digits):

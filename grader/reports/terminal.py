@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from grader.model.results import AssignmentText, Excerpt, Failure, Note, ObjectiveResult, View
 from grader.model.spec import for_language
 from grader.reports.difference import LEGEND, DifferenceRow, compare
+from grader.reports.exhibit_text import exhibit_text
 from grader.reports.outline import Entry, outline
 from grader.reports.states import STATES
 from grader.reports.text import (
@@ -150,6 +151,8 @@ def _failure_details(failure: Failure, colour: bool, brief: bool) -> Iterator[st
         yield from _comparison(rows, colour)
         if failure.outcome == "wrong_output":
             yield _labelled("", f"({LEGEND})")
+    for exhibit in failure.exhibits:
+        yield _labelled(exhibit.label, exhibit_text(exhibit, lambda text: len(_beneath(text, " "))))
     if failure.printed:
         shown, rest = split_lines(safe(failure.printed), _PRINTED_LINES)
         yield _labelled("printed", f"{shown}… and more" if rest else shown)

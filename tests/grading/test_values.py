@@ -17,20 +17,20 @@ from grader.model.values import List, Record, Set, Tuple
 
 UNSEEN_PRELUDE = """
 import array, datetime, functools, io, itertools, queue, re, threading, decimal
-class Day(datetime.date): pass
+class Day(io.StringIO): pass
 class Problem(Exception): pass
 class Buffer(io.BytesIO): pass
 class Numbers(array.array): pass
 class Counting(itertools.count): pass
 class Holder:
-    def __init__(self, n): self.day = Day(2030, 1, n)
+    def __init__(self, n): self.day = Day(str(n))
 class Private:
-    def __init__(self, n): self._day = Day(2030, 1, n)
+    def __init__(self, n): self._day = Day(str(n))
 """
 UNSEEN = [
     "io.StringIO(str(n))",
     "Problem(n)",
-    "Day(2030, 1, n)",
+    "Day(str(n))",
     "functools.partial(pow, n)",
     "Buffer(bytes(n))",
     "Numbers('i', [n])",
@@ -39,7 +39,7 @@ UNSEEN = [
     "re.compile(str(n))",
     "threading.local()",
     "queue.Queue(n)",
-    "decimal.Decimal(n).scaleb(400)",
+    "decimal.Decimal(n).scaleb(4000)",
     "[Holder(n)]",
     "Private(n)",
 ]

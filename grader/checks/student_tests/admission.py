@@ -24,6 +24,8 @@ from grader.model.cases import (
 from grader.model.conformance import scopes, type_of
 from grader.model.errors import Place, SpecError
 from grader.model.interface import Interface, Type
+from grader.model.kinds import kind_of
+from grader.model.values import Special
 from grader.model.values import Opaque, Record, Value, name_key, rewrite
 from grader.spec.checking import check_example
 
@@ -107,6 +109,11 @@ class CaseFilter:
         """A record is built by calling its name, which must not reach the reference's helpers."""
         if isinstance(value, Opaque):
             raise Inexpressible
+        if isinstance(value, Special):
+            kind = kind_of(value)
+            if kind is None or value.kind in ("frame", "linked", "series"):
+                raise Inexpressible
+            value = kind.plain(value)
         if isinstance(value, Record):
             return replace(value, name=self._names[name_key(value.name)])
         return value

@@ -51,7 +51,8 @@ class Python(Language):
         return Built(files, reloads=is_tidy(files))
 
     def notation(self, interface: Interface, file: str, source: bytes) -> PythonNotation:
-        return PythonNotation(file, seeded=bool(re.search(rb"(import|from) +random\b", source)))
+        seeded = bool(re.search(rb"(import|from) +random\b", source))
+        return PythonNotation(file, seeded=seeded, has_fractions=b"Fraction" in source)
 
     def lower(self, value: Value) -> Value:
         return value.text if isinstance(value, Symbol | Char) else value

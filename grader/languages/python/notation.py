@@ -7,6 +7,7 @@ from grader.languages.python import pasting
 from grader.languages.writing import fold_repeats, shell_command, show_file_command
 from grader.model import cases, values
 from grader.model.cases import Constant, Expression, Method, Step, Steps
+from grader.model.kinds import as_special, kind_of
 from grader.model.values import Value
 
 
@@ -14,11 +15,15 @@ class PythonNotation:
     returns = ("return", "returned")
     names_errors = True
 
-    def __init__(self, file: str, *, seeded: bool) -> None:
+    def __init__(self, file: str, *, seeded: bool, has_fractions: bool = False) -> None:
         self.file = file
         self.seeded = seeded
+        self.has_fractions = has_fractions
 
     def value(self, value: Value) -> str:
+        special = as_special(value)
+        if special and (kind := kind_of(special)):
+            return kind.source(special, self.value)
         match value:
             case None | bool() | int() | float() | str():
                 return repr(value)
@@ -37,6 +42,8 @@ class PythonNotation:
             case values.Bytes(digits):
                 with suppress(ValueError):
                     return repr(bytes.fromhex(digits))
+            case values.Ratio(numerator, denominator) if self.has_fractions:
+                return f"Fraction({numerator}, {denominator})"
             case values.Ratio(numerator, denominator):
                 return f"{numerator} / {denominator}"
             case values.Inexact(text):
@@ -80,7 +87,8 @@ class PythonNotation:
         source = self._expression
         match expression:
             case Constant(value):
-                return self.value(value)
+                # A worker gives a ratio to the program as a float.
+                return PythonNotation(self.file, seeded=False).value(value)
             case cases.Variable(name):
                 return name
             case cases.FileText(path):

@@ -91,6 +91,12 @@ class Encoder:
                 return f'["returned",{encoded}]'
         return f'["returned",{_opaque("a value too large to check")}]'
 
+    def tree(self, value: object) -> str:
+        try:
+            return self.encode(value)
+        except _NotATree:
+            return _opaque("a value that holds itself, or is nested too deeply")
+
     def linked(self, value: object) -> str:
         self.nodes, self.node_indexes = [value], {id(value): 0}
         try:

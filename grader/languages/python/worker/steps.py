@@ -94,6 +94,18 @@ class Scope:
                 raise
         raise MissingName(name, [other for other in dir(owner) if not other.startswith("__")])
 
+    def build_special(self, kind: str, *items: Any) -> Any:
+        """Students' own tests can give these. A table or a linked structure cannot be built."""
+        if kind == "decimal":
+            return __import__("decimal").Decimal(*items)
+        if kind == "enum":
+            return self.defined(items[0])(items[2])
+        if kind == "timedelta":
+            return __import__("datetime").timedelta(microseconds=items[0])
+        if kind in ("date", "datetime", "time"):
+            return getattr(__import__("datetime"), kind).fromisoformat(*items)
+        return f"<a {kind}>"
+
     def build(self, value: Any) -> Any:
         if type(value) is not list:
             # As a literal in pasted source is, or a misused `is` would fail only here.
@@ -107,6 +119,8 @@ class Scope:
             )
         if tag == "dict":
             return {self.build(key): self.build(item) for key, item in content}
+        if tag == "special":
+            return self.build_special(content, *map(self.build, value[2]))
         if tag == "ratio":
             return content / value[2]
         if tag == "inexact":

@@ -115,7 +115,7 @@ def _students_names() -> dict[str, Any]:
 
 def _encode(value: object) -> str:
     encoder = sys.modules["archie_worker.encoding"].Encoder(setting["records"], lambda: None)
-    return str(encoder.encode(value))
+    return str(encoder.tree(value))
 
 
 def _build(value: Any) -> Any:
