@@ -9,7 +9,6 @@ from grader.model.exhibits import Exhibit
 from grader.model.kinds import as_special, kind_of
 from grader.model.text import clip_pair
 from grader.model.values import (
-    is_linked,
     AnyOrder,
     Dict,
     List,
@@ -20,6 +19,7 @@ from grader.model.values import (
     Tuple,
     Value,
     children,
+    is_linked,
 )
 
 _SHOWN_PARTS = 60

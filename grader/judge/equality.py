@@ -116,7 +116,9 @@ class Equality:
 
     def _same_number(self, expected: Value, actual: Number) -> bool:
         is_written = isinstance(expected, Record)
-        wanted = number_written_as(expected) if isinstance(expected, Record) else as_number(expected)
+        wanted = (
+            number_written_as(expected) if isinstance(expected, Record) else as_number(expected)
+        )
         is_exact = isinstance(wanted, Fraction) and (is_written or isinstance(expected, Special))
         if is_exact and not self.has_tolerance:
             return wanted == actual  # As in Python, the float 1 / 3 is not Fraction(1, 3).

@@ -152,7 +152,8 @@ def _failure_details(failure: Failure, colour: bool, brief: bool) -> Iterator[st
         if failure.outcome == "wrong_output":
             yield _labelled("", f"({LEGEND})")
     for exhibit in failure.exhibits:
-        yield _labelled(exhibit.label, exhibit_text(exhibit, lambda text: len(_beneath(text, " "))))
+        label = "differs" if exhibit.label == "difference" else exhibit.label
+        yield _labelled(label, exhibit_text(exhibit, lambda text: len(_beneath(text, " "))))
     if failure.printed:
         shown, rest = split_lines(safe(failure.printed), _PRINTED_LINES)
         yield _labelled("printed", f"{shown}… and more" if rest else shown)

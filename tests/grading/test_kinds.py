@@ -99,7 +99,10 @@ def graded(folder, prelude, rows):
 @pytest.mark.slow
 def test_values_of_the_standard_library_and_linked_structures(tmp_path):
     said = [failure["message"] for failure in graded(tmp_path, PRELUDE, STANDARD)]
-    assert said[0] == "f0() should return date(2024, 3, 1), but it returned datetime(2024, 3, 1, 0, 0)."
+    assert (
+        said[0]
+        == "f0() should return date(2024, 3, 1), but it returned datetime(2024, 3, 1, 0, 0)."
+    )
     assert said[7] == "f7() should return C.RED, but it returned C.BLUE."
     assert "2,999 links in, where I expected Node(2999, None) and found Node(7, None)" in said[11]
     assert said[12].endswith("A link leads to the wrong object, 3 links in.")

@@ -25,8 +25,7 @@ from grader.model.conformance import scopes, type_of
 from grader.model.errors import Place, SpecError
 from grader.model.interface import Interface, Type
 from grader.model.kinds import kind_of
-from grader.model.values import Special
-from grader.model.values import Opaque, Record, Value, name_key, rewrite
+from grader.model.values import Opaque, Record, Special, Value, name_key, rewrite
 from grader.spec.checking import check_example
 
 
