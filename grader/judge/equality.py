@@ -115,11 +115,10 @@ class Equality:
         return kind.same(expected, actual, self)
 
     def _same_number(self, expected: Value, actual: Number) -> bool:
-        is_written = isinstance(expected, Record)
         wanted = (
             number_written_as(expected) if isinstance(expected, Record) else as_number(expected)
         )
-        is_exact = isinstance(wanted, Fraction) and (is_written or isinstance(expected, Special))
+        is_exact = isinstance(wanted, Fraction) and isinstance(expected, Record | Special)
         if is_exact and not self.has_tolerance:
             return wanted == actual  # As in Python, the float 1 / 3 is not Fraction(1, 3).
         return wanted is not None and self.close(wanted, actual)

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from grader.model.exhibits import Exhibit
 from grader.model.outcomes import Meaning, Outcome, meaning
 from grader.model.rubric import Rubric
 from grader.model.submissions import Student
@@ -49,7 +50,7 @@ class Failure(Struct, frozen=True):
     the mistake that the hint is about. Of a suite, `test` is the name, `test_source` its lines,
     and `call` the command that runs it alone. `trace` is the call step by step, and
     `trace_source` the lines that it ran. `dialogue` is what a terminal would have shown: by turns,
-    what was printed and what was typed.
+    what was printed and what was typed. `exhibits` draw values such as tables and images.
     """
 
     outcome: Outcome
@@ -69,6 +70,7 @@ class Failure(Struct, frozen=True):
     trace: tuple[TraceStep, ...] = ()
     trace_source: tuple[TraceSource, ...] = ()
     dialogue: tuple[str, ...] = ()
+    exhibits: tuple[Exhibit, ...] = ()
 
     @property
     def meaning(self) -> Meaning:

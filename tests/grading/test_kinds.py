@@ -62,6 +62,7 @@ STANDARD = [
     ("ring([1])", "ring([1])", "ring([1, 1])"),
     ("chain([1, 2])", "with_parents(chain([1, 2]))", "ring([1, 2])"),
     ("graph('ab bc cd da')", "graph('da cd bc ab')", "graph('ab bc cd da bd')"),
+    ("doubled(1, 40)", "doubled(1, 40)", "doubled(2, 40)"),
     ("doubled(1, 200)", "doubled(1, 200)", "doubled(2, 200)"),
     ("[ring([1]), date(2024, 1, 1)]", "[ring([1]), date(2024, 1, 1)]", "[ring([1]), date.min]"),
 ]  # fmt: skip
@@ -87,9 +88,9 @@ def program(prelude, bodies):
     return prelude + "".join(f"def f{n}(): return {body}\n" for n, body in enumerate(bodies))
 
 
-def graded(folder, prelude, rows):
+def graded(folder, prelude, rows, **keys):
     reference, right, wrong = (program(prelude, bodies) for bodies in zip(*rows, strict=True))
-    spec = spec_of([f"f{n}()" for n in range(len(rows))], reference="ref.py")
+    spec = spec_of([f"f{n}()" for n in range(len(rows))], reference="ref.py", **keys)
     results = grade(folder, spec, {"right": right, "wrong": wrong}, files={"ref.py": reference})
     assert list(outcomes(results["right"]).values()) == ["met"] * len(rows)
     assert list(outcomes(results["wrong"]).values()) == ["wrong_value"] * len(rows)
@@ -110,7 +111,8 @@ def test_values_of_the_standard_library_and_linked_structures(tmp_path):
 
 @pytest.mark.slow
 def test_arrays_and_tables(tmp_path):
-    failures = graded(tmp_path, PRELUDE + "import numpy as np, pandas as pd\n", LIBRARY)
+    prelude = PRELUDE + "import numpy as np, pandas as pd\n"
+    failures = graded(tmp_path, prelude, LIBRARY, packages=["numpy", "pandas"])
     assert failures[0]["message"].endswith("I expected the shape (2, 2), and got (4,).")
     assert failures[1]["message"].endswith("The cells are right, but the index is not.")
     assert failures[1]["actual"] == "pd.Series([1, 2], index=[1, 2])"
@@ -132,7 +134,11 @@ def test_they_can_be_written_with_no_reference(tmp_path):
     endings, right, wrong = zip(*rows, strict=True)
     imports = "import numpy as np\nimport pandas as pd\n"
     prelude = PRELUDE + imports + "C = Enum('C', 'RED BLUE')\n"
-    spec = spec_of([f"f{n}() {ending}" for n, ending in enumerate(endings)], constants=imports)
+    spec = spec_of(
+        [f"f{n}() {ending}" for n, ending in enumerate(endings)],
+        constants=imports,
+        packages=["numpy", "pandas"],
+    )
     programs = {"right": program(prelude, right), "wrong": program(prelude, wrong)}
     results = grade(tmp_path, spec, programs)
     assert list(outcomes(results["right"]).values()) == ["met"] * len(rows)
@@ -143,7 +149,11 @@ def test_they_can_be_written_with_no_reference(tmp_path):
 def test_a_large_array_is_drawn_around_its_wrong_cell(tmp_path):
     source = "import numpy as np\ndef f0():\n    a = np.full((90, 90), 'ok', 'U9')\n    return a\n"
     wrong = source.replace("    return", "    a[50, 60] = '<b>'\n    return")
-    files = {"lab.yaml": spec_of(["f0()"], reference="ref.py"), "ref.py": source, "lab.py": wrong}
+    files = {
+        "lab.yaml": spec_of(["f0()"], reference="ref.py", packages=["numpy"]),
+        "ref.py": source,
+        "lab.py": wrong,
+    }
     write(tmp_path, files)
     said = archie("diagnose", "lab.yaml", "lab.py", "--html", "a.html", cwd=tmp_path).stdout
     [row] = [line.split() for line in said.splitlines() if ">'<b>'<" in line]

@@ -26,6 +26,7 @@ MAX_CHARACTERS = 30_000_000
 _LARGE_PARTS = 10_000
 _HUGE = 1 << 13_000
 _KEPT_LAYOUTS = 100
+_KEPT_PARTS = 100
 _DECIMAL_DIGITS = 2000
 _DECIMAL_EXPONENT = 999
 _BASE_FIELD = "<base>"  # As in model/values.py, which a worker cannot import.
@@ -73,20 +74,27 @@ class Encoder:
         self.records = records
         self.on_large = on_large
         self.parts = 0
+        self.is_large = False
         self.enclosing: set[int] = set()
         self.layouts: dict[int, Layout] = {}
+        # By id and depth: the value, which keeps its id taken, its text, and its count of parts.
+        self.large_trees: dict[tuple[int, int], tuple[object, str, int]] = {}
+        self.repeated_characters = 0
         self.nodes: list[object] = []
         self.node_indexes: dict[int, int] | None = None
 
     def reply(self, value: object) -> str:
+        self.is_large = False
         for send in (self.encode, self.linked):
-            self.parts = 0
+            self.parts = self.repeated_characters = 0
             try:
                 encoded = send(value)
-            except (_NotATree, _TooLarge):
+            except _NotATree:
                 continue
-            except MemoryError:
+            except (_TooLarge, MemoryError):
                 break
+            finally:
+                self.large_trees.clear()
             if len(encoded) <= MAX_CHARACTERS:
                 return f'["returned",{encoded}]'
         return f'["returned",{_opaque("a value too large to check")}]'
@@ -124,11 +132,27 @@ class Encoder:
             return _special("link", [str(index)])
         if id(value) in self.enclosing or len(self.enclosing) >= MAX_DEPTH - 1:
             raise _NotATree
+        place = id(value), len(self.enclosing)
+        if place in self.large_trees:
+            return self.repeated(place)
+        parts_before = self.parts
         self.enclosing.add(id(value))
         try:
-            return self.compound(value)
+            encoded = self.compound(value)
         finally:
             self.enclosing.discard(id(value))
+        if self.parts - parts_before > _KEPT_PARTS and len(encoded) < MAX_CHARACTERS // MAX_DEPTH:
+            self.large_trees[place] = value, encoded, self.parts - parts_before
+        return encoded
+
+    def repeated(self, place: tuple[int, int]) -> str:
+        """Sharing can double a tree at every level, so a large part is written only once."""
+        _, encoded, parts = self.large_trees[place]
+        self.parts += parts
+        self.repeated_characters += len(encoded)
+        if self.parts > MAX_PARTS or self.repeated_characters > MAX_CHARACTERS:
+            raise _NotATree
+        return encoded
 
     def compound(self, value: Any) -> str:
         kind = type(value)
@@ -150,11 +174,12 @@ class Encoder:
 
     def each(self, items: Iterable[object]) -> list[str]:
         listed = list(items)
-        if self.parts <= _LARGE_PARTS < self.parts + len(listed):
-            self.on_large()
         self.parts += len(listed)
+        if self.parts > _LARGE_PARTS and not self.is_large:
+            self.is_large = True
+            self.on_large()
         if self.parts > MAX_PARTS:
-            raise _TooLarge
+            raise _NotATree if self.repeated_characters else _TooLarge
         return list(map(self.encode, listed))
 
     def record(self, name: str, fields: dict[str, object]) -> str:
