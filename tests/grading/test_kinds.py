@@ -129,6 +129,7 @@ def test_they_can_be_written_with_no_reference(tmp_path):
         ("== C(1)", "C.RED", "C.BLUE"),
         ("== unordered(deque([1, 2]))", "deque([2, 1])", "deque([2, 2])"),
         ("== approx(np.array([1, 2]), abs=0.1)", "np.array([1, 2.05])", "np.array([1, 2.2])"),
+        ("== approx(pd.Series([1]), abs=5)", "pd.Series([2])", "pd.Series([1], index=[1])"),
         ("== unordered(pd.Series([1, 2]))", "pd.Series([2, 1])", "pd.Series([2, 2])"),
     ]
     endings, right, wrong = zip(*rows, strict=True)

@@ -32,14 +32,23 @@ class Cells(NamedTuple):
         return row < len(self.rows) and column < len(self.columns)
 
 
+def same_label(expected: Value, actual: Value, comparer: Comparer) -> bool:
+    """A tolerance is for cells, and not for row numbers. A heading of our own is opaque."""
+    if type(expected) is type(actual) and isinstance(expected, int | Opaque):
+        return expected == actual
+    return comparer.same(expected, actual)
+
+
 def grids(
     expected: Cells, actual: Cells, comparer: Comparer, write: Callable[[Value], str]
 ) -> tuple[Grid, Grid]:
     def differs(row: int, column: int) -> bool:
         if not expected.has(row, column) or not actual.has(row, column):
             return True
-        is_corner = row < 0 and column < 0
-        return not is_corner and not comparer.same(expected.at(row, column), actual.at(row, column))
+        wanted, found = expected.at(row, column), actual.at(row, column)
+        if row < 0 or column < 0:
+            return not same_label(wanted, found, comparer)
+        return not comparer.same(wanted, found)
 
     wrong = (place for place in _places(expected, actual) if differs(*place))
     first_row, first_column = next(wrong, (0, 0))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from grader.model.exhibits import Exhibit
 from grader.model.kinds.base import Comparer, Kind
-from grader.model.kinds.grids import Cells, grids
+from grader.model.kinds.grids import Cells, grids, same_label
 from grader.model.values import List, Opaque, Special, Value, children
 
 _WRITTEN_ROWS = 8
@@ -19,6 +19,12 @@ class Table(Kind):
             case List(columns), List(labels), List(rows) if len(labels) == len(rows):
                 return all(isinstance(row, List) and len(row.items) == len(columns) for row in rows)
         return False
+
+    def same(self, expected: Special, actual: Special, comparer: Comparer) -> bool:
+        if not super().same(expected, actual, comparer):
+            return False
+        wanted, found = ((*children(each.items[0]), *_labels(each)) for each in (expected, actual))
+        return all(same_label(*pair, comparer) for pair in zip(wanted, found, strict=True))
 
     def same_in_any_order(self, expected: Special, actual: Special, comparer: Comparer) -> bool:
         """Rows keep their labels, unless the expected ones are mere row numbers."""
