@@ -1,9 +1,10 @@
 """Each spec of the cookbook passes a right program, and fails one with a typical mistake."""
 
 import re
+import shutil
 
 import pytest
-from support import ROOT, write
+from support import ROOT, need, write
 
 import grader
 
@@ -102,6 +103,15 @@ PROGRAMS = {
         "last.next = head",
         "head",
     ),
+    "lights.rkt": (
+        """
+        #lang htdp/bsl
+        (require 2htdp/image)
+        (define (lamp radius) (overlay (circle radius "solid" "red") (square 50 "solid" "black")))
+        """,
+        "circle radius",
+        "circle 15",
+    ),
     "arrays.py": ("def shares(a): return a / a.sum(axis=1, keepdims=True)", "axis=1", "axis=0"),
     "frames.py": ('def totals(sales): return sales.groupby("shop").sum()', "sum()", "max()"),
 }
@@ -113,6 +123,8 @@ def test_each_spec_has_its_programs():
 
 @pytest.mark.parametrize("file", PROGRAMS)
 def test_a_right_program_passes_and_a_wrong_one_fails(tmp_path, file):
+    if file.endswith(".rkt"):
+        need(shutil.which("racket"), "Racket")
     right, *mistake = PROGRAMS[file]
     name = file.partition(".")[0]
     files = {
