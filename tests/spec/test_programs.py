@@ -212,6 +212,8 @@ def test_each_form_with_a_reference(tmp_path, key, forms):
     results = grade(tmp_path, spec, GREETERS, files={"ref/lab.py": GREETERS["right"]})
     assert lost(results["right"]) == lost(results["to_errors"]) == set()
     assert lost(results["wrong"]) == forms.keys()
+    if key == "examples":
+        assert failure_of(results["wrong"], "saved")["call"] == "save('f')\nopen('f').read()"
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from grader.languages.python import pasting
-from grader.languages.writing import fold_repeats, shell_command, show_file_command
+from grader.languages.writing import fold_repeats, runs_a_program, shell_command, show_file_command
 from grader.model import cases, values
 from grader.model.cases import Constant, Expression, Method, Step, Steps
 from grader.model.kinds import as_special, kind_of
@@ -55,16 +55,17 @@ class PythonNotation:
         return "<unreadable>"
 
     def steps(self, steps: Steps) -> list[str]:
-        lines = fold_repeats([line for step in steps for line in self._lines(step)], _loop)
-        seeds = self.seeded and not isinstance(
-            steps[-1].expression, cases.RunProgram | cases.FileText
-        )
-        if seeds:
+        lines = fold_repeats([line for step in steps for line in self._lines(step, steps)], _loop)
+        may_end_in_shell = isinstance(steps[-1].expression, cases.RunProgram | cases.FileText)
+        if self.seeded and not (may_end_in_shell and runs_a_program(steps)):
             lines.insert(0, "import random; random.seed(0)")
         codes = [code for step in steps for code in pasting.codes_in(step.expression)]
         return _imports(steps) + pasting.helper_lines(codes, self._expression) + lines
 
-    def _lines(self, step: Step) -> Iterator[str]:
+    def _lines(self, step: Step, steps: Steps) -> Iterator[str]:
+        if isinstance(step.expression, cases.FileText) and runs_a_program(steps):
+            yield show_file_command(step.expression.path)
+            return
         for code in pasting.codes_in(step.expression):
             yield from pasting.lines_before(code, self._expression)
         yield pasting.ended(self._step(step))
@@ -74,8 +75,6 @@ class PythonNotation:
         match step.expression:
             case cases.RunProgram():
                 return shell_command(f"python3 {self.file}", step)
-            case cases.FileText(path) if not step.binds:
-                return show_file_command(path)
             case Method(target, "__setattr__", (Constant(name), value)):
                 return f"{self._target(target)}.{name} = {source(value)}"
             case Method(target, "__setitem__", (index, value)):
