@@ -117,6 +117,8 @@ class Reader:
                 draft.add(Step(self.with_built_ins(value), draft.racket_names.defined(name)), None)
             case "define", [Form(items=[Form(atom=name), *_]), _, *_] if name and self.takes_code:
                 draft.add(Step(self.code.function(form), draft.racket_names.defined(name)), None)
+            case "set!", [Form(atom=name), _] if self.takes_code and self.code.own_name(name):
+                raise self.outside(form, f"give `{name}` its next value with `define`")
             case "check-expect", [call, expected]:
                 draft.add(self.checked(call), self.exactly(expected))
             case "check-within", [call, expected, tolerance]:

@@ -38,6 +38,7 @@ _NEVER_TASKS = (
     "image-width", "image-height", "make-hash", "make-immutable-", "hash-ref", "hash-count",
     "vector-ref", "vector-length", "vector->list",
 )  # fmt: skip
+_ALWAYS_BUILT_IN = ("length", "list")
 _RESULT = "%result"
 
 
@@ -237,6 +238,8 @@ class RacketCode:
     def _may_be_students(self, name: str, is_in_example: bool) -> bool:
         if name in _POSN:
             return True
+        if name in _ALWAYS_BUILT_IN:
+            return False
         return not self.knows_students_names and (is_in_example or name not in built_ins())
 
     def _libraries_for(self, names: Sequence[str]) -> list[str]:

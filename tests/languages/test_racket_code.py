@@ -133,6 +133,7 @@ def test_code_that_may_be_all_built_in_needs_one_name_of_the_students(tmp_path):
     [
         ("(check-satisfied (twice 1) valid?)", "`valid?` would be the student's"),
         ("(check-expect (twice (lambda (x) y)) 1)", "`y` has no value"),
+        ("(define n (twice 1)) (set! n 2) (twice n)", "its next value with `define`"),
         ('(check-range (twice 1) "a" 2)', "the ends of a range are numbers"),
     ],
 )
