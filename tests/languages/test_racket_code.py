@@ -103,6 +103,8 @@ def test_code_passes_right_programs_and_fails_wrong_ones(tmp_path):
     shown = str(results["wrong"]["objectives"]["satisfied"]["failures"])
     assert "(no-duplicates? (union " in shown
     assert "(define (no-duplicates? l)" in shown
+    [failure] = results["wrong"]["objectives"]["image"]["failures"]
+    assert [each["label"] for each in failure["exhibits"]] == ["expected", "actual", "difference"]
 
 
 @pytest.mark.slow
