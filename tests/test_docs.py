@@ -39,8 +39,21 @@ def follow(page, folder):
 
 def test_the_readme(tmp_path):
     program = "def search(x, items): return sum(item < x for item in items)"
-    follow("README.md", write(tmp_path, {"search.py": program, "hand-ins/ada.py": program}))
-    assert grader.read_results(tmp_path / "reports/search").submissions[0].score == 1
+    suite = """
+        from search import search
+
+        def test_finds_the_place():
+            assert search(5, [1, 5, 10]) == 1
+    """
+    files = {
+        "search.py": program,
+        "hand-ins/ada.py": program,
+        "last-year/lab/solution/search.py": program,
+        "last-year/lab/test_search.py": suite,
+    }
+    follow("README.md", write(tmp_path, files))
+    for name in ("search", "lab"):
+        assert grader.read_results(tmp_path / "reports" / name).submissions[0].score == 1
 
 
 def test_writing_a_spec(tmp_path):
@@ -71,9 +84,11 @@ def test_the_instructors_guide(tmp_path):
     assert (tmp_path / "upload.csv").read_text() == (tmp_path / "filled").read_text()
 
 
+# The cookbook's specs need their references, so its own tests load and grade them.
 WHOLE_SPECS = [
     pytest.param(text, id=f"{page.stem}-{number}")
     for page in PAGES
+    if page.stem != "cookbook"
     for number, (kind, text) in enumerate(blocks(page))
     if kind == "yaml" and re.match(r"(#.*\n)?title:", text) and "\nobjectives:" in text
 ]
