@@ -233,3 +233,9 @@ def test_the_reversi_reference_gives_the_othello_counts():
 
     play({(3, 3): "red", (4, 4): "red", (3, 4): "blue", (4, 3): "blue"}, "blue", 0)
     assert counts == [4, 12, 56, 244, 1396, 8200]
+
+
+def test_the_demos_desk_has_a_suggestion(tmp_path):
+    shutil.copytree(ROOT / "submissions/adventure/s02", tmp_path / "class/s02")
+    results = grade_class(spec_path("adventure"), tmp_path / "class", tmp_path / "out")
+    assert [note["kind"] for note in results["s02"]["advice"]] == ["copied_purpose"]

@@ -18,7 +18,7 @@ def path_length(a: Posn, b: Posn, c: Posn) -> float:
 
 
 def shortest_path_length(a: Posn, b: Posn, c: Posn) -> float:
-    """The length of the shortest open path through a, b and c."""
+    """The shortest path that visits all three points, in any order, from a, b and c."""
     return min(path_length(a, b, c), path_length(b, a, c), path_length(a, c, b))
 
 
