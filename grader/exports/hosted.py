@@ -115,7 +115,11 @@ def _only(results: Results) -> View:
             f"this format holds one submission, and these results have {len(results.submissions)}\n"
             "  help: export the file that `archie diagnose --json` prints, or a gradebook"
         )
-    return results.submissions[0].view()
+    [result] = results.submissions
+    # The service would add up the other objectives, and take that for the mark.
+    if result.score is None and any(flag.kind == "disagreement" for flag in result.open_flags):
+        raise InputError("markers disagree on this mark\n  help: take a side with `archie mark`")
+    return result.view()
 
 
 def _is_blank(view: View) -> bool:

@@ -76,7 +76,8 @@ def agreed(standing: Sequence[Signed[Judgement]]) -> Judgement:
 
 def judged(objective: ObjectiveResult, judgement: Judgement, rubric: Rubric) -> ObjectiveResult:
     if judgement.score is not None:
-        return with_score(objective, _within(objective, exact(judgement.score)), judgement.reason)
+        reason = judgement.reason or "A marker set this score."
+        return with_score(objective, _within(objective, exact(judgement.score)), reason)
     start = start_of(objective, rubric)
     if start is None or (rubric.is_manual and not judgement.done):
         return objective
@@ -86,7 +87,8 @@ def judged(objective: ObjectiveResult, judgement: Judgement, rubric: Rubric) -> 
         if item.id in judgement.items
     ]
     if judgement.credit:
-        text = f"Partial credit. {judgement.reason}".strip()
+        kind = "Partial credit" if judgement.credit > 0 else "A deduction"
+        text = f"{kind}. {judgement.reason}".strip()
         items.append(AppliedItem(text, as_score(exact(judgement.credit))))
     score = _within(objective, start + sum(exact(item.points) for item in items))
     if score != objective.score:

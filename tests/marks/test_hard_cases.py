@@ -14,6 +14,7 @@ import grader
 from grader.classroom.graded_class import GradedClass, publish
 from grader.marks.files import check_marker_name
 from grader.model.results import Flag
+from grader.web.desk import server
 from grader.web.desk.functions import functions_in
 
 pytest_plugins = ["marking"]
@@ -206,3 +207,31 @@ def test_a_draft_that_was_defined_again_is_not_the_same_function(course):
 def test_a_name_that_changes_the_meaning_is_kept(language, code, one, other):
     [first], [second] = (functions_in(code.replace("NAME", n), language) for n in (one, other))
     assert first.shape != second.shape
+
+
+def test_the_student_is_told_truly_why_a_score_moved(course):
+    ann = Marker(course, "ann")
+    ann.do("ada", "credit", objective="doubles", points=-1)
+    ann.do("ada", "score", objective="doubles", score=0, reason="Copied.")
+    ann.do("ada", "score", objective="doubles", score=None, reason="Copied.")
+    ann.do("bob", "score", objective="doubles", score=1)
+    results = regrade(course)
+    assert [item.text for item in results["ada"].objectives[0].items] == ["A deduction."]
+    assert results["bob"].objectives[0].comment == "A marker set this score."
+
+
+def test_a_hosted_grader_is_given_no_part_of_a_disputed_mark(course):
+    for student in ("bob", "cyd", "dee"):
+        shutil.rmtree(course / "class" / student)
+    regrade(write(course, {"roster.csv": "id\nada\n"}))
+    Marker(course, "ann").mark("ada", "names")
+    Marker(course, "ben").mark("ada", "constants")
+    with pytest.raises(grader.InputError, match="markers disagree"):
+        grader.export(course / "out", "gradescope")
+
+
+def test_a_marker_whom_the_split_does_not_name_is_not_told_that_all_is_marked(course):
+    Marker(course, "ann").do("ada", "split", by="student", markers=["ann", "ben"])
+    desk = Marker(course, "anne").desk
+    question = server._Question({"shown": desk.handles["ada"], "move": "unmarked"}, b"")
+    assert "anne has no share" in server._Answers(desk).student(question)["message"]

@@ -122,6 +122,10 @@ def _acted_on(
             return judgement
         case CallDone():
             return replace(judgement, done=action.on)
+        case SetScore(score=None):
+            # The reason for a score that is cleared must not be read as that for a credit.
+            reason = judgement.reason if judgement.score is None else ""
+            return replace(judgement, score=None, reason=reason)
         case SetScore(score=score):
             if score is not None and not 0 <= score <= objective.max_score:
                 raise InputError(f"A score here is from 0 to {points(objective.max_score)}.")
