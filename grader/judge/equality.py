@@ -103,6 +103,10 @@ class Equality:
         return all(map(self.same, wanted, found))
 
     def _same_special(self, expected: Value, actual: Value, *, unordered: bool) -> bool:
+        if isinstance(expected, Special) and isinstance(actual, Record):
+            kind = kind_of(expected)
+            plain = kind.plain(expected) if kind else None
+            return isinstance(plain, Record) and self.same(plain, actual)
         if not isinstance(actual, Special) or not (kind := kind_of(actual)):
             return False
         if not isinstance(expected, Special):

@@ -164,11 +164,20 @@ def test_a_large_array_is_drawn_around_its_wrong_cell(tmp_path):
     assert page.count("<td>") < 250
 
 
+@pytest.mark.slow
+def test_a_date_is_refused_where_another_language_could_not_give_it(tmp_path):
+    spec = spec_of(["f0()"], reference="ref.py", languages=["python", "racket"])
+    write(tmp_path, {"lab.yaml": spec, "ref.py": program(PRELUDE, ["[date.min]"])})
+    said = archie("verify", tmp_path / "lab.yaml", status=2).stderr
+    assert "a value that only one language has (date)" in said
+
+
 def test_an_enum_in_an_older_bank_still_compares_by_value():
     stored = Record("C", (1,), ("value",))
     same = Equality(Equals(stored)).same
     assert same(stored, Special("enum", ("C", List(("RED",)), 1)))
     assert not same(stored, Special("enum", ("C", List(("RED",)), 2)))
+    assert same(Special("enum", ("C", List(("RED",)), 1)), stored)
 
 
 def specials(parts):
