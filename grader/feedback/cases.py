@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.checks.cases import ObjectiveCases
 from grader.checks.results import CaseResults, FailedCase
-from grader.feedback.doubts import unknown_classes
+from grader.feedback.doubts import objects_for_plain_data, unknown_classes
 from grader.feedback.hints import hint_for, with_hint
 from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
@@ -83,7 +83,7 @@ class CaseFeedback:
         program, limits = self.program, self.objective.limits
         cases = (*failed.earlier, failed.case.up_to(failed.step))
         if any(needs_own_folder(case.steps) for case in cases):
-            return failure  # A trace runs in a worker that other cases go on to use.
+            cases = cases[-1:]  # It ran in a worker of its own.
         adapted = [program.language.adapt(case.steps, program.interface) for case in cases]
         return self.tracer.with_trace(
             failure, program, adapted, failed.observation, limits, self.describer.notation
@@ -109,6 +109,14 @@ class CaseFeedback:
                 message = (
                     f"`{self.objective.id}` may be right: its {name} has other fields than the "
                     "example's arguments. A `reference` or an `interface` would say which count"
+                )
+                self.feedback.flags.append(Flag("review", message))
+            if SPEC_LANGUAGE in self.cases.spec.references:
+                return
+            for name in sorted(objects_for_plain_data(results.failed)):
+                message = (
+                    f"`{self.objective.id}` may be right: I compared its {name} as plain data. "
+                    "A `reference`, or `bool(...) is True`, would have its own methods asked"
                 )
                 self.feedback.flags.append(Flag("review", message))
 

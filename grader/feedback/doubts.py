@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from grader.checks.results import FailedCase
 from grader.judge.equality import Equality, paired_parts
-from grader.model.cases import Equals
+from grader.model.cases import Compares, Equals
 from grader.model.observations import Returned
-from grader.model.values import Record, Value, name_key
+from grader.model.values import Record, Value, children, name_key
 
 
 def unknown_classes(failed_cases: Iterable[FailedCase]) -> set[str]:
@@ -20,6 +20,18 @@ def unknown_classes(failed_cases: Iterable[FailedCase]) -> set[str]:
         rule, event = failed.case.expectations[failed.step], failed.observation.event
         if isinstance(rule, Equals) and isinstance(event, Returned):
             names |= _laid_out_otherwise(rule.value, event.value, Equality(rule))
+    return names
+
+
+def objects_for_plain_data(failed_cases: Iterable[FailedCase]) -> set[str]:
+    """Classes whose objects stood under `<` or `in`, where their own methods were not asked."""
+    names = set()
+    for failed in failed_cases:
+        rule, event = failed.case.expectations[failed.step], failed.observation.event
+        if isinstance(rule, Compares) and isinstance(event, Returned):
+            is_several = rule.operands.count(None) > 1
+            operands = children(event.value) if is_several else [event.value]
+            names |= {each.name for each in operands if isinstance(each, Record)}
     return names
 
 

@@ -13,7 +13,7 @@ from grader.feedback.trace_folding import folded, until_it_repeats
 from grader.languages.base import Notation
 from grader.languages.tracing import Tracing
 from grader.model import observations as said
-from grader.model.cases import RunProgram, Steps
+from grader.model.cases import Steps
 from grader.model.notebooks import in_its_cell, is_from_notebook
 from grader.model.observations import Event, Observation
 from grader.model.results import Excerpt, Failure
@@ -27,6 +27,7 @@ from grader.model.traces import (
     TraceSource,
     TraceStep,
 )
+from grader.run.batch import Batch
 from grader.run.program import Program
 from grader.run.recording import record
 from grader.run.runner import Runner
@@ -167,8 +168,7 @@ class _Replay:
         self, gaps: list[tuple[int, int]], stop_at: int, seconds: float
     ) -> tuple[Recording, Observation | None] | None:
         request = RecordCases(self.cases, self.files, tuple(gaps), stop_at, seconds)
-        expressions = (step.expression for steps in self.cases for step in steps)
-        only_programs = all(isinstance(each, RunProgram) for each in expressions)
+        only_programs = Batch.of_adapted(self.cases).only_programs
         return record(self.runner, self.program, request, self.limits, only_programs=only_programs)
 
     def _written(self, recording: Recording) -> list[TraceStep]:

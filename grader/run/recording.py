@@ -2,7 +2,7 @@
 
 import msgspec
 
-from grader.model.cases import Constant, Step
+from grader.model.cases import Constant, Step, needs_own_folder
 from grader.model.observations import Observation
 from grader.model.spec import Limits
 from grader.model.traces import RecordCases, Recording
@@ -28,7 +28,14 @@ def record(
     )
     budget = Budget(seconds, seconds, limits.memory_bytes)
     last = None
-    for transcript in list(runner.run(program, batch, limits, budget)):
+    # The files of a case must meet no other case, before it or after.
+    is_apart = any(map(needs_own_folder, request.cases))
+    if is_apart:
+        runner.stop_workers()
+    transcripts = list(runner.run(program, batch, limits, budget))
+    if is_apart:
+        runner.stop_workers()
+    for transcript in transcripts:
         for observation in transcript:
             if isinstance(observation.event, Recording):
                 return observation.event, last

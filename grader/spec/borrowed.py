@@ -4,11 +4,11 @@ In `total(range(4))` and `year_of(date(2020, 1, 2))`, only `total` and `year_of`
 A borrowed name is given its module, as `datetime.date`, and a worker looks there if the program has
 no such function. Where a reference or an interface says what is the student's, a built-in is always
 Python's own. A name is never borrowed if the interface declares it, the reference defines it, or
-some example calls nothing else.
+some example calls nothing else. Of several built-ins that stand alone, one must be the student's.
 """
 
 import builtins
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -61,7 +61,7 @@ class _Borrower:
             for name, module in (_BUILT_IN | reference.modules).items()
             if name not in reference.defined and not interface.signature(name)
         }
-        for name in set(_tested_for_themselves(spec, self.modules)):
+        for name in set(self._tested_for_themselves(spec)):
             self.modules.pop(name, None)
 
     def objective(self, objective: Objective) -> Objective:
@@ -99,8 +99,11 @@ class _Borrower:
 
     def _reaching_the_student(self, case: Case) -> Case:
         """An empty file must not pass `max(map(lambda n: -n, [1])) == -1`."""
-        if not _has_code(case) or not set(_names_reached(case)) <= self.modules.keys():
+        if not set(_names_reached(case)) <= self.modules.keys():
             return case
+        if self._leaves_a_choice(case):
+            steps = (replace(s, expression=transform(s.expression, _as_code)) for s in case.steps)
+            case = Case(tuple(steps), case.expectations)
         codes = [part for part in expressions(case.steps) if isinstance(part, Code)]
         preferred = (name for code in codes for name in code.prefers)
         names = tuple(dict.fromkeys((*_names_reached(case), *preferred)))
@@ -111,21 +114,37 @@ class _Borrower:
         steps = (replace(s, expression=transform(s.expression, guarded)) for s in case.steps)
         return Case(tuple(steps), case.expectations)
 
+    def _leaves_a_choice(self, case: Case) -> bool:
+        """In `sum(range(4)) == 6`, nothing says which of the two the student writes."""
+        names = set(_names_reached(case))
+        if self.knows_students_names or _has_code(case) or len(names) < 2:
+            return False
+        return names <= _BUILT_IN.keys() and names.isdisjoint(ALWAYS_BUILT_IN)
+
+    def _tested_for_themselves(self, spec: Spec) -> Iterator[str]:
+        """If `abs(-1) == 1` could borrow `abs`, an empty file would pass it."""
+        for objective in spec.objectives:
+            takes_code = objective.languages == (SPEC_LANGUAGE,)
+            for item in (*objective.examples, *objective.hidden, *objective.explore):
+                if isinstance(item, Subject):
+                    yield item.name
+                    continue
+                if _has_code(item.case) or (takes_code and self._leaves_a_choice(item.case)):
+                    continue
+                names = set(_names_reached(item.case))
+                if names <= self.modules.keys():
+                    yield from names
+
+
+def _as_code(part: Expression) -> Expression:
+    if not isinstance(part, Call):
+        return part
+    function = Code(SPEC_LANGUAGE, part.name, prefers=(part.name,))
+    return Method(function, "__call__", part.arguments, part.keywords)
+
 
 def _has_code(case: Case) -> bool:
     return any(isinstance(part, Code) for part in expressions(case.steps))
-
-
-def _tested_for_themselves(spec: Spec, borrowed: Collection[str]) -> Iterator[str]:
-    """If `abs(-1) == 1` could borrow `abs`, an empty file would pass it."""
-    for objective in spec.objectives:
-        for item in (*objective.examples, *objective.hidden, *objective.explore):
-            if isinstance(item, Subject):
-                yield item.name
-                continue
-            names = set(_names_reached(item.case))
-            if all(name in borrowed for name in names) and not _has_code(item.case):
-                yield from names
 
 
 def _names_reached(case: Case) -> Iterator[str]:

@@ -23,6 +23,7 @@ from grader.spec.early_reference import EarlyReference
 from grader.spec.effects import answers_near_zero, idle_seed, uncalled_equality
 from grader.spec.examples import ExampleReader
 from grader.spec.fields import Fields, Problems
+from grader.spec.inner_comparisons import inner_comparisons
 from grader.spec.interface import FROM_REFERENCE, read_interface
 from grader.spec.objectives import Setting, read_limits, read_objectives, read_stem
 from grader.spec.rules import Rules
@@ -61,6 +62,7 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
             *idle_seed(spec, fields.places),
             *uncalled_equality(spec),
             *answers_near_zero(spec),
+            *inner_comparisons(spec),
         )
         spec = replace(spec, warnings=spec.warnings + doubts)
     if problems:

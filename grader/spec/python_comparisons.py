@@ -5,9 +5,11 @@ the worker. Only a comparison of objects, or of identity, is left to Python.
 """
 
 import ast
+from collections import Counter, OrderedDict, deque
 from collections.abc import Iterator
 
 from grader.model.cases import (
+    Attribute,
     Call,
     Code,
     Collection,
@@ -17,6 +19,7 @@ from grader.model.cases import (
     Equals,
     Expectation,
     Expression,
+    Method,
     Step,
     Variable,
     walk,
@@ -29,6 +32,7 @@ _OPERATORS = {
     ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
     ast.In: "in", ast.NotIn: "not in",
 }  # fmt: skip
+_PLAIN_CLASSES = (int, float, str, bytes, list, tuple, set, dict, deque, Counter, OrderedDict)
 
 
 def is_claim(node: ast.expr) -> bool:
@@ -112,12 +116,27 @@ def _is_object(node: ast.expr, reader: ExpressionReader) -> bool:
     if any(draft.interface.signature(each.name) for each in draft.interface.options(declared)):
         return True
     if isinstance(expression, Variable):
+        if _is_used_as_object(expression, draft.steps):
+            return True
         values = [step.expression for step in draft.steps if step.binds == expression.name]
         expression = values[-1] if values else draft.resolved(expression)
     if isinstance(expression, Constant):
         return isinstance(expression.value, Record)
     name = expression.name if isinstance(expression, Call) else ""
     return name[:1].isupper() and reader.maker.is_students(name)
+
+
+def _is_used_as_object(variable: Variable, steps: list[Step]) -> bool:
+    """Whether, since it was last set, it was asked for a member that plain data lacks."""
+    for step in reversed(steps):
+        if step.binds == variable.name:
+            break
+        for part in walk(step.expression):
+            if not isinstance(part, Method | Attribute) or part.target != variable:
+                continue
+            if not any(part.name in dir(each) for each in _PLAIN_CLASSES):
+                return True
+    return False
 
 
 def _given(operands: list[Expression], reader: ExpressionReader) -> tuple[Expression | None, ...]:

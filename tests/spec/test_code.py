@@ -270,3 +270,52 @@ def test_what_cannot_run_is_a_spec_error(tmp_path, top, example, words):
     with pytest.raises(SpecError) as caught:
         load_spec(tmp_path / "lab.yaml")
     assert words in str(caught.value)
+
+
+@pytest.mark.parametrize("top", ["", "reference: ref\n"])
+@pytest.mark.parametrize(
+    ("example", "is_warned"),
+    [
+        ("three() == 3 or three() == 4", True),
+        ("not (three() < 1 or three() > 4)", True),
+        ("all(n > 0 for n in digits()) is True", True),
+        ("assert any([n == 2 for n in digits()])", True),
+        ("bool(three() == 3 or three() == 4) is True", False),
+        ("three() is None or digits() is not None", False),
+        ("three() > 0 and three() in (3, 4)", False),
+    ],
+)
+def test_a_comparison_that_an_object_can_fool_is_warned_of(tmp_path, top, example, is_warned):
+    write(tmp_path, {"lab.yaml": spec_of({"a": example}, top, ""), "ref/lab.py": RIGHT})
+    warnings = load_spec(tmp_path / "lab.yaml").warnings
+    assert any("agrees with everything" in each.message for each in warnings) == is_warned
+
+
+@pytest.mark.slow
+def test_with_no_reference_built_ins_and_objects_get_the_benefit_of_the_doubt(tmp_path):
+    examples = {
+        "either": "sum(range(4)) == 6",
+        "lent": "total(range(4)) == 6",
+        "used": "b = make_bag(); b.put(4); 4 in b; 5 not in b",
+        "unknown": "3 in make_bag()",
+    }
+    right = """
+        def total(xs): return 0 + xs[1] + xs[2] + xs[3]
+        class Bag:
+            def __init__(self): self.held = [3]
+            def put(self, item): self.held.append(item)
+            def __contains__(self, item): return item in self.held
+        def make_bag(): return Bag()
+        sum = total
+    """
+    programs = {
+        "right": right,
+        "no_sum": right.replace("sum =", "other ="),
+        "wrong": right.replace("0 +", "1 +").replace("item in", "item not in"),
+    }
+    results = grade(tmp_path, spec_of(examples, constants=""), programs, status=None)
+    assert lost(results["right"]) == {"unknown"}
+    [flag] = results["right"]["staff"]["flags"]
+    assert "`unknown` may be right: I compared its Bag as plain data" in flag["message"]
+    assert outcomes(results["no_sum"])["either"] == "missing"
+    assert lost(results["wrong"]) == set(examples)

@@ -110,13 +110,14 @@ class _Terminal:
         self.usual_streams = sys.stdin, sys.stderr
         self.usual_input = builtins.input
         self.usual_open = builtins.open
+        self.usual_trace = sys.gettrace()
 
     def __enter__(self) -> None:
         sys.stdin, sys.stderr = self.stdin, sys.stdout
         vars(builtins).update(input=self._input, open=self._open)
 
     def __exit__(self, *_: object) -> None:
-        sys.settrace(None)
+        sys.settrace(self.usual_trace)
         sys.stdin, sys.stderr = self.usual_streams
         vars(builtins).update(input=self.usual_input, open=self.usual_open)
 

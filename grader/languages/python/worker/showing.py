@@ -39,6 +39,10 @@ _PLAIN_CLASSES = (
     ("numpy", "int64"),
 )
 
+words_in_program: set[str] = set()
+"""A field with a leading `_` is shown only if the student's own files name it. Any other is the
+private business of a provided class, or of a library."""
+
 name_of = vars(type)["__name__"].__get__
 _bases_of = vars(type)["__mro__"].__get__
 _members_of = vars(type)["__dict__"].__get__
@@ -149,10 +153,19 @@ def _other(value: Any, kind: type, depth: int) -> str:
     fields = {} if kind is ModuleType else _fields(value, kind)
     if type(fields.get("_name_")) is str:
         return f"{name}.{fields['_name_']}"  # A member of an enum.
+    fields = {field: item for field, item in fields.items() if _may_be_shown(field)}
     if not fields:
         return f"<{name} object>"
     shown = [f"{field}={show(item, depth + 1)}" for field, item in islice(fields.items(), 8)]
     return f"{name}({', '.join(shown)}{', …' if len(fields) > len(shown) else ''})"
+
+
+def _may_be_shown(field: str) -> bool:
+    if not field.startswith("_") or field in words_in_program:
+        return True
+    # Python stores the `__code` of a Lock as `_Lock__code`.
+    owner, _, name = field[1:].partition("__")
+    return owner in words_in_program and f"__{name}" in words_in_program
 
 
 def _fields(value: object, kind: type) -> dict[str, Any]:

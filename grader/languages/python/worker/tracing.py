@@ -10,11 +10,13 @@ from __future__ import annotations
 import json
 import opcode
 import os
+import re
 import sys
 import time
+from contextlib import suppress
 
 from . import errors
-from .showing import is_data, name_of, show
+from .showing import is_data, name_of, show, words_in_program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ _cpu_seconds = time.process_time
 
 def answer(request: dict[str, Any], run: Callable[[], None], reply: Callable[[str], None]) -> None:
     """`run` runs the request's cases, and replies to their steps."""
+    _note_words_in(request["files"])
     recorder = _Recorder(request, reply)
     sys.settrace(recorder.on_call)
     try:
@@ -46,6 +49,13 @@ def answer(request: dict[str, Any], run: Callable[[], None], reply: Callable[[st
         sys.settrace(None)
         recorder.stop_listening()
     recorder.send(was_stopped=not is_whole)
+
+
+def _note_words_in(files: list[str]) -> None:
+    words_in_program.clear()
+    for name in files:
+        with suppress(OSError), open(os.path.join(errors.folder, name), "rb") as file:
+            words_in_program.update(re.findall(r"\w+", file.read().decode(errors="replace")))
 
 
 class _Call:
