@@ -6,11 +6,14 @@ from itertools import islice
 
 from grader.judge.output import NUMBER, are_close
 from grader.model.cases import TextPattern
+from grader.model.errors import NotCheckableHere
 
 SEARCH_SECONDS = 2
 # Or the 25 of an answer could be found in 125, or in 25.9.
 _NUMBER_STARTS = r"(?<![0-9])(?<![0-9]\.)(?!(?<=[-.])[0-9])"
 _NUMBER_ENDS = r"(?![0-9]|\.[0-9]|[eE][-+]?[0-9])"
+_REPEATED_GROUP = re.compile(r"(?<!\\)\)[*+{]")
+_MOST_UNTIMED_CHARACTERS = 5000
 
 
 class PatternTooSlow(Exception):
@@ -50,7 +53,10 @@ def _after_characters(text: str, count: int) -> int:
 @lru_cache(maxsize=8)
 def _end_of_regex(pattern: TextPattern, text: str) -> int | PatternTooSlow | None:
     # Python's own `re` cannot be stopped once it has begun.
-    import regex
+    try:
+        import regex
+    except ImportError:
+        return _end_without_a_clock(pattern, text)
 
     flags = regex.IGNORECASE if pattern.ignore_case else 0
     try:
@@ -58,6 +64,15 @@ def _end_of_regex(pattern: TextPattern, text: str) -> int | PatternTooSlow | Non
     except (TimeoutError, MemoryError):
         return PatternTooSlow(f"{pattern.text!r} took over {SEARCH_SECONDS} seconds on its text")
     return int(found.end()) if found else None
+
+
+def _end_without_a_clock(pattern: TextPattern, text: str) -> int | None:
+    """A browser has no `regex`, so only a search that is unlikely to run away is begun there."""
+    source = pattern.text or ""
+    if _REPEATED_GROUP.search(source) or len(text) > _MOST_UNTIMED_CHARACTERS:
+        raise NotCheckableHere("I cannot check this here, since its pattern could take too long.")
+    found = re.search(source, text, re.IGNORECASE if pattern.ignore_case else 0)
+    return found.end() if found else None
 
 
 def _end_of_text(pattern: TextPattern, text: str) -> int | None:

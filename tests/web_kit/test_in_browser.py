@@ -128,6 +128,11 @@ def test_a_program_that_misbehaves_costs_one_objective_even_in_an_older_browser(
         seconds = 1 if id == "loops_in_c" else 30
         spec += f"  - {{title: {id}, examples: {id}() == 1, limits: {{seconds: {seconds}}}}}\n"
     spec += "  - {title: as_code, examples: '(lambda f: f())(finds_none) == 1'}\n"
+    spec += "  - {title: fits, examples: 'word() == matches(\"a.c\")'}\n"
+    spec += "  - {title: unfit, examples: 'word() == matches(\"b.c\")'}\n"
+    spec += "  - {title: repeats, examples: 'word() == matches(\"(abc)+\")'}\n"
+    spec += "  - title: talks\n"
+    spec += "    examples: program() == dialogue(send('a'), expect('aa'), waits())\n"
     spec += "  - {title: suite, tests: test_lab.py}\n"
     suite = "import lab\ndef test_it(): assert lab.finds_none()\n"
     write(tmp_path, {"lab.yaml": spec, "one.txt": "1", "test_lab.py": suite})
@@ -135,16 +140,20 @@ def test_a_program_that_misbehaves_costs_one_objective_even_in_an_older_browser(
     assert "imports its `packages`: click" in done.stderr and "check: suite" in done.stderr
     program = "class Endless:\n    def __repr__(self): return repr(self)\n"
     program += "".join(f"def {id}():\n    {body}\n" for id, (body, _) in MISBEHAVING.items())
+    program += "def word():\n    return 'abc'\n"
+    program += "while __name__ == '__main__':\n    print(input() * 2)\n"
     page.add_init_script("delete WebAssembly.Suspending")
     with serving(tmp_path / "site", is_old=True) as address:
         page.goto(address)
         type_over(page, program)
         verdicts = states(run(page))
         assert (verdicts["as_code"], verdicts["suite"]) == ("met", "unchecked")
+        assert (verdicts["fits"], verdicts["repeats"]) == ("met", "unchecked")
+        assert verdicts["talks"] == "met" and "b.c" in page.inner_text("#objective-unfit")
         assert page.evaluate("navigator.serviceWorker.controller !== null")
         for id, (_, said) in MISBEHAVING.items():
             assert said in page.inner_text(f"#objective-{id}")
-        assert "5 objectives not checked here" in page.inner_text("#news")
+        assert "6 objectives not checked here" in page.inner_text("#news")
         assert code(page) == ("lab.py", program)
 
 
