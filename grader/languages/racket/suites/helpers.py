@@ -11,7 +11,10 @@ from grader.model.spec import Files
 from grader.model.suites import Suite
 
 # Other forms make names that their text does not show.
-_PLAIN_DEFINITIONS = ("define", "define-values", "define/contract", "define-test-suite")
+_PLAIN_DEFINITIONS = (
+    "define", "define-values", "define/contract", "define-syntax-rule", "define-test-suite",
+    "define-check", "define-simple-check", "define-binary-check",
+)  # fmt: skip
 _LISTS_OF_NAMES = ("provide", "provide/contract", "contract-out", "only-in")
 _PREFIXES = {"prefix-in", "prefix-out"}
 

@@ -43,7 +43,7 @@ def without_tests(suite: Suite, hidden: Sequence[SuiteTest]) -> Suite:
 def _without_idle_imports(sources: Files) -> Files:
     """`use common::{SHOWN, HIDDEN};` would otherwise keep both in their module."""
     items = [item for source in sources.values() for item in outline(source)]
-    idle = {item.name for item in items if item.node.type in _VALUES}
+    idle = {item.name for item in items if item.node.type in _VALUES and not item.is_test}
     for item in items:
         if not item.is_module and item.node.type != "use_declaration":
             idle -= words(item.node) - {item.name}
