@@ -1,6 +1,7 @@
 """A diagnosis that Jupyter and IPython show as its report."""
 
 import html
+import re
 from typing import Any
 
 from msgspec.structs import asdict
@@ -20,6 +21,8 @@ class Report(Diagnosis, frozen=True):
         from grader.reports.student import student_page
 
         page = student_page(self.mission, self.submissions[0])
+        # A program's text is escaped, so each script is ours. Without it, a trace is a table.
+        page = re.sub(r"<script\b.*?</script>", "", page, flags=re.DOTALL)
         # Within a frame, a bare fragment would lead to the notebook itself.
         return _FRAME.format(html.escape(page.replace('<a href="#', '<a href="about:srcdoc#')))
 

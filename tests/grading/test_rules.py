@@ -149,7 +149,9 @@ def test_a_near_miss_is_named(results):
 
 def test_endless_recursion_takes_a_few_lines(results):
     failure = failures(results, "recurses", "first")[0]
+    trace = failure.pop("trace")
     assert "calling itself" in failure["message"] and len(json.dumps(failure)) < 1000
+    assert 0 < len(trace) < 10
 
 
 @pytest.mark.parametrize(

@@ -238,6 +238,18 @@ def test_a_kit_of_the_first_format_still_opens():
     assert found == {"doubles": True, "signs": "sign(-1)", "secret": "not_checked"}
 
 
+def test_a_stored_kit_with_code_values_dialogues_and_a_suite_still_opens():
+    [view] = grader.diagnose(ROOT / "tests/samples/kit-1-full").submissions
+    assert [o.id for o in view.objectives if o.met] == ["code", "kinds", "programs", "suite"]
+
+
+def test_stored_results_with_traces_dialogues_and_tests_still_open():
+    [result] = grader.read_results(ROOT / "tests/samples/results-1-full.json").submissions
+    first = {o.id: o.failures[0] for o in result.objectives if o.failures}
+    assert first["code"].trace and first["programs"].dialogue
+    assert (first["suite"].outcome, first["suite"].test) == ("failed_test", "test_doubles")
+
+
 def test_without_an_interface_starters_come_from_the_visible_examples(tmp_path):
     spec = """
         title: Lab

@@ -150,7 +150,9 @@ def test_rewritten_conditions_temporaries_loops_types_and_helpers_come_out_alike
 ):
     def loose_features(text):
         counts = features.count_features(compared({"a": text}, suffix).sources["a"])
-        return {f: n for f, n in counts.items() if f & features.KIND_MASK == features.FeatureKind.PAIR}
+        return {
+            f: n for f, n in counts.items() if f & features.KIND_MASK == features.FeatureKind.PAIR
+        }
 
     assert loose_features(one) == loose_features(other) != {}
 
