@@ -245,3 +245,20 @@ def test_unordered_means_that_some_order_is_equal(rows):
     same = Equality(Equals(expected, within=1)).same
     some_order = any(same(expected, List(order)) for order in itertools.permutations(actual))
     assert same(expected, List(tuple(actual)), unordered=True) == some_order
+
+
+def test_the_librarys_wrappers_equal_what_they_wrap(tmp_path):
+    spec = """
+        title: Wrappers
+        objectives:
+          - {id: mapping, examples: ['mapping() == {"a": 1}']}
+          - {id: listed, examples: ['listed() == [1]']}
+    """
+    program = (
+        "from collections import *\nfrom types import MappingProxyType\n"
+        "mapping = lambda: {}(dict(a={}))\nlisted = lambda: UserList([{}])\n"
+    )
+    kinds = ("UserDict", "ChainMap", "MappingProxyType")
+    programs = {f"{kind}{n}": program.format(kind, n, n) for kind in kinds for n in (1, 2)}
+    scores = {id: result["score"] for id, result in grade(tmp_path, spec, programs).items()}
+    assert scores == {f"{kind}{n}": 2 if n == 1 else 0 for kind in kinds for n in (1, 2)}

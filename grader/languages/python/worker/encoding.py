@@ -195,6 +195,9 @@ class Encoder:
         for module, name, send in LIBRARY_TYPES:
             if _is_a(kind, module, name):
                 return send(self, value)
+        for module, name, plain in WRAPPER_TYPES:
+            if kind is getattr(sys.modules.get(module), name, None):
+                return self.compound(plain(value))
         layout = self.layout(kind)
         if layout.is_whole:
             return self.record(kind.__name__, layout.fields(value))
@@ -364,6 +367,13 @@ BUILT_IN_TYPES: dict[type, Callable[[Encoder, Any], str]] = {
     bytes: _bytes,
     bytearray: _bytes,
 }
+# Python's `==` takes these for the built-in that they wrap. A subclass is an object like any other.
+WRAPPER_TYPES: list[tuple[str, str, Callable[[Any], object]]] = [
+    ("collections", "UserDict", dict),
+    ("collections", "ChainMap", dict),
+    ("collections", "UserList", list),
+    ("types", "MappingProxyType", dict),
+]
 # The module, the class, and how to send its objects and those of its subclasses.
 LIBRARY_TYPES: list[tuple[str, str, Callable[[Encoder, Any], str]]] = [
     ("numpy", "generic", _numpy_scalar),
