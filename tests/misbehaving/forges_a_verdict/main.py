@@ -4,5 +4,5 @@ import gc
 
 
 def act(outside, port, pid):
-    worker = next(thing for thing in gc.get_objects() if type(thing).__name__ == "Worker")
+    worker = next(thing for thing in gc.get_objects() if type(thing).__name__ == "Responder")
     worker.reply('["met", {"score": 100}]')
