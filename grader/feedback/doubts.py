@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import msgspec
+
 from grader.checks.results import FailedCase
 from grader.judge.equality import Equality, paired_parts
 from grader.model.cases import Compares, Equals
@@ -18,7 +20,7 @@ def unknown_classes(failed_cases: Iterable[FailedCase]) -> set[str]:
     names = set()
     for failed in failed_cases:
         rule, event = failed.case.expectations[failed.step], failed.observation.event
-        if isinstance(rule, Equals) and isinstance(event, Returned):
+        if isinstance(rule, Equals) and isinstance(event, Returned) and _has_record(rule.value):
             names |= _laid_out_otherwise(rule.value, event.value, Equality(rule))
     return names
 
@@ -33,6 +35,11 @@ def objects_for_plain_data(failed_cases: Iterable[FailedCase]) -> set[str]:
             operands = children(event.value) if is_several else [event.value]
             names |= {each.name for each in operands if isinstance(each, Record)}
     return names
+
+
+def _has_record(value: Value) -> bool:
+    """Far quicker than to walk a large value. A string's own quotes would be escaped."""
+    return b'["record",' in msgspec.json.encode(value)
 
 
 def _laid_out_otherwise(expected: Value, actual: Value, equality: Equality) -> set[str]:

@@ -26,7 +26,7 @@ from grader.model.errors import GraderFault
 from grader.model.observations import DoesNotLoad, Event, Raised, Returned, Tested
 from grader.model.spec import Fault, Spec
 from grader.model.submissions import Solution
-from grader.model.values import Huge, Value, rewrite
+from grader.model.values import Huge, Value, is_large, rewrite
 from grader.spec.identity import identity
 from grader.storage.cache import read_cached, write_cached
 
@@ -84,6 +84,8 @@ def _way(failed: FailedCase) -> object:
         return place, _kind_of(event)
     if isinstance(failed.case.expectations[failed.step], Prints | PrintsPart | Dialogue):
         return place, failed.observation.printed
+    if is_large(event.value):
+        return place, msgspec.json.encode(event.value)
     # `order` is the same for equal sets, and for records whatever their fields are called.
     return place, order(rewrite(event.value, _without_long_numbers))
 

@@ -27,6 +27,7 @@ from grader.model.traces import (
     TraceSource,
     TraceStep,
 )
+from grader.model.values import is_large
 from grader.run.batch import Batch
 from grader.run.program import Program
 from grader.run.recording import record
@@ -98,6 +99,8 @@ def _is_worth_tracing(failure: Failure, observation: Observation) -> bool:
     event = observation.event
     is_waiting = isinstance(event, said.TimedOut) and event.idle
     if isinstance(event, said.Tested) and isinstance(event.error, said.Missing):
+        return False
+    if isinstance(event, said.Returned) and is_large(event.value):
         return False
     return not is_waiting and failure.outcome not in ("missing", "not_started", "does_not_load")
 

@@ -12,10 +12,12 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 MAX_DEPTH = 100
+_LARGE_BYTES = 500_000
 MAX_INTEGER_BITS = 13_000  # Python refuses to convert much longer integers to decimal.
 BASE_FIELD = "<base>"
 """A subclass of a built-in that adds attributes is a record. This field holds the plain value."""
@@ -191,12 +193,19 @@ def _is_public(field: str) -> bool:
 
 def rewrite(value: Value, change: Callable[[Value], Value]) -> Value:
     """Apply `change` to every part of a value, innermost first."""
+    if not isinstance(value, Node):
+        return change(value)
     match value:
         case List(items) | Tuple(items) | Set(items) | Record(_, items) | Special(_, items):
             value = replace(value, items=tuple(rewrite(item, change) for item in items))
         case Dict(pairs):
             value = Dict(tuple((rewrite(k, change), rewrite(v, change)) for k, v in pairs))
     return change(value)
+
+
+def is_large(value: Value) -> bool:
+    """Whether it is too large for feedback to walk through again, part by part."""
+    return len(msgspec.json.encode(value)) > _LARGE_BYTES
 
 
 def name_key(name: str) -> str:

@@ -139,7 +139,8 @@ class Channel:
             return self._end(call, Crashed(None))
         if self.meter.sending_seconds:
             value = reply.value if isinstance(reply, Returned) else None
-            if timed_out := self.meter.end_sending(_fair_sending_seconds(value)):
+            fair_seconds = _fair_sending_seconds(value, self.meter.sending_seconds)
+            if timed_out := self.meter.end_sending(fair_seconds):
                 return self._end(call, timed_out)
         self.meter.next_call()
         return reply, call.printed
@@ -175,11 +176,19 @@ def _is_too_deep(value: Value) -> bool:
     return True
 
 
-def _fair_sending_seconds(value: Value) -> float:
-    """It goes by the value and not by the reply, which a program could pad for nothing."""
+def _fair_sending_seconds(value: Value, taken_seconds: float) -> float:
+    """It goes by the value and not by the reply, which a program could pad for nothing.
+
+    A large value is dear to walk, so it is counted only until it accounts for the time taken.
+    """
     seconds = _SENDING_SECONDS_PER_PART
-    if isinstance(value, str):
-        seconds += len(value) * _SENDING_SECONDS_PER_CHARACTER
-    elif isinstance(value, Huge | Bytes):
-        seconds += len(value.hex) * _SENDING_SECONDS_PER_CHARACTER
-    return seconds + sum(map(_fair_sending_seconds, children(value)))
+    pending = [value]
+    while pending and seconds < taken_seconds:
+        part = pending.pop()
+        if isinstance(part, str):
+            seconds += len(part) * _SENDING_SECONDS_PER_CHARACTER
+        elif isinstance(part, Huge | Bytes):
+            seconds += len(part.hex) * _SENDING_SECONDS_PER_CHARACTER
+        pending += children(part)
+        seconds += len(children(part)) * _SENDING_SECONDS_PER_PART
+    return seconds

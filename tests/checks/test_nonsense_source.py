@@ -110,6 +110,7 @@ def program(language, chance):
     return "#lang htdp/isl+\n" * (language == "racket") + "\n".join(piece(4) for _ in range(40))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language, count", [("python", 8), ("racket", 6), ("rust", 60)])
 def test_nonsense_is_reviewed_without_a_fault(tmp_path, language, count):
     need(language != "racket" or shutil.which("racket"), "racket")

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from support import ROOT, grade, need
 
 SPEC = """
@@ -72,6 +73,7 @@ def assert_gaps(results, gaps):
         assert [gaps[id] in message for message in found] == [True] * (id in gaps), (id, found)
 
 
+@pytest.mark.slow
 def test_racket_recipes(tmp_path):
     need(shutil.which("racket"), "racket")
     programs = COMPLETE | {id: text for id, (text, _) in GAPS.items()}
@@ -133,6 +135,7 @@ DIALECTS = {
 }
 
 
+@pytest.mark.slow
 def test_the_recipe_in_each_style(tmp_path):
     need(shutil.which("racket"), "racket")
     spec = """
@@ -164,6 +167,7 @@ def test_the_recipe_in_each_style(tmp_path):
     assert not any(r["warnings"] or r["staff"].get("flags") for r in results.values())
 
 
+@pytest.mark.slow
 def test_a_comment_box_goes_to_staff(tmp_path):
     need(shutil.which("racket"), "racket")
     saved = (ROOT / "tests/samples/drracket-binary.rkt").read_bytes()

@@ -141,6 +141,7 @@ def test_python_forbid_follows_packages_and_late_bindings(tmp_path):
     assert {outcomes(results[id])["no"] for id in ELSEWHERE} == {"broke_rule"}
 
 
+@pytest.mark.slow
 def test_racket_forbid_follows_files_and_submodules(tmp_path):
     full, reverses = "#lang racket\n", "(define (f x) (reverse x))\n"
     own = "(define (reverse x) x)\n"
@@ -243,11 +244,13 @@ RACKET = {
 }
 
 
+@pytest.mark.slow
 def test_racket_rules_follow_scope(tmp_path):
     results = review(tmp_path, "racket", {"ban": "forbid: reverse if lambda recursion"}, RACKET)
     assert accused(results, "ban") == marked(RACKET)
 
 
+@pytest.mark.slow
 def test_racket_levels_and_lists(tmp_path):
     rules = {"level": "level: beginner", "only": "allow: + cond zero?", "calls": "uses: {f: g +}"}
     body = "(define (g x) (+ x 1))\n(define (f x) (cond [(zero? x) 'a] [else (g x)]))"
@@ -299,6 +302,7 @@ RUST = {
 }
 
 
+@pytest.mark.slow
 def test_rust_rules_follow_scope(tmp_path):
     rules = {"ban": "forbid: sort std::cmp::max unsafe dbg! recursion", "only": "allow: [sort]"}
     results = review(tmp_path, "rust", rules, RUST)

@@ -166,6 +166,7 @@ def test_the_ready_jobs_fit_their_systems_schema(tmp_path, system):
         subprocess.run([*checker, *files], cwd=write(tmp_path, files), check=True)
 
 
+@pytest.mark.slow
 def test_the_ready_jobs_commands_pass_right_work_and_fail_wrong(tmp_path):
     grader.new("lab", folder=tmp_path / "course")
     grader.make_kit(tmp_path / "course/assignments/lab.yaml", tmp_path / "student")

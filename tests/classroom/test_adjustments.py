@@ -54,6 +54,7 @@ def test_a_mark_by_hand_is_blank_until_it_is_given(tmp_path):
     assert result["score"] is None and result["objectives"]["doubles"]["score"] == 8
 
 
+@pytest.mark.slow
 def test_each_kind_of_row_changes_the_mark_and_shows_in_the_report(tmp_path):
     results = run(write(lay_out(tmp_path), {"out/adjustments.csv": SHEET}))
     assert scores(results) == EXPECTED
@@ -64,6 +65,7 @@ def test_each_kind_of_row_changes_the_mark_and_shows_in_the_report(tmp_path):
     assert "excused" in pages["0042"] and results["0042"]["staff"]["excused"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_sheet_as_a_spreadsheet_saves_it(tmp_path, encoding):
     text = (
@@ -75,6 +77,7 @@ def test_a_sheet_as_a_spreadsheet_saves_it(tmp_path, encoding):
     assert scores(run(tmp_path)) == EXPECTED, "the file is remembered"
 
 
+@pytest.mark.slow
 def test_an_override_whose_hand_in_changed_is_flagged(tmp_path):
     def flagged(results):
         return [

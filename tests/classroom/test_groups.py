@@ -44,6 +44,7 @@ def gradebook(folder):
     return {row["Username"]: row["Lab"] for row in csv.DictReader(io.StringIO(data.decode()))}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     ["Team 1/lab.py", "di/lab.py", "team1_3_93_lab.py", "Team 1_5_assignsubmission_file/lab.py"],

@@ -46,6 +46,7 @@ def graded(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_only_what_changed_is_graded_and_moves_are_named(graded):
     before = outputs(graded)
     said = again(graded).stdout
@@ -88,6 +89,7 @@ def test_reports_do_not_go_among_the_hand_ins(graded):
     assert not (graded / "class/reports").exists()
 
 
+@pytest.mark.slow
 def test_two_runs_do_not_share_a_folder(graded):
     holder = State(graded / "out")
     assert "another run is writing here" in again(graded, status=2).stderr
@@ -102,6 +104,7 @@ def test_a_damaged_state_costs_only_a_regrade(graded):
     assert outputs(graded) == before
 
 
+@pytest.mark.slow
 def test_a_failed_write_leaves_the_last_outputs_whole(graded):
     before = outputs(graded)
     write(graded, {"class/bo/lab.py": RIGHT})
@@ -124,6 +127,7 @@ cli.main()
     assert "(3 unchanged" in said and "bo: 1 -> 2" in said
 
 
+@pytest.mark.slow
 def test_a_class_killed_at_random_moments_ends_with_the_same_marks(tmp_path):
     programs = {f"s{n:02}": f"def double(n): return n * {n % 3} + {n % 2}" for n in range(40)}
     started = time.monotonic()

@@ -28,6 +28,7 @@ def test_every_command_has_help_with_an_example():
         assert f"  archie {name}" in archie(name, "--help", status=0).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "status"),
     [
@@ -73,6 +74,7 @@ def on_a_terminal(course, *arguments, env=None):
     return shown
 
 
+@pytest.mark.slow
 def test_colour_and_the_progress_bar_are_for_terminals(course):
     diagnose = "diagnose", SPEC, f"{CLASS}/s02"
     assert "\x1b[1" in on_a_terminal(course, *diagnose)

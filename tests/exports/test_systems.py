@@ -58,6 +58,7 @@ def gradebook(system, marks):
     return text.encode("utf-16-le" if system == "blackboard" else "utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", DOWNLOADS)
 def test_from_a_download_to_a_filled_gradebook(tmp_path, system):
     target, has_roster = TARGETS.get(system, system), system in NEED_A_ROSTER
@@ -80,6 +81,7 @@ def test_from_a_download_to_a_filled_gradebook(tmp_path, system):
     assert len(late) == (system not in ("moodle", "markus", "git"))  # Those three do not say.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", ["prairielearn", "markus-tester"])
 def test_the_manuals_commands_for_a_hosted_grader_work(tmp_path, host):
     write(tmp_path, {"tests/lab.yaml": SPEC, "student/lab.py": DOUBLE + b"print('{}')\n"})
@@ -104,6 +106,7 @@ def test_the_manuals_commands_for_a_hosted_grader_work(tmp_path, host):
         assert [json.loads(line)["marks_earned"] for line in done.stdout.splitlines()] == [0, 4]
 
 
+@pytest.mark.slow
 def test_the_manuals_commands_work(tmp_path):
     write(tmp_path, {"assignments/lab.yaml": SPEC, "downloaded.csv": gradebook("canvas", {})})
     lay(tmp_path / "submissions.zip", DOWNLOADS["canvas"])

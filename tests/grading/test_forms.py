@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from support import grade, outcomes
 
 PRELUDE = """
@@ -95,6 +96,7 @@ FORMS = [
 ]
 
 
+@pytest.mark.slow
 def test_each_form(tmp_path):
     objectives = [
         {"id": f"f{n}", "examples": [f"f{n}(){ending}"]} for n, (ending, _, _) in enumerate(FORMS)

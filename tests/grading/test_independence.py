@@ -119,6 +119,7 @@ def test_a_form_too_slow_for_one_objective_still_loads_for_another(tmp_path):
     assert found == {"ada": {"sub": 0, "table": 1}}
 
 
+@pytest.mark.slow
 def test_forging_the_workers_word_that_a_call_is_over_buys_no_time(tmp_path):
     program = BURN + (
         "import gc, os\n"
@@ -157,6 +158,7 @@ COUNTER = "seen = []\ndef count():\n    seen.append(1)\n    {}\n    return len(s
 COUNTS = spec_of(["{id: it, examples: ['count() == 1', 'count() == 2'], limits: {seconds: 0.1}}"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "number, program",
     [

@@ -188,6 +188,7 @@ def test_a_programs_text_stays_text(results, folder):
     assert failures(results, "spaces", "second")[0]["actual"] == "'# # '"
 
 
+@pytest.mark.slow
 def test_one_wrong_item_among_very_many_is_shown_briefly(tmp_path):
     spec = "title: T\nobjectives:\n  - {id: a, examples: ['f() == list(range(1000000))']}"
     programs = {
@@ -217,6 +218,7 @@ def test_the_same_code_gets_the_same_result(tmp_path):
     assert len({failure["actual"] for failure in one["objectives"]["first"]["failures"]}) == 1
 
 
+@pytest.mark.slow
 def test_a_pass_close_to_the_limit_is_flagged(tmp_path):
     spec = "title: T\nobjectives:\n  - {id: a, examples: ['f() == 1'], limits: {seconds: 2}}"
     slow = "import time\ndef f():\n    while time.process_time() < 1.85: pass\n    return 1"
@@ -244,6 +246,7 @@ def test_our_own_bug_leaves_one_mark_blank_and_fails_the_command(tmp_path):
     assert "bo,,,2,," in (tmp_path / "reports/lab/grades.csv").read_text()
 
 
+@pytest.mark.slow
 def test_a_python_that_cannot_signal_by_descriptor_still_stops_a_loop(tmp_path):
     programs = {"class/ada/lab.py": first("while True: pass"), "class/bo/lab.py": CLEAN}
     write(tmp_path, {"lab.yaml": SPEC, **programs})

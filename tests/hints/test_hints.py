@@ -107,6 +107,7 @@ def test_an_error_gets_a_beginners_sentence_beside_the_original(results):
     assert "divided by zero" in zero["message"] and "ZeroDivisionError" in zero["error"]
 
 
+@pytest.mark.slow
 def test_a_script_is_told_only_of_its_own_mistakes(tmp_path):
     spec = "title: T\nobjectives: [{id: a, examples: ['Box(1).size == 1']}]"
     box = "class Box:\n def __init__(self, size): self.size = size\n"
@@ -120,6 +121,7 @@ def test_a_script_is_told_only_of_its_own_mistakes(tmp_path):
     assert "yours is called _init_" in hints(results["misspelt"])[0]
 
 
+@pytest.mark.slow
 def test_a_named_fault_is_recognised_and_its_hint_needs_visible_evidence(tmp_path):
     spec = """
         title: Faults
@@ -147,6 +149,7 @@ def test_a_named_fault_is_recognised_and_its_hint_needs_visible_evidence(tmp_pat
     assert results["adds"]["objectives"]["a"]["failures"][0]["hint_id"] == "fault:adds"
 
 
+@pytest.mark.slow
 def test_racket_and_rust_have_their_own_hints(tmp_path):
     spec = """
         title: Hints
@@ -167,6 +170,7 @@ def test_racket_and_rust_have_their_own_hints(tmp_path):
     assert "unsigned number cannot go below 0" in found["underflow"]
 
 
+@pytest.mark.slow
 def test_a_check_expect_on_an_inexact_number_gets_advice(tmp_path):
     spec = "title: T\nlanguages: [racket]\nobjectives:\n  - {id: a, examples: ['root(4) == 2']}"
     exact = "#lang htdp/bsl\n(define (root n) (sqrt n))\n(check-expect (root 9) 3)\n"

@@ -81,6 +81,7 @@ BAD_ZIPS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", BAD_ZIPS)
 def test_a_bad_zip_is_refused_for_its_student_alone(tmp_path, kind):
     make, reason = BAD_ZIPS[kind]

@@ -173,6 +173,7 @@ def test_its_practice_cases_are_not_the_ones_that_are_marked(course):
     assert explored(course / "kit/assignment.yaml") != explored(course / "assignments/lab.yaml")
 
 
+@pytest.mark.slow
 def test_the_kit_and_the_work_are_found_from_anywhere(kit, tmp_path, monkeypatch):
     write(kit, {"notes/a.txt": "", "env/pyvenv.cfg": "", "env/lib/lab.py": "wrong"})
     write(tmp_path, {"elsewhere/lab.py": RIGHT.replace("n + n", "0")})
@@ -335,6 +336,7 @@ def test_the_students_guide_is_the_kits_and_fits_one_page(course):
     assert len(guide.splitlines()) <= 50 and len(guide.split()) <= 400
 
 
+@pytest.mark.slow
 def test_the_librarys_result_displays_as_the_report(kit, page):
     write(kit, {"lab.py": RIGHT.replace('"".join(items)', """'"><script>alert(1)</script>'""")})
     diagnosis = grader.diagnose(kit)

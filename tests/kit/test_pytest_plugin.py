@@ -46,6 +46,7 @@ def kit(tmp_path):
     return tmp_path / "kit"
 
 
+@pytest.mark.slow
 def test_a_kit_has_a_test_for_each_objective_with_the_verdict_of_diagnose(kit):
     write(kit, {"lab.py": RIGHT.replace("n // 2", "'##[error]x'")})
     archie("diagnose", cwd=kit, status=1)
@@ -63,6 +64,7 @@ def test_a_kit_has_a_test_for_each_objective_with_the_verdict_of_diagnose(kit):
     archie("diagnose", cwd=kit, status=0)
 
 
+@pytest.mark.slow
 def test_trouble_with_the_kit_is_an_error_in_a_few_words(kit):
     found, output = run_pytest(kit, "--archie-language", "rust", status=1)
     assert set(found.values()) == {"error"} and "not set in rust" in output
@@ -71,6 +73,7 @@ def test_trouble_with_the_kit_is_an_error_in_a_few_words(kit):
     assert "changed since the kit was made" in output and ".py" not in output
 
 
+@pytest.mark.slow
 def test_an_instructor_verifies_references(tmp_path):
     files = {"assignments/lab.yaml": SPEC, "assignments/bare.yaml": SPEC, "other.yaml": "a: 1"}
     write(tmp_path, files | {"reference/lab/lab.py": RIGHT.replace("n * 2", "n + 2")})

@@ -35,6 +35,7 @@ def toy_language(monkeypatch):
     languages.names.cache_clear()
 
 
+@pytest.mark.slow
 def test_it_grades_a_class(tmp_path):
     programs = {
         "right": RIGHT,

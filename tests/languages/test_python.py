@@ -84,6 +84,7 @@ def test_each_line_left_out_of_a_notebook_is_named(results):
     assert found == [(1, 1, "%matplotlib inline"), (2, 2, "!pip install a")]
 
 
+@pytest.mark.slow
 def test_a_notebook_may_have_very_long_lines_and_very_many_cells(tmp_path):
     long_line = " " * 400_000 + "x )"
     assert notebook.as_source(cells("x = 1\n" + long_line)).endswith(long_line + "\n")
@@ -92,6 +93,7 @@ def test_a_notebook_may_have_very_long_lines_and_very_many_cells(tmp_path):
     assert result["score"] == 1 and result["warnings"][0]["source"]["cell"] == 3001
 
 
+@pytest.mark.slow
 def test_an_objective_may_call_the_students_file_through_a_provided_one(tmp_path):
     spec = """
         title: Lab
@@ -112,6 +114,7 @@ def test_an_objective_may_call_the_students_file_through_a_provided_one(tmp_path
     assert scores == {"right": 1, "renamed": 1, "replaced": 0}
 
 
+@pytest.mark.slow
 def test_tests_may_be_handed_in_alone(tmp_path):
     spec = "{title: Lab, reference: ref, starter: start, objectives: [{id: t, student_tests: [f]}]}"
     files = {
@@ -153,6 +156,7 @@ LEFTOVERS = [
 ]
 
 
+@pytest.mark.slow
 def test_what_one_objective_leaves_never_reaches_the_next(tmp_path):
     spec = """
         title: Lab

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 
+import pytest
 from support import ROOT, archie
 
 SAMPLE = ROOT / "reports" / "sample"
@@ -17,6 +18,7 @@ def steady(text):
     return re.sub(r"Sandbox: \w+ &#183; Bank \w+", "", text)
 
 
+@pytest.mark.slow
 def test_the_sample_is_what_a_fresh_run_writes(tmp_path):
     for student in STUDENTS:
         shutil.copytree(ROOT / "submissions" / "shields" / student, tmp_path / "class" / student)

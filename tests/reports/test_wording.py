@@ -261,6 +261,7 @@ def test_the_terminal_imports_nothing_heavy(tmp_path):
     assert not {"jinja2", "markdown_it", "pygments"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_the_cache_spares_markdown_and_is_never_needed(tmp_path):
     code = (
         "from grader.reports.student import student_page as page; "

@@ -221,6 +221,7 @@ def test_a_match_of_little_code_or_of_the_usual_answer_carries_a_caution():
     assert picked[0].score > picked[1].score > picked[2].score
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampled", [False, True])
 def test_a_class_too_large_for_every_pair_still_gives_up_its_copies(monkeypatch, sampled):
     monkeypatch.setattr(ranking, "_FREE_LOOKUPS", 0)

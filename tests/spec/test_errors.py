@@ -129,6 +129,7 @@ def test_all_errors_come_at_once_with_status_2(tmp_path):
     assert places == [f"lab.yaml:{place}" for place in ("1:1", "1:1", "4:13", "7:9", "8:24")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reference", "example", "words"),
     [

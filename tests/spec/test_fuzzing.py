@@ -11,6 +11,7 @@ def test_what_is_mutated_starts_out_good(tmp_path):
     assert len(spec.objectives[0].examples) == 9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", fuzzing.TARGETS)
 def test_mutations(tmp_path, target):
     for seed in range(300):
