@@ -1,6 +1,7 @@
 """The reference solution, asked for answers. It runs in a worker, like any other program."""
 
 from collections.abc import Generator, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import astuple, replace
 
@@ -10,7 +11,6 @@ from grader.judge.dialogue import has_ended_well
 from grader.judge.records import is_comparable
 from grader.judge.verdict import Judge, has_finished
 from grader.languages.base import Notation
-from grader.languages.instrumentation import Probed
 from grader.model import observations as said
 from grader.model.cases import (
     AsReference,
@@ -41,6 +41,9 @@ from grader.run.runner import Runner
 from grader.run.worker import Transcript
 from grader.spec.effects import may_check_values
 from grader.spec.hooks import load_hook
+
+if TYPE_CHECKING:
+    from grader.languages.instrumentation import Probed
 
 
 def oracle_language(spec: Spec, objective: Objective) -> str | None:
@@ -272,7 +275,7 @@ class Oracles:
             self._blank[file] = Program(language, files, file, spec.interface)
         return Oracle(spec, objective, self._blank[file], self.runner)
 
-    def probed(self, objective: Objective) -> tuple[Oracle, Probed | None]:
+    def probed(self, objective: Objective) -> "tuple[Oracle, Probed | None]":
         """The reference as it reports on itself, or plain where its language cannot."""
         spec, plain = self.spec, self.of(objective)
         assert plain

@@ -70,7 +70,7 @@ class _NotClosed(SpecError):
     """A form that is outside the closed grammar, though it may be good Racket."""
 
 
-class Reader:
+class FormReader:
     def __init__(self, text: Text, draft: Draft) -> None:
         self.text = text
         self.draft = draft

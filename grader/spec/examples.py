@@ -10,14 +10,15 @@ from grader.model.cases import Constant, Example, Expression
 from grader.model.errors import Place, spec_error
 from grader.model.interface import Interface
 from grader.model.spec import EVERY_PARAMETER, SPEC_LANGUAGE, Subject
-from grader.spec import check_expect, python_lines, python_notation
+from grader.spec import python_lines, python_notation
 from grader.spec.code import CodeContext
 from grader.spec.document import Items, Keys, Node, Text
 from grader.spec.draft import Draft
 from grader.spec.fields import Problems, scalar
 from grader.spec.folding import Unfoldable
 from grader.spec.python_holes import without_false_holes
-from grader.spec.racket_names import VariableNames
+from grader.spec.racket_forms import Form, form_at, forms_of, skip_space
+from grader.spec.racket_names import VariableNames, interface_name
 
 Piece: TypeAlias = tuple[Place, str, Callable[[Draft], None]]
 """Where an example is, its text, and how to read it."""
@@ -101,7 +102,7 @@ class ExampleReader:
         for place, source, read in _pieces(node):
             with self.problems.caught(), _placed(place):
                 if holes and (names := _bare_names(source)):
-                    yield from (Subject(check_expect.interface_name(name), place) for name in names)
+                    yield from (Subject(interface_name(name), place) for name in names)
                     continue
                 draft = self._draft(languages, holes=holes)
                 read(draft)
@@ -154,24 +155,24 @@ def sources_of(node: Node) -> list[str]:
 
 def opens_with_form(source: str, position: int = 0) -> bool:
     """Whether an example is in check-expect notation."""
-    start = check_expect.skip_space(source, position)
+    start = skip_space(source, position)
     return source.startswith("(", start) and not python_lines.is_python(source, start)
 
 
 def _read_item(item: Node, draft: Draft) -> None:
     text = _as_meant(item)
     if opens_with_form(text.text):
-        for form in check_expect.forms_of(text):
-            check_expect.Reader(text, draft).statement(form)
+        for form in forms_of(text):
+            _read_form(text, form, draft)
     else:
         python_notation.read_steps(text, list(python_lines.lines_of(text.text)), draft)
 
 
 def _block(text: Text) -> Iterator[Piece]:
     source, position = text.text, 0
-    while (start := check_expect.skip_space(source, position)) < len(source):
+    while (start := skip_space(source, position)) < len(source):
         if opens_with_form(source, start):
-            form = check_expect.form_at(text, start)
+            form = form_at(text, start)
             position = form.end
             yield text.place_at(start), source[start:position], partial(_read_form, text, form)
             continue
@@ -188,5 +189,8 @@ def _block(text: Text) -> Iterator[Piece]:
         yield text.place_at(start), source[start:position], read
 
 
-def _read_form(text: Text, form: check_expect.Form, draft: Draft) -> None:
-    check_expect.Reader(text, draft).statement(form)
+def _read_form(text: Text, form: Form, draft: Draft) -> None:
+    # Most specs have no check-expect, and students feel start-up time.
+    from grader.spec.check_expect import FormReader
+
+    FormReader(text, draft).statement(form)

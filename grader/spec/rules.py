@@ -13,10 +13,10 @@ from grader.model.spec import EVERY_LANGUAGE, Objective, Spec, Subject, for_lang
 from grader.model.suites import SUITE_KEYS
 from grader.model.values import name_key
 from grader.spec import fields as read
-from grader.spec.check_expect import interface_name
 from grader.spec.document import Items, Keys, Node, Text, read_document
 from grader.spec.fields import Fields, Problems, choose_from
 from grader.spec.files import read_files
+from grader.spec.racket_names import interface_name
 from grader.storage.text import decode_text
 
 if TYPE_CHECKING:

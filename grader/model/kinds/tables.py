@@ -13,7 +13,7 @@ from grader.model.values import List, Opaque, Special, Value, children
 _WRITTEN_ROWS = 8
 
 
-class Table(Kind):
+class TableKind(Kind):
     def is_well_formed(self, value: Special) -> bool:
         match value.items:
             case List(columns), List(labels), List(rows) if len(labels) == len(rows):
@@ -111,4 +111,4 @@ def _cells(value: Special) -> Cells:
     return Cells(_size(value), columns, labels, [children(row) for row in rows])
 
 
-KIND = Table()
+KIND = TableKind()

@@ -21,7 +21,7 @@ from grader.languages.rust.compiler import EDITIONS, Compilation, load_failure
 from grader.languages.rust.declarations import Declarations
 from grader.languages.rust.manifest import VENDOR
 from grader.languages.rust.suites import assertions, tricks
-from grader.languages.rust.suites.outline import Item, module_files, outline, words
+from grader.languages.rust.suites.outline import SourceItem, module_files, outline, words
 from grader.languages.rust.suites.project import Project
 from grader.languages.rust.suites.reading import is_unit_suite, without_own_tests
 from grader.languages.rust.suites.repairs import Repairs, SuiteError
@@ -259,8 +259,8 @@ class SuiteBuild:
         return self._as_raised(found, (Frame(found.file, found.line),))
 
 
-def _copied_function(suite: bytes, program: bytes) -> Item | None:
-    def functions(source: bytes) -> list[Item]:
+def _copied_function(suite: bytes, program: bytes) -> SourceItem | None:
+    def functions(source: bytes) -> list[SourceItem]:
         items = (item for item in outline(source) if item.node.type == "function_item")
         return [item for item in items if not (item.modules or item.is_only_for_tests)]
 

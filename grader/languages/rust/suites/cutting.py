@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from grader.languages.rust import syntax
 from grader.languages.rust.suites.outline import (
-    Item,
+    SourceItem,
     leaves,
     module_files,
     outline,
@@ -61,7 +61,7 @@ def _without_imports(source: bytes, names: set[str]) -> bytes:
     return bytes(text).replace(b"\0", b"") if text != source else source
 
 
-def _span_of_import(name: Node, declaration: Item) -> slice | None:
+def _span_of_import(name: Node, declaration: SourceItem) -> slice | None:
     """There is none if the name is only a step of a path, or is given another."""
     entry = name
     if name.parent and name.parent.type == "scoped_identifier" and not name.next_sibling:
@@ -76,12 +76,12 @@ def _span_of_import(name: Node, declaration: Item) -> slice | None:
 
 def _items_of_tests(
     sources: Files, modules: dict[str, tuple[str, ...]], hidden: Sequence[SuiteTest]
-) -> dict[str, list[Item]]:
+) -> dict[str, list[SourceItem]]:
     everything = [(file, item) for file in sources for item in outline(sources[file])]
     by_name = {"::".join([*modules[file], item.path]): (file, item) for file, item in everything}
     root = next(iter(modules))
     by_line = {item.line: (file, item) for file, item in everything if file == root}
-    doomed: dict[str, list[Item]] = {file: [] for file in sources}
+    doomed: dict[str, list[SourceItem]] = {file: [] for file in sources}
     for test in hidden:
         found = by_name.get(test.name) or by_line.get(test.line)
         if not found:
@@ -90,7 +90,7 @@ def _items_of_tests(
     return doomed
 
 
-def _subject(item: Item) -> str:
+def _subject(item: SourceItem) -> str:
     """The name whose use keeps an item: for an `impl`, its type's."""
     if item.node.type == "impl_item":
         return syntax.written_type(item.node.child_by_field_name("type")).name
@@ -103,7 +103,7 @@ def _words_in_use(sources: Files) -> set[str]:
     return set().union(*(words(item.node) - {_subject(item)} for item in users))
 
 
-def _orphans(source: bytes, unused: set[str]) -> Iterator[Item]:
+def _orphans(source: bytes, unused: set[str]) -> Iterator[SourceItem]:
     items = outline(source)
     own_types = {item.name for item in items}
     for item in items:
@@ -114,11 +114,11 @@ def _orphans(source: bytes, unused: set[str]) -> Iterator[Item]:
             yield item
 
 
-def _acts_unnamed(item: Item) -> bool:
+def _acts_unnamed(item: SourceItem) -> bool:
     return item.is_test or any("global_allocator" in each for each in item.attributes)
 
 
-def _is_emptied(module: Item) -> bool:
+def _is_emptied(module: SourceItem) -> bool:
     body = module.node.child_by_field_name("body")
     idle = ("use_declaration", "line_comment", "block_comment", "inner_attribute_item")
     if body is None or "pub" in words(module.node):

@@ -15,7 +15,7 @@ _TEST_ATTRIBUTE = re.compile(r"#\[\s*(\w+\s*::\s*)*(test|rstest|test_case)\b")
 _COMMENTS = ("line_comment", "block_comment")
 
 
-class Item(Struct, frozen=True):
+class SourceItem(Struct, frozen=True):
     """It `start`s with its attributes, and the comments above it. `modules` are those around it."""
 
     node: Node
@@ -56,12 +56,12 @@ class Item(Struct, frozen=True):
 
 
 @lru_cache(32)
-def outline(source: bytes) -> tuple[Item, ...]:
+def outline(source: bytes) -> tuple[SourceItem, ...]:
     """In order, each inline module before its own items."""
     return tuple(items_of(syntax.parse(source)))
 
 
-def items_of(holder: Node | None, modules: tuple[str, ...] = ()) -> Iterator[Item]:
+def items_of(holder: Node | None, modules: tuple[str, ...] = ()) -> Iterator[SourceItem]:
     above: list[Node] = []
     for node in holder.named_children if holder else ():
         if node.type == "attribute_item" or _is_note_on_next(node):
@@ -89,14 +89,14 @@ def _trails(comment: Node) -> bool:
     return before.end_point[0] == comment.start_point[0]
 
 
-def _item(node: Node, above: list[Node], modules: tuple[str, ...]) -> Item:
+def _item(node: Node, above: list[Node], modules: tuple[str, ...]) -> SourceItem:
     attributes = [part for part in above if part.type == "attribute_item"]
     last = node
     while (after := last.next_named_sibling) and (
         after.type == "empty_statement" or (after.type in _COMMENTS and _trails(after))
     ):
         last = after
-    return Item(
+    return SourceItem(
         node,
         tuple(map(syntax.text, attributes)),
         start=(above[0] if above else node).start_byte,
@@ -122,7 +122,7 @@ def words(node: Node) -> set[str]:
     return {word for leaf in leaves(node) for word in re.findall(r"\w+", syntax.text(leaf))}
 
 
-def without_items(source: bytes, items: Iterable[Item]) -> bytes:
+def without_items(source: bytes, items: Iterable[SourceItem]) -> bytes:
     """Every line that is left keeps its number."""
     kept, position = [], 0
     for item in sorted(items, key=lambda item: item.start):

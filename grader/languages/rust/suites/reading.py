@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grader.languages.rust import syntax
 from grader.languages.rust.manifest import MANIFEST
-from grader.languages.rust.suites.outline import Item, leaves, outline, without_items
+from grader.languages.rust.suites.outline import SourceItem, leaves, outline, without_items
 from grader.languages.suites import Unsuitable
 from grader.model.spec import Files
 from grader.model.suites import Suite
@@ -93,7 +93,7 @@ def _only_tests(source: bytes) -> bytes:
     return b"".join(kept) + b"\n"
 
 
-def _belongs_to_tests(item: Item, tested_modules: Collection[str]) -> bool:
+def _belongs_to_tests(item: SourceItem, tested_modules: Collection[str]) -> bool:
     if item.is_only_for_tests:
         return True
     if not item.is_module or item.name not in tested_modules:

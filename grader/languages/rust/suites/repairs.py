@@ -15,7 +15,7 @@ from tree_sitter import Node
 
 from grader.languages.rust import syntax
 from grader.languages.rust.compiler import CompileError
-from grader.languages.rust.suites.outline import Item, items_of, leaves, outline
+from grader.languages.rust.suites.outline import SourceItem, items_of, leaves, outline
 from grader.model.spec import Files
 
 _IMPORTED_NAME = re.compile(rb"(\w+)\s*[,;}]")
@@ -113,7 +113,7 @@ class Repairs:
             if user and not is_qualified and user.node.type != "use_declaration":
                 yield self._disabling(file, user, leaf.start_byte, len(self.errors) - 1)
 
-    def _disabling(self, file: str, item: Item, offset: int, number: int) -> _Edit:
+    def _disabling(self, file: str, item: SourceItem, offset: int, number: int) -> _Edit:
         body = item.node.child_by_field_name("body") if item.node.type == "function_item" else None
         if body and body.start_byte <= offset and self._stub not in syntax.text(body):
             self.has_cost_a_function = True
@@ -142,7 +142,7 @@ def _subject_of(span: dict[str, Any]) -> str:
     return marked.rpartition("::")[2] if re.fullmatch(r"[\w:]+", marked) else ""
 
 
-def _item_at(items: tuple[Item, ...], offset: int) -> Item | None:
+def _item_at(items: tuple[SourceItem, ...], offset: int) -> SourceItem | None:
     """The innermost, which may be a method."""
     around = [item for item in items if item.start <= offset < item.end]
     if not around:
@@ -153,7 +153,7 @@ def _item_at(items: tuple[Item, ...], offset: int) -> Item | None:
     return _item_at(tuple(items_of(item.node.child_by_field_name("body"))), offset) or item
 
 
-def _without_import(item: Item, offset: int) -> _Edit:
+def _without_import(item: SourceItem, offset: int) -> _Edit:
     """Of `use a::{b, c}`, only the name at fault goes."""
     node: Node | None = item.node.descendant_for_byte_range(offset, offset + 1)
     while node and node != item.node:
@@ -165,7 +165,7 @@ def _without_import(item: Item, offset: int) -> _Edit:
     return _Edit(item.start, item.end)
 
 
-def _without_row(call: Item, offset: int) -> _Edit | None:
+def _without_row(call: SourceItem, offset: int) -> _Edit | None:
     """Of a table that a macro makes into tests, such as `a: 1 => 2, b: 3 => 4`, only a row goes."""
     macro = call.node if call.node.type == "macro_invocation" else call.node.children[0]
     tokens = [part for part in macro.children[-1].children[1:-1] if "comment" not in part.type]
