@@ -51,7 +51,10 @@ def _start_job(assignment: Assignment, level: Level, free_cores: "SimpleQueue[in
         assert parent
         parent.join()
         try:
-            runner.close()
+            # A sandbox's supervisor clears up by itself. To close one from this thread would only
+            # make the job, which sees its worker killed, start another that nobody clears up.
+            if level == "limits":
+                runner.close()
         finally:
             os._exit(1)
 
