@@ -10,7 +10,7 @@ import grader
 
 pytestmark = pytest.mark.slow
 
-PAGE = (ROOT / "docs/cookbook.md").read_text()
+PAGE = (ROOT / "docs/writing-a-spec.md").read_text().partition("## Cookbook")[2]
 SPECS = dict(re.findall(r"^```yaml\n# (\w+)\.yaml\n(.*?)^```$", PAGE, re.MULTILINE | re.DOTALL))
 
 # The right program, and the text to replace in it to make a wrong one.

@@ -15,14 +15,18 @@ pytestmark = pytest.mark.slow
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(page):
-    return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
+def blocks(page, section=""):
+    """The cookbook's specs need their references, so its own tests load and grade them."""
+    text = page.read_text().partition("\n## Cookbook")[0]
+    if section:
+        text = text.split(f"\n## {section}\n")[1].partition("\n## ")[0]
+    return re.findall(r"^```(\w*)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
 
 
-def follow(page, folder):
+def follow(page, folder, section=""):
     """Save each block that opens with `# path`, run each command, and find each output shown."""
     said = ""
-    for kind, text in blocks(ROOT / page):
+    for kind, text in blocks(ROOT / page, section):
         if named := re.match(r"# (\S+\.\w+)\n", text):
             write(folder, {named[1]: text[named.end() :].encode()})
         elif kind == "sh":
@@ -62,7 +66,7 @@ def test_writing_a_spec(tmp_path):
 
 
 def test_whole_programs(tmp_path):
-    follow("docs/programs.md", tmp_path)
+    follow("docs/spec.md", tmp_path, "Whole programs")
 
 
 def test_the_instructors_guide(tmp_path):
@@ -84,11 +88,9 @@ def test_the_instructors_guide(tmp_path):
     assert (tmp_path / "upload.csv").read_text() == (tmp_path / "filled").read_text()
 
 
-# The cookbook's specs need their references, so its own tests load and grade them.
 WHOLE_SPECS = [
     pytest.param(text, id=f"{page.stem}-{number}")
     for page in PAGES
-    if page.stem != "cookbook"
     for number, (kind, text) in enumerate(blocks(page))
     if kind == "yaml" and re.match(r"(#.*\n)?title:", text) and "\nobjectives:" in text
 ]
@@ -112,3 +114,18 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_readme_leads_to_every_page():
+    readme, *manual = PAGES
+    index = readme.read_text().partition("## Manual")[2]
+    assert [page.name for page in manual if f"(docs/{page.name})" not in index] == []
+
+
+def test_the_pages_that_the_code_names_exist():
+    sources = [
+        path for suffix in ("py", "rkt", "rs") for path in ROOT.glob(f"grader/**/*.{suffix}")
+    ]
+    named = {name for path in sources for name in re.findall(r"docs/[\w-]+\.md", path.read_text())}
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []

@@ -1,4 +1,4 @@
-"""Reading `adjustments.csv`. `docs/adjustments.md` describes its rows."""
+"""Reading `adjustments.csv`. `docs/marking.md` describes its rows."""
 
 import math
 import re

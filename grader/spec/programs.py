@@ -1,5 +1,5 @@
 """The words for whole programs and for text: `program`, `prints`, `contains`, `matches`,
-`dialogue` and `file_text`. `docs/programs.md` shows them."""
+`dialogue` and `file_text`. `docs/spec.md` shows them."""
 
 from __future__ import annotations
 

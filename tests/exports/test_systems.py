@@ -85,7 +85,7 @@ def test_from_a_download_to_a_filled_gradebook(tmp_path, system):
 @pytest.mark.parametrize("host", ["prairielearn", "markus-tester"])
 def test_the_manuals_commands_for_a_hosted_grader_work(tmp_path, host):
     write(tmp_path, {"tests/lab.yaml": SPEC, "student/lab.py": DOUBLE + b"print('{}')\n"})
-    manual = (ROOT / "docs/hosted-graders.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/ci.md").read_text(encoding="utf-8")
     (script,) = re.findall(rf"(?s)```sh\n([^`]*--to {host}[^`]*)```", manual)
     script = script.replace("/grade", str(tmp_path)).replace("/srv/specs", str(tmp_path / "tests"))
     command = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m grader "$@"\n'

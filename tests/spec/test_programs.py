@@ -1,4 +1,4 @@
-"""Free text, dialogues, arguments and files, as `docs/programs.md` has them."""
+"""Free text, dialogues, arguments and files, as `docs/spec.md` has them."""
 
 import json
 import shutil
