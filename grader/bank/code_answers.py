@@ -10,6 +10,7 @@ from grader.model.cases import (
     Case,
     Code,
     Compares,
+    ComparesUnconfirmed,
     ComparesUnlessObjects,
     Constant,
     Equals,
@@ -39,7 +40,8 @@ def with_comparisons_placed(case: Case, oracle: Oracle | None) -> Case:
             steps[index] = replace(steps[index], expression=rule.whole)
             expectations[index] = Equals(True)
         else:
-            expectations[index] = Compares(rule.operators, rule.operands, rule.negated)
+            kind = Compares if oracle else ComparesUnconfirmed
+            expectations[index] = kind(rule.operators, rule.operands, rule.negated)
     return Case(tuple(steps), tuple(expectations))
 
 

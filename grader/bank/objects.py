@@ -4,17 +4,13 @@ The example gives only a constructor's arguments. The reference's own class says
 make, and fills in the defaults.
 """
 
-from collections.abc import Iterator
-
 from msgspec.structs import replace
 
 from grader.bank.oracle import Oracle
-from grader.judge.records import deciding_part, is_comparable
-from grader.model.bank import Bank, Section
+from grader.judge.records import is_comparable
 from grader.model.cases import Call, Case, Collection, Constant, Equals, Expression, Step
-from grader.model.errors import Problem
 from grader.model.observations import Returned
-from grader.model.spec import SPEC_LANGUAGE, Spec
+from grader.model.spec import SPEC_LANGUAGE
 from grader.model.values import (
     Char,
     Dict,
@@ -28,6 +24,7 @@ from grader.model.values import (
     Value,
     as_number,
     children,
+    is_its_value,
     parts_of,
 )
 
@@ -65,27 +62,6 @@ def with_reference_objects(case: Case, oracle: Oracle) -> Case:
     return changed
 
 
-def ignored_fields(spec: Spec, bank: Bank) -> Iterator[Problem]:
-    """A private field may be a mere cache, or the very thing that an example was meant to test."""
-    told = set()
-    for objective in spec.objectives:
-        for record in _expected_records(bank.sections.get(objective.id, Section(()))):
-            deciding = deciding_part(record).fields
-            ignored = ", ".join(f"`{name}`" for name in record.fields if name not in deciding)
-            if ignored and record.name not in told:
-                told.add(record.name)
-                message = f"I compare objects of {record.name} without their {ignored}"
-                help = "if that matters, check it through a method, or drop the `_` from its name"
-                yield Problem(objective.place, message, help)
-
-
-def _expected_records(section: Section) -> Iterator[Record]:
-    cases = [case for item in section.items for case in item.cases]
-    for rule in (rule for case in cases for rule in case.expectations):
-        if isinstance(rule, Equals):
-            yield from (part for part in parts_of(rule.value) if isinstance(part, Record))
-
-
 def _outermost_records(value: Value) -> list[Record]:
     if isinstance(value, Record):
         return [value]
@@ -120,7 +96,7 @@ def _construction(value: Value) -> Expression:
 def _as_built(written: Record, built: Value) -> Value:
     if as_number(built) is not None or not is_comparable(built):
         return written
-    if isinstance(built, Special) and built.kind == "enum":
+    if isinstance(built, Special) and built.kind == "enum" and not is_its_value(built):
         return written  # `Color(1)` asks for a value, and not for a name.
     if isinstance(built, Tuple):
         # A named tuple travels with no names, and a plain tuple must not pass for it.

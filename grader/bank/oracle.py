@@ -8,8 +8,8 @@ from msgspec.structs import astuple, replace
 from grader import languages
 from grader.bank.programs import has_open_turns, loosened, with_reference_turns, with_tolerance
 from grader.judge.dialogue import has_ended_well
-from grader.judge.records import is_comparable
-from grader.judge.verdict import Judge, has_finished
+from grader.judge.records import is_comparable, written_as_fraction
+from grader.judge.verdict import Judge, bare_names, has_finished
 from grader.languages.base import Notation
 from grader.model import observations as said
 from grader.model.cases import (
@@ -24,17 +24,27 @@ from grader.model.cases import (
     Prints,
     PrintsPart,
     Raises,
+    RaisesOwn,
     Step,
     Steps,
     answer_of,
     with_answer,
 )
-from grader.model.conformance import Misfit, conform, has_integers, scopes, signature_of, type_of
+from grader.model.conformance import (
+    Misfit,
+    conform,
+    has_integers,
+    mentioned,
+    scopes,
+    signature_of,
+    type_of,
+)
 from grader.model.errors import Place, SpecError, spec_error
 from grader.model.interface import Interface, Type
-from grader.model.spec import Files, Objective, Spec
+from grader.model.kinds import as_special
+from grader.model.spec import SPEC_LANGUAGE, Files, Objective, Spec
 from grader.model.text import clip
-from grader.model.values import Value, children
+from grader.model.values import Value, children, parts_of, rewrite
 from grader.run.accidents import account, own_words
 from grader.run.program import Program, Unloadable
 from grader.run.runner import Runner
@@ -220,7 +230,16 @@ class Oracle:
         except Misfit as misfit:
             reason = f"gives {clip(self.notation.value(value))}, and {misfit}"
             raise _Unanswered(reason, "mend the reference, or the declared type") from None
+        if self._wants_exact_fractions(declared):
+            value = rewrite(value, written_as_fraction)
         return Equals(value, expectation.within, expectation.relative, expectation.unordered)
+
+    def _wants_exact_fractions(self, declared: Type) -> bool:
+        """A float stands for a ratio only in a language that has none of its own to give."""
+        if self.objective.languages != (SPEC_LANGUAGE,) or self.objective.check:
+            return False
+        uses_fractions = b"Fraction" in self.program.files[self.program.file]
+        return uses_fractions and "float" not in mentioned(declared, self.spec.interface)
 
     def _error(self, event: said.Event, declared: tuple[str, ...]) -> Raises:
         help = "mend the reference, or rule such input out with a `requires(...)` in the interface"
@@ -228,7 +247,9 @@ class Oracle:
             for kind in declared:
                 if kind in event.ancestors or not event.ancestors:
                     return Raises(kind if event.ancestors or len(declared) == 1 else "")
-            error_class = event.kind if event.ancestors else ""
+                if kind in bare_names(event):
+                    return RaisesOwn(kind)
+            error_class = bare_names(event)[0] if event.ancestors else ""
             help += f"; if it should raise, declare `raises({error_class})`"
         elif isinstance(event, said.Missing):
             help = "mend the name here or in the reference"
@@ -299,3 +320,16 @@ class Oracles:
 def needs_reference(spec: Spec, place: Place, why: str) -> SpecError:
     help = f"give the answer with `==`, or put a solution in ../reference/{spec.name}/"
     return spec_error(place, f"{why}, and there is no reference", help)
+
+
+def refuse_one_languages_values(objective: Objective, case: Case, place: Place) -> None:
+    """No student of another language could give a date, say. A number or a record they can."""
+    if len(objective.languages) == 1:
+        return
+    answers = (rule.value for rule in case.expectations if isinstance(rule, Equals))
+    for part in (part for answer in answers for part in parts_of(answer)):
+        special = as_special(part)
+        if special and special.kind not in ("decimal", "enum"):
+            message = f"this answer holds a value that only one language has ({special.kind})"
+            help = "set the objective in that language alone, or check something plain about it"
+            raise spec_error(place, message, help)

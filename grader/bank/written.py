@@ -14,6 +14,7 @@ from grader.bank.oracle import (
     judge_for,
     needs_reference,
     question,
+    refuse_one_languages_values,
     settle,
     shown_steps,
     with_loose_output,
@@ -41,7 +42,6 @@ from grader.model.conformance import scopes, signature_of, type_of
 from grader.model.errors import Problem, spec_error
 from grader.model.interface import ANY, Interface, Type
 from grader.model.spec import Hook, Objective, Spec
-from grader.model.values import Special, parts_of
 from grader.spec.checking import checks_nothing
 from grader.spec.effects import may_check_values
 from grader.spec.fields import Problems
@@ -91,18 +91,6 @@ def written_sections(
     return sections
 
 
-def _refuse_one_languages_values(objective: Objective, example: Example, case: Case) -> None:
-    """No student of another language could give a date, say. A number or a record they can."""
-    if len(objective.languages) == 1:
-        return
-    answers = (rule.value for rule in case.expectations if isinstance(rule, Equals))
-    for part in (part for answer in answers for part in parts_of(answer)):
-        if isinstance(part, Special) and part.kind not in ("decimal", "enum"):
-            message = f"this answer holds a value that only one language has ({part.kind})"
-            help = "set the objective in that language alone, or check something plain about it"
-            raise spec_error(example.place, message, help)
-
-
 def _answered_examples(
     spec: Spec, objective: Objective, oracles: Oracles, problems: Problems
 ) -> list[_Answered]:
@@ -111,7 +99,7 @@ def _answered_examples(
         for example in examples:
             with problems.caught():
                 case = _answer(spec, objective, example, oracles)
-                _refuse_one_languages_values(objective, example, case)
+                refuse_one_languages_values(objective, case, example.place)
                 entries.append(_Answered(example, case, hidden))
     return entries
 

@@ -10,6 +10,7 @@ from grader import languages
 from grader.checks.base import Check
 from grader.checks.cases import CaseCheck, ObjectiveCases
 from grader.model.bank import Bank, Section
+from grader.model.cases import ComparesUnconfirmed
 from grader.model.spec import Objective, Spec
 from grader.run.runner import Runner
 
@@ -51,10 +52,11 @@ class Plan:
 
     def _checks_of(self, objective: Objective) -> Iterator[Check]:
         cases = self.cases[objective.id]
+        case_check = self._kind_of_case_check(cases.section)
         if cases.section.items:
-            yield CaseCheck(cases, self.runner, hidden=False)
+            yield case_check(cases, self.runner, hidden=False)
         if cases.items(hidden=True):
-            yield CaseCheck(cases, self.runner, hidden=True)
+            yield case_check(cases, self.runner, hidden=True)
         tests = self.bank.tests_of(objective.id, self.language.name)
         for suite, fixed in tests:
             from grader.checks.suites import SuiteCheck
@@ -78,6 +80,15 @@ class Plan:
             from grader.checks.student_tests.check import StudentTestCheck
 
             yield StudentTestCheck(objective, self._reader, self.bank)
+
+    def _kind_of_case_check(self, section: Section) -> type[CaseCheck]:
+        written = (item.cases[0] for item in section.items if item.kind != "explore")
+        rules = (rule for case in written for rule in case.expectations)
+        if not any(isinstance(rule, ComparesUnconfirmed) for rule in rules):
+            return CaseCheck
+        from grader.checks.objects import ObjectCaseCheck
+
+        return ObjectCaseCheck
 
     @cached_property
     def _reader(self) -> "SourceReader":

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.bank.objects import ignored_fields
+from grader.bank.cautions import cautions
 from grader.cli.console import has_colour, legible
 from grader.cli.output import report_error, say
 from grader.grading.assignment import names_to_define
@@ -40,7 +40,7 @@ def command(specs: tuple[Path, ...]) -> int:
 def _verify(spec: Path) -> int:
     with Diagnostics(spec) as diagnostics:
         bank = diagnostics.assignment.bank
-        for problem in (*diagnostics.spec.warnings, *ignored_fields(diagnostics.spec, bank)):
+        for problem in (*diagnostics.spec.warnings, *cautions(diagnostics.spec, bank)):
             say(f"warning: {problem}")
         for file, names in names_to_define(diagnostics.spec).items():
             say(f"{spec}: in {file}, students must define {', '.join(names)}")

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.checks.cases import ObjectiveCases
 from grader.checks.results import CaseResults, FailedCase
-from grader.feedback.doubts import objects_for_plain_data, unknown_classes
+from grader.feedback.doubts import objects_for_plain_data, own_errors, unknown_classes
 from grader.feedback.hints import hint_for, with_hint
 from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
@@ -117,6 +117,12 @@ class CaseFeedback:
                 message = (
                     f"`{self.objective.id}` may be right: I compared its {name} as plain data. "
                     "A `reference`, or `bool(...) is True`, would have its own methods asked"
+                )
+                self.feedback.flags.append(Flag("review", message))
+            for name in sorted(own_errors(results.failed)):
+                message = (
+                    f"`{self.objective.id}` may be right: it raised its own {name}, not Python's. "
+                    "If students are to define that class, define it in a `reference` or `starter`"
                 )
                 self.feedback.flags.append(Flag("review", message))
 

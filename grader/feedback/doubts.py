@@ -6,8 +6,9 @@ import msgspec
 
 from grader.checks.results import FailedCase
 from grader.judge.equality import Equality, paired_parts
-from grader.model.cases import Compares, Equals
-from grader.model.observations import Returned
+from grader.judge.verdict import bare_names
+from grader.model.cases import Compares, Equals, Raises
+from grader.model.observations import Raised, Returned
 from grader.model.values import Record, Value, children, name_key
 
 
@@ -34,6 +35,18 @@ def objects_for_plain_data(failed_cases: Iterable[FailedCase]) -> set[str]:
             is_several = rule.operands.count(None) > 1
             operands = children(event.value) if is_several else [event.value]
             names |= {each.name for each in operands if isinstance(each, Record)}
+    return names
+
+
+def own_errors(failed_cases: Iterable[FailedCase]) -> set[str]:
+    """Errors that were asked for as Python's own, where the program raised a namesake."""
+    names = set()
+    for failed in failed_cases:
+        rule, event = failed.case.expectations[failed.step], failed.observation.event
+        if isinstance(rule, Raises) and isinstance(event, Raised):
+            is_namesake = rule.kind in bare_names(event) and rule.kind not in event.ancestors
+            if is_namesake:
+                names.add(rule.kind)
     return names
 
 

@@ -22,6 +22,7 @@ from grader.model.values import (
     Value,
     base_value,
     children,
+    is_its_value,
     parts_of,
     rewrite,
 )
@@ -40,13 +41,14 @@ class _CannotCompare(Exception):
 
 def is_plain(value: Value) -> bool:
     """Whether it holds no object, whose own methods could have a say."""
-    return not any(map(_is_object, parts_of(base_value(value))))
+    return not any(map(is_object, parts_of(base_value(value))))
 
 
-def _is_object(value: Value) -> bool:
+def is_object(value: Value) -> bool:
+    """Whether only its own methods could order it, or say what it holds."""
     if isinstance(value, Special):
         kind = kind_of(value)
-        return kind is None or not kind.is_ordered
+        return kind is None or not (kind.is_ordered or is_its_value(value))
     return isinstance(value, Record | Opaque)
 
 
@@ -87,7 +89,7 @@ def _has_unexpected_object(rule: Compares, operands: list[Value]) -> bool:
     if not bounds or not all(bound is not None and is_plain(bound) for bound in bounds):
         return False
     plain = map(base_value, operands)
-    return any(_is_object(each) and not isinstance(each, Opaque) for each in plain)
+    return any(is_object(each) and not isinstance(each, Opaque) for each in plain)
 
 
 def _holds(symbol: str, left: Value, right: Value, equality: Equality) -> bool:

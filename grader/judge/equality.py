@@ -29,6 +29,7 @@ from grader.model.values import (
 
 RELATIVE = Fraction(1, 10**9)
 ABSOLUTE = Fraction(1, 10**12)
+_LAST_BIT = Fraction(1, 2**52)
 
 
 def order(value: Value) -> tuple[Any, ...]:
@@ -65,6 +66,18 @@ def shared_kind(expected: Special, actual: Special) -> Kind | None:
     return kind_of(actual) if expected.kind == actual.kind and kind_of(expected) else None
 
 
+def _beside(value: Value, other: Value) -> Value:
+    """What a value counts as when the other is of another kind."""
+    if isinstance(other, Special) and (kind := kind_of(other)):
+        if isinstance(value, Special) and value.kind == other.kind:
+            return value
+        if widened := kind.from_other_kind(value):
+            return widened
+    if isinstance(value, Special) and (kind := kind_of(value)):
+        return value if kind.from_other_kind(other) else kind.plain(value)
+    return value
+
+
 class Equality:
     """Equality under one expectation's tolerance."""
 
@@ -82,6 +95,8 @@ class Equality:
         if isinstance(actual, Record) and not isinstance(expected, Record):
             actual = base_value(actual)
         if (number := as_number(actual)) is not None:
+            if isinstance(expected, Special) and as_number(expected) is None:
+                return self._same_special(expected, actual, unordered=unordered)
             if self.rule.integers and type(expected) is int and isinstance(actual, Special):
                 return False
             if self.rule.exact and isinstance(actual, Inexact):
@@ -103,20 +118,16 @@ class Equality:
         return all(map(self.same, wanted, found))
 
     def _same_special(self, expected: Value, actual: Value, *, unordered: bool) -> bool:
-        if isinstance(expected, Special) and isinstance(actual, Record):
-            kind = kind_of(expected)
-            plain = kind.plain(expected) if kind else None
-            return isinstance(plain, Record) and self.same(plain, actual)
-        if not isinstance(actual, Special) or not (kind := kind_of(actual)):
+        one, other = _beside(expected, actual), _beside(actual, expected)
+        if not isinstance(one, Special) and not isinstance(other, Special):
+            return self.same(one, other, unordered=unordered)
+        if not isinstance(one, Special) or not isinstance(other, Special):
             return False
-        if not isinstance(expected, Special):
-            plain = kind.plain(actual)
-            return plain is not actual and self.same(expected, plain, unordered=unordered)
-        if expected.kind != actual.kind or not kind_of(expected):
+        if not (kind := shared_kind(one, other)):
             return False
         if unordered:
-            return kind.same_in_any_order(expected, actual, self)
-        return kind.same(expected, actual, self)
+            return kind.same_in_any_order(one, other, self)
+        return kind.same(one, other, self)
 
     def _same_number(self, expected: Value, actual: Number) -> bool:
         wanted = (
@@ -137,13 +148,22 @@ class Equality:
             return _is_nan(expected) and _is_nan(actual)
         if not floats and not self.has_tolerance:
             return False
-        size = abs(Fraction(expected))
-        stated = max(Fraction(self.rule.within or 0), Fraction(self.rule.relative or 0) * size)
-        # 1.42 is within 0.01 of 1.41, though in binary it is a hair further.
-        allowed = max(stated * (1 + RELATIVE), ABSOLUTE)
-        if floats:
-            allowed = max(allowed, RELATIVE * size)
+        allowed = self._allowed_gap(abs(Fraction(expected)), has_floats=bool(floats))
         return abs(Fraction(expected) - Fraction(actual)) <= allowed
+
+    def _allowed_gap(self, size: Fraction, *, has_floats: bool) -> Fraction:
+        """A tolerance adds to the usual ones for rounding, unless it is finer than they are."""
+        within, relative = self.rule.within, self.rule.relative
+        stated = max(Fraction(within or 0), Fraction(relative or 0) * size)
+        # 1.42 is within 0.01 of 1.41, though in binary it is a hair further.
+        gaps = [stated * (1 + RELATIVE)]
+        if within is None:
+            gaps.append(ABSOLUTE)
+        if has_floats and _is_fine(within, relative):
+            gaps.append(stated + _LAST_BIT * size if stated else stated)
+        elif has_floats:
+            gaps.append(RELATIVE * size)
+        return max(gaps)
 
     def _same_in_any_order(self, expected: Sequence[Value], actual: Sequence[Value]) -> bool:
         if all(map(self.same, sorted(expected, key=order), sorted(actual, key=order))):
@@ -152,6 +172,11 @@ class Equality:
         from grader.judge.matching import pairing
 
         return pairing(expected, actual, self.same) is not None
+
+
+def _is_fine(*tolerances: float | None) -> bool:
+    stated = [each for each in tolerances if each is not None]
+    return bool(stated) and max(stated) < RELATIVE
 
 
 def _is_nan(number: Number) -> bool:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-from grader.model.kinds import kind_of
+from grader.model.kinds import as_special, kind_of
 from grader.model.values import (
     Number,
     Opaque,
+    Ratio,
     Record,
     Special,
     Tuple,
@@ -49,6 +50,8 @@ def paired_fields(
     """The items to compare, by name where `actual` has every name, and otherwise by position."""
     if not expected.name or name_key(expected.name) != name_key(actual.name):
         return None
+    if as_special(expected) and expected.name != actual.name:
+        return None  # A program's own `Deque` is not the library's.
     if isinstance(expected, Tuple):
         if isinstance(actual, Record) and len(actual.items) > len(expected.items):
             actual = deciding_part(actual)
@@ -63,6 +66,13 @@ def paired_fields(
     if len(actual.items) == len(expected.items):
         return expected.items, actual.items
     return wanted.items, actual.items
+
+
+def written_as_fraction(value: Value) -> Value:
+    """A ratio as an example would give it, which no float equals. Any other value is itself."""
+    if isinstance(value, Ratio):
+        return Record("Fraction", (value.numerator, value.denominator))
+    return value
 
 
 def number_written_as(record: Record) -> Number | None:

@@ -28,6 +28,7 @@ from grader.model.cases import (
     PrintsPart,
     PrintsRoughly,
     Raises,
+    RaisesOwn,
     RunProgram,
     substitute,
 )
@@ -35,7 +36,7 @@ from grader.model.conformance import Misfit, bind, conform, scopes, signature_of
 from grader.model.interface import Interface, Signature
 from grader.model.native import to_native
 from grader.model.observations import Event, Missing, Observation, Raised, Returned, is_clean_exit
-from grader.model.values import Value, rewrite
+from grader.model.values import Value, base_value, rewrite
 
 _encode = msgspec.json.encode
 _MATCHED_CHARACTERS = 2000
@@ -132,7 +133,7 @@ class Judge:
         if not has_finished(rule, event):
             return False
         if isinstance(rule, HoldsPart):
-            text = event.value if isinstance(event, Returned) else None
+            text = base_value(event.value) if isinstance(event, Returned) else None
             return isinstance(text, str) and end_of(rule.pattern, text) is not None
         if isinstance(rule, PrintsPart):
             return end_of(rule.pattern, observation.printed) is not None
@@ -213,10 +214,16 @@ def accepts(expectation: Raises, raised: Raised) -> bool:
     named = expectation.kind == raised.kind and raised.cause in ("exit", "input", "recursion")
     if raised.cause and not named:
         return False
-    if expectation.kind and raised.ancestors and expectation.kind not in raised.ancestors:
+    classes = bare_names(raised) if isinstance(expectation, RaisesOwn) else raised.ancestors
+    if expectation.kind and classes and expectation.kind not in classes:
         return False
     messages = (raised.message, *raised.other_messages[:2])
     return any(re.search(expectation.match, text[:_MATCHED_CHARACTERS]) for text in messages)
+
+
+def bare_names(raised: Raised) -> tuple[str, ...]:
+    """Its classes, with no module to tell a program's own `ValueError` from Python's."""
+    return tuple(name.rpartition(".")[2] for name in raised.ancestors)
 
 
 def _is_absent_as_wanted(rule: Raises, tested: Expression, missing: Missing) -> bool:

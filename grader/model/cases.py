@@ -172,6 +172,10 @@ class Raises(Node, frozen=True):
     match: str = ""
 
 
+class RaisesOwn(Raises, frozen=True):
+    """The assignment defines a class of this name, though Python has one too. Either will do."""
+
+
 class Prints(Node, frozen=True):
     """A `text` of None is what the oracle prints. No bank holds one."""
 
@@ -247,6 +251,10 @@ class Compares(Node, frozen=True):
     within: float | None = None
 
 
+class ComparesUnconfirmed(Compares, frozen=True):
+    """No reference has shown that the operands are plain data, so a right one may be an object."""
+
+
 class ComparesUnlessObjects(Compares, frozen=True):
     """If the reference compares objects here, the step becomes `whole`, which must be true.
 
@@ -267,8 +275,9 @@ class AsReference(Node, frozen=True):
 
 
 Expectation: TypeAlias = (
-    Equals | EqualsExactly | Compares | ComparesUnlessObjects | Raises | Prints | PrintsLoosely
-    | PrintsRoughly | PrintsPart | HoldsPart | Dialogue | AsReference | None
+    Equals | EqualsExactly | Compares | ComparesUnconfirmed | ComparesUnlessObjects | Raises
+    | RaisesOwn | Prints | PrintsLoosely | PrintsRoughly | PrintsPart | HoldsPart | Dialogue
+    | AsReference | None
 )  # fmt: skip
 Steps: TypeAlias = tuple[Step, ...]
 

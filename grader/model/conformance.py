@@ -53,6 +53,8 @@ def conform(value: Value, declared: Type, interface: Interface, *, answer: bool 
         value = None
     if isinstance(value, Record) and names.isdisjoint(("Any", *interface.records)):
         value = base_value(value)
+    if isinstance(value, Special) and names.isdisjoint(("Any", *interface.classes)):
+        value = base_value(value)
     # A value's own kind comes first, so that `list[int] | tuple[int, ...]` changes neither.
     own_kind = "str" if isinstance(value, Char) else type(value).__name__.lower()
     if answer and own_kind == "int" and "float" in names:

@@ -165,10 +165,17 @@ def has_opaque(value: Value) -> bool:
     return any(isinstance(part, Opaque) for part in parts_of(value))
 
 
+def is_its_value(member: Special) -> bool:
+    """Whether it is a member of an enum that extends a built-in, as an `IntEnum` does."""
+    return member.kind == "enum" and len(member.items) == 4
+
+
 def base_value(value: Value) -> Value:
     """What a subclass of a built-in is without its attributes. Any other value is itself."""
     if isinstance(value, Record) and value.fields[:1] == (BASE_FIELD,) and value.items:
         return value.items[0]
+    if isinstance(value, Special) and is_its_value(value):
+        return value.items[2]
     return value
 
 

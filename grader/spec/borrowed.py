@@ -2,13 +2,15 @@
 
 In `total(range(4))` and `year_of(date(2020, 1, 2))`, only `total` and `year_of` are the student's.
 A borrowed name is given its module, as `datetime.date`, and a worker looks there if the program has
-no such function. Where a reference or an interface says what is the student's, a built-in is always
-Python's own. A name is never borrowed if the interface declares it, the reference defines it, or
-some example calls nothing else. Of several built-ins that stand alone, one must be the student's.
+no such function. Where a reference or an interface says what is the student's, a borrowed name is
+always Python's own. A name is never borrowed if the interface declares it, the reference defines
+it, or some example calls nothing else. Of several built-ins that stand alone, one must be the
+student's. A built-in error that `raises` names is Python's own, unless the assignment defines it.
 """
 
 import builtins
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
@@ -18,8 +20,11 @@ from grader.model.cases import (
     Code,
     Constant,
     Example,
+    Expectation,
     Expression,
     Method,
+    Raises,
+    RaisesOwn,
     RunProgram,
     expressions,
     transform,
@@ -52,6 +57,7 @@ def with_borrowed_names(spec: Spec) -> Spec:
 class _Borrower:
     def __init__(self, spec: Spec) -> None:
         self.reference = reference = names_of_reference(reference_sources(spec))
+        self.spec = spec
         interface = spec.interface
         self.knows_students_names = bool(
             reference.exists or interface.functions or interface.classes
@@ -65,19 +71,34 @@ class _Borrower:
             self.modules.pop(name, None)
 
     def objective(self, objective: Objective) -> Objective:
+        objective = _with_examples(objective, self._with_own_errors)
         if objective.languages != (SPEC_LANGUAGE,):
             return objective
-        explore = (self.example(i) if isinstance(i, Example) else i for i in objective.explore)
-        return replace(
-            objective,
-            examples=tuple(map(self.example, objective.examples)),
-            hidden=tuple(map(self.example, objective.hidden)),
-            explore=tuple(explore),
-            functions={
-                name: tuple(transform(each, self.part) for each in offered)
-                for name, offered in objective.functions.items()
-            },
-        )
+        functions = {
+            name: tuple(transform(each, self.part) for each in offered)
+            for name, offered in objective.functions.items()
+        }
+        return replace(_with_examples(objective, self.example), functions=functions)
+
+    def _with_own_errors(self, example: Example) -> Example:
+        def resolved(rule: Expectation) -> Expectation:
+            if isinstance(rule, Raises) and rule.kind in _BUILT_IN and self._is_defined(rule.kind):
+                return RaisesOwn(rule.kind, rule.match)
+            return rule
+
+        case = example.case
+        return replace(example, case=Case(case.steps, tuple(map(resolved, case.expectations))))
+
+    def _is_defined(self, name: str) -> bool:
+        """Whether the assignment has a class of its own under this built-in's name."""
+        spec = self.spec
+        if name in self.reference.imported or spec.interface.signature(name):
+            return True
+        by_language = (spec.references, spec.starter)
+        groups = (spec.provided, *(each.get(SPEC_LANGUAGE, {}) for each in by_language))
+        sources = (data for files in groups for file, data in files.items() if file.endswith(".py"))
+        heading = re.compile(rb"(?m)^[ \t]*class[ \t]+%b\b" % name.encode())
+        return any(map(heading.search, sources))
 
     def example(self, example: Example) -> Example:
         def resolved(expression: Expression) -> Expression:
@@ -93,9 +114,12 @@ class _Borrower:
             return part
         module = self.modules[part.name]
         is_settled = self.knows_students_names or part.name in ALWAYS_BUILT_IN
-        if module == "builtins" and is_settled and part.name not in self.reference.imported:
-            return Method(Code(SPEC_LANGUAGE, part.name), "__call__", part.arguments, part.keywords)
-        return replace(part, name=f"{module}.{part.name}")
+        is_from_package = module == "builtins" and part.name in self.reference.imported
+        if is_from_package or not is_settled:
+            return replace(part, name=f"{module}.{part.name}")
+        imports = () if module == "builtins" else (self.reference.imports[part.name],)
+        function = Code(SPEC_LANGUAGE, part.name, helpers=imports)
+        return Method(function, "__call__", part.arguments, part.keywords)
 
     def _reaching_the_student(self, case: Case) -> Case:
         """An empty file must not pass `max(map(lambda n: -n, [1])) == -1`."""
@@ -134,6 +158,16 @@ class _Borrower:
                 names = set(_names_reached(item.case))
                 if names <= self.modules.keys():
                     yield from names
+
+
+def _with_examples(objective: Objective, change: Callable[[Example], Example]) -> Objective:
+    explore = (change(item) if isinstance(item, Example) else item for item in objective.explore)
+    return replace(
+        objective,
+        examples=tuple(map(change, objective.examples)),
+        hidden=tuple(map(change, objective.hidden)),
+        explore=tuple(explore),
+    )
 
 
 def _as_code(part: Expression) -> Expression:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from grader.model.cases import (
     AsReference,
     Call,
+    Case,
     Code,
     Compares,
     Dialogue,
@@ -187,17 +188,23 @@ def idle_seed(spec: Spec, places: Mapping[str, Place]) -> Iterator[Problem]:
 def answers_near_zero(spec: Spec) -> Iterator[Problem]:
     """Planck's constant, say, is nearer to 0 than the tolerance that every float has."""
     for objective in spec.objectives:
-        examples = () if objective.check else (*objective.examples, *objective.hidden)
-        if example := next(filter(_expects_a_tiny_float, examples), None):
-            message = f"0 would pass for this answer, as floats may be {_ABSOLUTE_TOLERANCE} apart"
-            help = "scale it up, as in `f(2) * 1e34 == 6.626`, or judge it with a `check`"
-            yield Problem(example.place, message, help)
+        for example in (*objective.examples, *objective.hidden):
+            if zero_would_pass(example.case, objective):
+                yield near_zero(example.place, "this answer")
+                break
 
 
-def _expects_a_tiny_float(example: Example) -> bool:
-    answers = (rule.value for rule in example.case.expectations if isinstance(rule, Equals))
-    floats = (part for answer in answers for part in parts_of(answer) if isinstance(part, float))
-    return any(0 < abs(number) <= _ABSOLUTE_TOLERANCE for number in floats)
+def near_zero(place: Place, answer: str) -> Problem:
+    message = f"0 would pass for {answer}, as floats may be {_ABSOLUTE_TOLERANCE} apart"
+    return Problem(place, message, "give a finer tolerance, as in `within: 1e-37`")
+
+
+def zero_would_pass(case: Case, objective: Objective, below: float = _ABSOLUTE_TOLERANCE) -> bool:
+    if objective.check or objective.within is not None:
+        return False
+    rules = (rule for rule in case.expectations if isinstance(rule, Equals))
+    parts = (part for rule in rules if rule.within is None for part in parts_of(rule.value))
+    return any(isinstance(part, float) and 0 < abs(part) <= below for part in parts)
 
 
 def uncalled_equality(spec: Spec) -> Iterator[Problem]:

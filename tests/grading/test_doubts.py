@@ -3,9 +3,11 @@
 import shutil
 
 import pytest
-from support import need, write
+from support import archie, need, write
 
 import grader
+from grader.judge.equality import Equality
+from grader.model.cases import Equals
 
 RIGHT, WRONG, STARTER = "def f(x): return 2 * x\n", "def f(x): return x\n", "def f(x): pass\n"
 
@@ -144,8 +146,79 @@ def test_an_answer_that_0_would_pass_for_is_warned_of_with_a_way_out_that_works(
     spec = """objectives:
       - {id: tiny, examples: "f(2) == 6.626e-34"}
       - {id: scaled, examples: "f(2) * 1e34 == 6.626"}
+      - {id: within, examples: "f(2) == 6.626e-34", within: 1e-37}
+      - {id: approx, examples: "f(2) == approx(6.626e-34, abs=1e-37)"}
     """
     students = {"right": "def f(x): return 6.626e-34", "zero": "def f(x): return 0"}
     results, said = graded(tmp_path, spec, students)
     assert said.count("0 would pass for this answer") == 1 and "lab.yaml:3:" in said
-    assert [result.objectives[1].met for result in results.values()] == [True, False]
+    assert [result.score for result in results.values()] == [4, 1]
+
+
+@pytest.mark.parametrize(
+    ("rule", "actual", "is_same"),
+    [
+        (Equals(1.0, within=1e-10), 1.0000000001, True),
+        (Equals(1.0, within=1e-10), 1.0000000002, False),
+        (Equals(1.0, relative=1e-11), 1.0000000002, False),
+        (Equals(0.3, within=0), 0.1 + 0.2, False),
+        (Equals(0.3, within=1e-18), 0.1 + 0.2, True),
+        (Equals(1e20, within=0.01), 1.000000000001e20, True),
+    ],
+)
+def test_a_tolerance_finer_than_the_usual_one_takes_its_place(rule, actual, is_same):
+    assert Equality(rule).same(rule.value, actual) == is_same
+
+
+def test_verify_warns_of_tiny_answers_from_a_reference(tmp_path):
+    spec = """title: Lab\nreference: ref.py\nobjectives:
+      - {id: tiny, examples: "f(2)"}
+      - {id: rounding, examples: "f(2) * 1e17"}
+      - {id: within, examples: "f(2)", within: 1e-37}
+    """
+    write(tmp_path, {"lab.yaml": spec, "ref.py": "def f(x): return 6.626e-34"})
+    said = archie("verify", "lab.yaml", cwd=tmp_path, status=0).stdout
+    assert said.count("0 would pass") == 1 and "lab.yaml:4:" in said
+
+
+OWN_ERRORS = {
+    "plain": "def f(x): raise ValueError\ndef g(x): raise TimeoutError",
+    "own": "class ValueError(Exception): pass\nclass TimeoutError(Exception): pass\n"
+    "def f(x): raise ValueError\ndef g(x): raise TimeoutError",
+    "derived": "class ValueError(ValueError): pass\nclass Late(TimeoutError): pass\n"
+    "def f(x): raise ValueError\ndef g(x): raise Late",
+}
+ERROR_SPEC = """objectives:
+  - {id: pythons, examples: "f(2) == raises(ValueError)"}
+  - {id: ours, examples: "g(2) == raises(TimeoutError)"}
+"""
+
+
+def test_a_namesake_of_a_built_in_error_counts_only_where_the_assignment_defines_it(tmp_path):
+    spec = ERROR_SPEC + "  - {id: explored, explore: g}\nreference: ref.py\n"
+    spec += 'interface: "def g(x: bool) -> int: raises(TimeoutError)"'
+    reference = "class TimeoutError(Exception): pass\n" + OWN_ERRORS["plain"]
+    results, _ = graded(
+        tmp_path, spec.replace("g(2)", "g(True)"), OWN_ERRORS, {"ref.py": reference}
+    )
+    assert {id: each.score for id, each in results.items()} == {"derived": 3, "own": 2, "plain": 3}
+    [failure] = results["own"].objectives[0].failures
+    assert failure.message.startswith("f(2) should raise ValueError, but it raised lab.ValueError.")
+    assert not flags_of(results)
+
+
+def test_with_no_reference_a_namesake_of_a_built_in_error_fails_with_a_flag(tmp_path):
+    files = {"starter/lab.py": "class TimeoutError(Exception): ..."}
+    results, _ = graded(tmp_path, ERROR_SPEC + "starter: starter", OWN_ERRORS, files)
+    assert [each.met for each in results["own"].objectives] == [False, True]
+    assert flags_of(results).keys() == {"own"}
+
+
+def test_with_a_reference_a_lent_name_is_the_librarys(tmp_path):
+    spec = 'reference: ref.py\nobjectives: [{id: a, examples: "year(date(2020, 1, 2)) == 2020"}]'
+    right = "def year(day): return day.year\n"
+    students = {"helper": right + "def date(text): return text", "wrong": "def year(day): pass"}
+    results, _ = graded(tmp_path, spec, students, {"ref.py": right})
+    assert results["helper"].score == 1
+    [failure] = results["wrong"].objectives[0].failures
+    assert failure.call == "from datetime import date\nyear(date(2020, 1, 2))"

@@ -1,6 +1,7 @@
 """Dates, decimals, enums, arrays, tables and linked structures compare by value."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -18,9 +19,12 @@ PRELUDE = """
 from collections import deque
 from datetime import *
 from decimal import Decimal
-from enum import Enum, Flag
+from enum import Enum, Flag, IntEnum
+from fractions import Fraction
 class Node:
     def __init__(self, value, next=None): self.value, self.next = value, next
+class Deque:
+    def __init__(self, items): self.items = items
 def chain(values):
     head = None
     for value in reversed(values): head = Node(value, head)
@@ -64,6 +68,17 @@ STANDARD = [
     ("graph('ab bc cd da')", "graph('da cd bc ab')", "graph('ab bc cd da bd')"),
     ("doubled(1, 40)", "doubled(1, 40)", "doubled(2, 40)"),
     ("doubled(1, 200)", "doubled(1, 200)", "doubled(2, 200)"),
+    ("4", "complex(4)", "complex(4, 1)"),
+    ("complex(4)", "4", "5"),
+    ("[1j]", "[(-1) ** 0.5]", "[-1j]"),
+    ("{'a', 'b'}", "{'b': 1, 'a': 2}.keys()", "{'b': 1}.keys()"),
+    ("{1: [2], 3: 4}.items()", "{3: 4, 1: [2]}.items()", "[(1, [2]), (3, 4)]"),
+    ("Fraction(1, 3)", "Fraction(2, 6)", "1 / 3"),
+    ("Enum('C', 'RED BLUE').RED", "IntEnum('C', 'BLUE RED').RED", "IntEnum('C', 'BLUE RED').BLUE"),
+    ("IntEnum('C', 'RED BLUE').RED", "Enum('C', 'BLUE RED').RED", "IntEnum('C', 'BLUE RED').BLUE"),
+    ("IntEnum('C', 'RED BLUE').RED", "1", "2"),
+    ("{'r': 1}", "{Enum('C', {'RED': 'r'}, type=str).RED: 1}", "{Enum('C', {'RED': 'r'}).RED: 1}"),
+    ("deque([1])", "deque([1])", "Deque([1])"),
     ("[ring([1]), date(2024, 1, 1)]", "[ring([1]), date(2024, 1, 1)]", "[ring([1]), date.min]"),
 ]  # fmt: skip
 LIBRARY = [
@@ -73,6 +88,10 @@ LIBRARY = [
      "pd.DataFrame({'a': [1, 0]})"),
     ("pd.DataFrame({'a': [1], 'b': [1]})", "pd.DataFrame([[1, 1]], columns=['a', 'b'])",
      "pd.DataFrame({'b': [1], 'a': [1]})"),
+    ("3", "np.array(3)", "np.array([3])"),
+    ("datetime(2024, 1, 2)", "np.datetime64('2024-01-02', 'ns')", "np.datetime64(1, 'ns')"),
+    ("np.array(['2024-01-02', 'NaT'], 'M8[s]')", "np.array(['2024-01-02', 'NaT'], 'M8[ns]')",
+     "np.array(['2024-01-03', 'NaT'], 'M8[ns]')"),
     ("datetime(2024, 1, 2)", "pd.Timestamp('2024-01-02')", "pd.NaT"),
     ("pd.Series([timedelta(1), None])", "pd.Series(pd.to_timedelta(['24h', None]))",
      "pd.Series([timedelta(1), timedelta(0)])"),
@@ -166,10 +185,22 @@ def test_a_large_array_is_drawn_around_its_wrong_cell(tmp_path):
 
 @pytest.mark.slow
 def test_a_date_is_refused_where_another_language_could_not_give_it(tmp_path):
-    spec = spec_of(["f0()"], reference="ref.py", languages=["python", "racket"])
-    write(tmp_path, {"lab.yaml": spec, "ref.py": program(PRELUDE, ["[date.min]"])})
+    spec = """
+        title: T
+        reference: ref.py
+        languages: [python, racket]
+        interface: |
+          def f1() -> Any: ...
+          def f2() -> Any: ...
+        objectives:
+          - {id: written, examples: f0()}
+          - {id: explored, explore: f1}
+          - {id: record, explore: f2}
+    """
+    reference = program(PRELUDE, ["[date.min]", "time(1)", "deque()"])
+    write(tmp_path, {"lab.yaml": spec, "ref.py": reference})
     said = archie("verify", tmp_path / "lab.yaml", status=2).stderr
-    assert "a value that only one language has (date)" in said
+    assert re.findall(r"only one language has \((\w+)\)", said) == ["date", "time", "deque"]
 
 
 def test_an_enum_in_an_older_bank_still_compares_by_value():

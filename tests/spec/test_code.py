@@ -297,7 +297,10 @@ def test_with_no_reference_built_ins_and_objects_get_the_benefit_of_the_doubt(tm
         "either": "sum(range(4)) == 6",
         "lent": "total(range(4)) == 6",
         "used": "b = make_bag(); b.put(4); 4 in b; 5 not in b",
-        "unknown": "3 in make_bag()",
+        "unknown": "3 in make_bag(); 5 not in make_bag(); not 6 in make_bag()",
+        "lazy": "2 in counted(3)",
+        "ordered": "make_bag() <= make_bag()",
+        "bound": "make_bag() < 5",
     }
     right = """
         def total(xs): return 0 + xs[1] + xs[2] + xs[3]
@@ -305,17 +308,27 @@ def test_with_no_reference_built_ins_and_objects_get_the_benefit_of_the_doubt(tm
             def __init__(self): self.held = [3]
             def put(self, item): self.held.append(item)
             def __contains__(self, item): return item in self.held
+            def __le__(self, other): return self.held <= other.held
+            def __lt__(self, size): return len(self.held) < size
         def make_bag(): return Bag()
+        def counted(n): return iter(range(n))
         sum = total
     """
     programs = {
         "right": right,
         "no_sum": right.replace("sum =", "other ="),
         "wrong": right.replace("0 +", "1 +").replace("item in", "item not in"),
+        "off": right.replace("<= other", "< other").replace("range(n)", "range(n - 1)"),
+        "blind": right.replace("item in self.held", "item != 5 and item != 6").replace(
+            "self.held <= other.held", "True"
+        ),
     }
     results = grade(tmp_path, spec_of(examples, constants=""), programs, status=None)
-    assert lost(results["right"]) == {"unknown"}
+    assert lost(results["right"]) == {"bound"}
     [flag] = results["right"]["staff"]["flags"]
-    assert "`unknown` may be right: I compared its Bag as plain data" in flag["message"]
+    assert "`bound` may be right: I compared its Bag as plain data" in flag["message"]
     assert outcomes(results["no_sum"])["either"] == "missing"
-    assert lost(results["wrong"]) == set(examples)
+    assert lost(results["wrong"]) == set(examples) - {"lazy", "ordered"}
+    assert lost(results["off"]) == {"lazy", "ordered", "bound"}
+    assert first_failure(results["off"], "lazy")["call"] == "holder = counted(3)\n2 in holder"
+    assert lost(results["blind"]) == {"unknown", "ordered", "bound"}

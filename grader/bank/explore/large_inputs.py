@@ -9,6 +9,7 @@ from typing import Any
 
 from grader.bank.explore.case_templates import CaseTemplate
 from grader.bank.explore.generators.base import InvalidInput
+from grader.bank.explore.spec_errors import refuse_inexpressible
 from grader.bank.guard import Breach, Guard
 from grader.bank.oracle import Oracle, question, settle
 from grader.model.cases import Case
@@ -39,4 +40,5 @@ def large_cases(oracle: Oracle, template: CaseTemplate, draw: Callable[[], Any])
         [transcript] = oracle.transcripts([question(case)])
         answered = oracle.answered(case, transcript, template.place)
         cases.append(settle(answered, oracle.objective, template.interface))
+    refuse_inexpressible(oracle, template.place, cases)
     return cases

@@ -8,7 +8,7 @@ from grader.bank.explore.advice import suggested_condition
 from grader.bank.explore.attempts import TOO_MUCH_WORK, UNANSWERED, Attempt, Feature
 from grader.bank.explore.case_templates import CaseTemplate, ClassTemplate
 from grader.bank.explore.findings import SearchFindings
-from grader.bank.oracle import Oracle, question
+from grader.bank.oracle import Oracle, question, refuse_one_languages_values
 from grader.bank.written import try_check
 from grader.languages.base import Inexpressible
 from grader.model.cases import AsReference, Case, Steps
@@ -93,6 +93,8 @@ def _two_answers(oracle: Oracle, place: Place, steps: Steps) -> SpecError:
 
 
 def refuse_inexpressible(oracle: Oracle, place: Place, cases: Sequence[Case]) -> None:
+    for case in cases:
+        refuse_one_languages_values(oracle.objective, case, place)
     for language in map(languages.get, oracle.objective.languages):
         try:
             for case in cases:

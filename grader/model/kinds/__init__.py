@@ -15,6 +15,7 @@ _MODULES: dict[str, str] = {
     "hash": "hash_table",
     "image": "image",
     "array": "arrays",
+    "complex": "complex_numbers",
     "date": "dates",
     "datetime": "dates",
     "decimal": "decimals",
@@ -25,6 +26,7 @@ _MODULES: dict[str, str] = {
     "series": "tables",
     "time": "dates",
     "timedelta": "durations",
+    "view": "views",
 }
 
 

@@ -10,8 +10,6 @@ from grader.model.values import Special, Value
 class Comparer(Protocol):
     """Equality of any two values, under the example's tolerance."""
 
-    has_tolerance: bool
-
     def same(self, expected: Value, actual: Value, *, unordered: bool = False) -> bool: ...
 
 
@@ -41,6 +39,10 @@ class Kind:
     def plain(self, value: Special) -> Value:
         """What it counts as beside a value of another kind."""
         return value
+
+    def from_other_kind(self, value: Value) -> Special | None:
+        """Such a value as one of this kind, if it can count as one."""
+        return None
 
     def deciding_items(self, value: Special) -> tuple[Value, ...]:
         """If one of these is opaque, nothing can equal the value."""

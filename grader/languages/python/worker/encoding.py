@@ -29,6 +29,7 @@ _KEPT_LAYOUTS = 100
 _KEPT_PARTS = 100
 _DECIMAL_DIGITS = 2000
 _DECIMAL_EXPONENT = 999
+_FINE_UNITS = ("[ns]", "[ps]", "[fs]", "[as]")
 _BASE_FIELD = "<base>"  # As in model/values.py, which a worker cannot import.
 
 
@@ -203,11 +204,11 @@ class Encoder:
             return self.record(kind.__name__, layout.fields(value))
         return _unseen(value)
 
-    def subclass_of_built_in(self, value: object, plain: str) -> str:
+    def subclass_of_built_in(self, value: Any, plain: str) -> str:
         """The plain value, or a record of that and the attributes that the subclass adds."""
         kind = type(value)
         if _is_a(kind, "enum", "Enum"):
-            return plain  # Its attributes only name the value.
+            return _member_with_value(value, plain)
         fields = self.layout(kind).fields(value)
         if all(name.startswith("_") for name in fields):
             return plain
@@ -261,15 +262,39 @@ def _bytes(_: Encoder, value: bytes) -> str:
     return f'["bytes","{memoryview(value).hex()}"]'
 
 
+def _complex(encoder: Encoder, number: complex) -> str:
+    parts = complex.real.__get__(number), complex.imag.__get__(number)
+    return _special("complex", [_float(encoder, part) for part in parts])
+
+
+def _view(encoder: Encoder, view: Any) -> str:
+    return encoder.special("view", type(view).__name__, list(view))
+
+
+def _in_microseconds(value: Any) -> Any:
+    """NumPy gives a finer time as a bare integer. None if it cannot be made coarser."""
+    if value.dtype.kind not in "mM" or not value.dtype.name.endswith(_FINE_UNITS):
+        return value
+    coarse = value.astype(value.dtype.name.partition("[")[0] + "[us]")
+    is_missing = value != value
+    return coarse if ((coarse == value) | is_missing).all() else None
+
+
 def _numpy_scalar(encoder: Encoder, value: Any) -> str:
-    plain = value.item()
+    if (coarse := _in_microseconds(value)) is None:
+        return _unseen(value)
+    plain = coarse.item()
     return _unseen(value) if type(plain) is type(value) else encoder.encode(plain)
 
 
 def _numpy_array(encoder: Encoder, value: Any) -> str:
     if value.size > MAX_PARTS:
         raise _TooLarge
-    return encoder.record("array", {"items": value.tolist()})
+    if (coarse := _in_microseconds(value)) is None:
+        return _unseen(value)
+    if not value.ndim:
+        return encoder.encode(coarse.item())
+    return encoder.record("array", {"items": coarse.tolist()})
 
 
 def _deque(encoder: Encoder, value: Any) -> str:
@@ -298,10 +323,22 @@ def _fraction(encoder: Encoder, value: Any) -> str:
 
 
 def _enum_member(encoder: Encoder, value: Any) -> str:
-    kind, names = type(value), [value._name_]
-    if value._name_ not in kind.__members__:
-        names = _flag_names(value) if _is_a(kind, "enum", "Flag") else []
-    return encoder.special("enum", kind.__name__, names, value._value_)
+    return encoder.special("enum", type(value).__name__, _member_names(value), value._value_)
+
+
+def _member_with_value(value: Any, plain: str) -> str:
+    """Of an enum that extends a built-in. A link could not stand within a member."""
+    if not isinstance(value, int | float | str):
+        return plain
+    names = f'["list",[{",".join(map(text, _member_names(value)))}]]'
+    return _special("enum", [text(type(value).__name__), names, plain, "true"])
+
+
+def _member_names(value: Any) -> list[str]:
+    kind = type(value)
+    if value._name_ in kind.__members__:
+        return [value._name_]
+    return _flag_names(value) if _is_a(kind, "enum", "Flag") else []
 
 
 def _flag_names(value: Any) -> list[str]:
@@ -366,12 +403,16 @@ BUILT_IN_TYPES: dict[type, Callable[[Encoder, Any], str]] = {
     frozenset: _set,
     bytes: _bytes,
     bytearray: _bytes,
+    complex: _complex,
+    type({}.keys()): _view,
+    type({}.items()): _view,
 }
 # Python's `==` takes these for the built-in that they wrap. A subclass is an object like any other.
 WRAPPER_TYPES: list[tuple[str, str, Callable[[Any], object]]] = [
     ("collections", "UserDict", dict),
     ("collections", "ChainMap", dict),
     ("collections", "UserList", list),
+    ("collections", "UserString", str),
     ("types", "MappingProxyType", dict),
 ]
 # The module, the class, and how to send its objects and those of its subclasses.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import errno
 import json
 import os
@@ -43,6 +44,7 @@ _TYPE_SYNTAX_OF_3_12 = r"\s*(type \w+(\[| *=)|(def|class) \w+\[)"
 _F_STRING_ERRORS_BEFORE_3_12 = ("f-string: unmatched", "f-string expression part cannot include")
 _REFUSALS_BY_TYPE = r"abstract|^unsupported operand|^unhashable|^'[<>]=?' not supported"
 _LIBRARY = os.path.dirname(os.__file__)
+_BUILT_IN = dict(vars(builtins))
 
 folder = ""
 _window_names: set[str] = set()
@@ -166,10 +168,16 @@ def _places(error: BaseException) -> list[tuple[FrameType, int]]:
 
 
 def _ancestors(error: BaseException) -> list[str]:
-    names = [kind.__name__ for kind in type(error).__mro__[:-1]]
+    names = [_class_name(kind) for kind in type(error).__mro__[:-1]]
     if isinstance(error, OSError):
         names += ["IOError", "EnvironmentError"]  # Its other names.
     return names
+
+
+def _class_name(kind: type) -> str:
+    """A namesake of a built-in is not that class, so it goes with its module: `lab.ValueError`."""
+    name = kind.__name__
+    return name if _BUILT_IN.get(name, kind) is kind else f"{kind.__module__}.{name}"
 
 
 def _cause(error: BaseException, *, is_in_program: bool) -> str:

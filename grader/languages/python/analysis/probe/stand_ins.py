@@ -134,7 +134,8 @@ def _overwrite(thing: Any, other: Any) -> None:
 
 
 def _error(ancestors: list[str], message: str) -> Any:
-    classes = (_students_names().get(name) or getattr(builtins, name, None) for name in ancestors)
+    names = (ancestor.rpartition(".")[2] for ancestor in ancestors)
+    classes = (_students_names().get(name) or getattr(builtins, name, None) for name in names)
     nearest = next((each for each in classes if isinstance(each, type)), Exception)
     # A language whose errors have no classes meets whichever one the test names.
     bases = (nearest,) if ancestors else _COMMON_ERRORS
