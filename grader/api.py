@@ -112,6 +112,7 @@ def export(
     gradebook: Location | None = None,
     column: str | None = None,
     out_of: float | None = None,
+    comments: str | None = None,
 ) -> Export:
     """The results in `folder` in another system's format: its `data`, and `notes` to read first."""
     from grader import exports
@@ -119,7 +120,9 @@ def export(
 
     results, warnings = current_results(Path(folder))
     book = Path(gradebook) if gradebook else None
-    made = exports.export(results, to, gradebook=book, column=column, out_of=out_of)
+    made = exports.export(
+        results, to, gradebook=book, column=column, out_of=out_of, comments=comments
+    )
     return exports.Export(made.data, (*(f"warning: {each}" for each in warnings), *made.notes))
 
 

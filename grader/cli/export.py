@@ -25,6 +25,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--gradebook", type=_PATH, help="Fill this downloaded CSV, and change nothing else.")
 @click.option("--column", help="The column for the marks.  [default: the spec's title]")
 @click.option("--out-of", type=float, help="Scale the marks to this maximum.")
+@click.option("--comments", metavar="COLUMN", help="Also write what staff said, in this column.")
 @click.option(
     "--out",
     type=click.Path(path_type=Path, dir_okay=False),
@@ -36,6 +37,7 @@ def command(
     gradebook: Path | None,
     column: str | None,
     out_of: float | None,
+    comments: str | None,
     out: Path | None,
 ) -> None:
     """Write the results that `archie grade` left in DIR, in another system's format.
@@ -50,7 +52,9 @@ def command(
     """
     if to == "reports" and not out and sys.stdout.isatty():
         raise InputError("the reports come as a zip\n  help: add --out feedback.zip")
-    made = api.export(folder, to, gradebook=gradebook, column=column, out_of=out_of)
+    made = api.export(
+        folder, to, gradebook=gradebook, column=column, out_of=out_of, comments=comments
+    )
     if out:
         save(out, made.data)
     else:

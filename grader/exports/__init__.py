@@ -29,6 +29,15 @@ class Export(Struct, frozen=True):
     notes: tuple[str, ...] = ()
 
 
+class GradebookOptions(Struct, frozen=True):
+    """`path` is a downloaded gradebook to fill. `column` and `comments` are titles of columns."""
+
+    path: Path | None = None
+    column: str | None = None
+    out_of: float | None = None
+    comments: str | None = None
+
+
 def export(
     results: Results,
     to: str,
@@ -36,16 +45,19 @@ def export(
     gradebook: Path | None = None,
     column: str | None = None,
     out_of: float | None = None,
+    comments: str | None = None,
 ) -> Export:
+    options = GradebookOptions(gradebook, column, out_of, comments)
     if to in GRADEBOOKS:
         from grader.exports.gradebooks import write_gradebook
 
-        return write_gradebook(results, to, gradebook, column, out_of)
+        return write_gradebook(results, to, options)
     if to not in FORMATS:
         known = ", ".join((*GRADEBOOKS, *FORMATS))
         raise InputError(f"there is no format {to!r}\n  help: choose one of {known}")
-    if (gradebook, column, out_of) != (None, None, None):
-        raise InputError(f"{to} is not a gradebook, so it has no --gradebook, --column or --out-of")
+    if options != GradebookOptions():
+        names = "--gradebook, --column, --out-of or --comments"
+        raise InputError(f"{to} is not a gradebook, so it has no {names}")
     module_name, _, function_name = FORMATS[to].partition(".")
     module = importlib.import_module(f"{__name__}.{module_name}")
     write: Callable[[Results], Export] = getattr(module, function_name)

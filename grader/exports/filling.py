@@ -4,7 +4,8 @@ import re
 from fractions import Fraction
 from pathlib import Path
 
-from grader.exports import Export, moodle
+from grader.exports import Export, GradebookOptions, moodle
+from grader.exports.comments import write_comments
 from grader.exports.marks import Mark, mark_text, note_listing
 from grader.intake import people
 from grader.intake.matching import Matches, match
@@ -40,9 +41,9 @@ def fill(
     maximum: Fraction,
     system: str,
     path: Path,
-    column: str | None,
-    scaled: bool,
+    options: GradebookOptions,
 ) -> Export:
+    column = options.column
     table, id_columns = _read(path, system, column)
     maxima = _maxima_row(table, system)
     if maxima:
@@ -51,7 +52,7 @@ def fill(
     rows = [row for row, _ in listed]
     at = _mark_column(table, system, rows, maxima, column, mission)
     worth = _column_maximum(table, system, rows, maxima, at)
-    if worth is not None and mark_text(worth) != mark_text(maximum) and not scaled:
+    if worth is not None and mark_text(worth) != mark_text(maximum) and not options.out_of:
         theirs, ours = mark_text(worth), mark_text(maximum)
         raise InputError(
             f"{path}: {table.header[at]!r} is out of {theirs}, but these marks are out of {ours}\n"
@@ -69,8 +70,18 @@ def fill(
     notes += _notes_on_matching(matches, marks)
     cells = [(rows[person], marks[hand_in]) for person, hand_in in matches.hand_in_of.items()]
     notes += _write_marks(table, at, cells)
+    if options.comments:
+        # A mark that is still blank may have comments that its marker has not finished.
+        marked = [(row, mark) for row, mark in cells if mark.text]
+        taken = {at, *id_columns.values(), *_columns_about_people(table)}
+        notes += write_comments(table, system, options.comments, marked, taken)
     notes += _notes_on_untouched(matches, listed)
     return Export(table.encode(), tuple(notes))
+
+
+def _columns_about_people(table: Table) -> list[int]:
+    titles = people.ID_TITLES | people.NAME_TITLES
+    return [at for at, title in enumerate(table.header.cells) if fold(title) in titles]
 
 
 def _write_marks(table: Table, column: int, cells: list[tuple[Row, Mark]]) -> list[str]:

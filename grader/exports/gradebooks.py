@@ -5,12 +5,12 @@ import io
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.exports import Export, moodle
+from grader.exports import Export, GradebookOptions, moodle
+from grader.exports.comments import check_takes_comments, comments_on
 from grader.exports.marks import Mark, mark_text, note_listing
 from grader.model.errors import InputError
 from grader.model.results import Result, Results, exact
@@ -36,9 +36,10 @@ class _NewFile(Struct, frozen=True):
     notes: tuple[str, ...] = ()
 
 
-def write_gradebook(
-    results: Results, system: str, gradebook: Path | None, column: str | None, out_of: float | None
-) -> Export:
+def write_gradebook(results: Results, system: str, options: GradebookOptions) -> Export:
+    gradebook, column, out_of = options.path, options.column, options.out_of
+    if options.comments:
+        check_takes_comments(system, gradebook is not None)
     if out_of is not None and not (math.isfinite(out_of) and out_of > 0):
         raise InputError(f"--out-of is {out_of:g}, and must be above 0")
     if system == "csv" and not gradebook:
@@ -58,20 +59,26 @@ def write_gradebook(
     if alone and system in _TO_MARK_MEMBERS_ALONE:
         heading = f"Marked apart from their group; {_TO_MARK_MEMBERS_ALONE[system]}"
         notes.append(note_listing(heading, alone))
+    if not options.comments and any(map(_has_words_of_a_marker, results.submissions)):
+        notes.append("Markers' comments are not in this file. They are in `--to reports`.")
     if gradebook:
         from grader.exports.filling import fill
 
-        made = fill(results.mission, marks, maximum, system, gradebook, column, bool(out_of))
+        made = fill(results.mission, marks, maximum, system, gradebook, options)
     else:
         made = _new_gradebook(results, marks, system, column or results.mission.title, maximum)
     return Export(made.data, (*notes, *made.notes))
+
+
+def _has_words_of_a_marker(result: Result) -> bool:
+    return bool(result.comments) or any(objective.items for objective in result.objectives)
 
 
 def _marks(results: Results, system: str, scale: Fraction | None) -> tuple[list[Mark], list[str]]:
     marks, blank, excused, above = [], [], [], []
     for result in results.submissions:
         text = _cell_text(result, system, scale)
-        marks.append(Mark(result.id, result.staff.student, text))
+        marks.append(Mark(result.id, result.staff.student, text, comments_on(result)))
         if result.staff.excused and not text:
             excused.append(result.id)
         elif not text:

@@ -14,6 +14,7 @@ class Mark(Struct, frozen=True):
     id: str
     student: Student
     text: str
+    comments: tuple[str, ...] = ()
 
 
 def mark_text(value: Fraction) -> str:

@@ -1,15 +1,16 @@
 """Writing and filling gradebooks, from results built by hand."""
 
 import csv
+import html
 import io
 import zipfile
 
 import pytest
-from made_results import result, results
+from made_results import objective, result, results
 
 from grader.exports import GRADEBOOKS, export
 from grader.model.errors import InputError
-from grader.model.results import Staff
+from grader.model.results import AppliedItem, Excerpt, Note, Staff
 from grader.model.submissions import Student
 
 
@@ -191,3 +192,52 @@ def test_reports_are_named_for_their_system():
         "Ada B Quill_11_assignsubmission_file_/report.html"
     ]
     assert names("folders", marked("ada", 1))[0] == ["ada.html"]
+
+
+def commented(id, *messages, **fields):
+    styled = objective(0, met=False, score=0.5, items=(AppliedItem("Poor names", -0.5),))
+    notes = tuple(Note(message, Excerpt("lab.py", 2, "x = 1")) for message in messages)
+    return result(styled, id=id, comments=notes, **fields)
+
+
+def test_comments_reach_moodle_as_text_and_only_beside_a_mark(fill):
+    book = "Username,Docking,Feedback comments\nada,,\nbo,,Old\ncy,,Mine\ndi,,\n"
+    words = 'Use <b>, x >= 1;=2 & "é→"\n-1'
+    students = (
+        commented("ada", words),
+        commented("bo"),
+        result(id="cy"),
+        commented("di", score=None),
+    )
+    data, notes = fill("moodle", book, *students, comments="feedback comments")
+    _, ada, bo, cy, di = (row[2] for row in csv.reader(io.StringIO(data)))
+    assert bo == "First aim (0.5/1): Poor names (-0.5)" and (cy, di) == ("Mine", "")
+    assert "<b>" not in ada and ";=" not in ada
+    assert html.unescape(ada.replace("<br>", "\n")) == f"{bo}\nlab.py, line 2: {words}"
+    assert "Comments replaced:\n  bo" in notes
+    assert fill("moodle", data, *students, comments="Feedback comments")[0] == data
+
+
+@pytest.mark.parametrize("encoding, arrow", [("cp1252", "?"), ("utf-16", "→"), ("utf-8-sig", "→")])
+def test_comments_keep_a_tables_encoding_and_are_no_formula(fill, encoding, arrow):
+    book = "ID,Docking,Remarqué\nada,,\n".encode(encoding)
+    data, _ = fill("csv", book, commented("ada", "é →\n=1"), comments="Remarqué")
+    assert data.decode(encoding).endswith(f"line 2: é {arrow}\n'=1\"\n")
+
+
+@pytest.mark.parametrize(
+    "system, column, said",
+    [
+        ("csv", "Notes", "one of these\n    Remark"),
+        ("csv", "Docking", "no column for comments"),
+        ("csv", "ID", "no column for comments"),
+        ("canvas", "Remark", "--to reports"),
+    ],
+)
+def test_comments_overwrite_no_mark_and_no_id(fill, system, column, said):
+    with pytest.raises(InputError, match=said):
+        fill(system, "ID,Docking,Remark\nada,,\n", commented("ada"), comments=column)
+
+
+def test_a_gradebook_without_the_comments_says_where_they_are(fill):
+    assert "--to reports" in fill("csv", "ID,Docking\nada,\n", commented("ada"))[1]
