@@ -23,5 +23,9 @@ def command(name: str, language: str | None, source: str | None) -> None:
     """
     for path in api.new(name, language=language, source=source):
         say(f"wrote {path}")
-    hand_ins = "YOUR-HAND-INS" if source else f"submissions/{name}"
-    say(f"\nNext: archie grade assignments/{name}.yaml {hand_ins}")
+    spec = f"assignments/{name}.yaml"
+    if source:
+        say(f"\nRead {spec}: its titles and points are yours to change, and it has no `task` yet.")
+        say(f"Next: archie verify {spec}\n      archie grade {spec} YOUR-HAND-INS")
+    else:
+        say(f"\nNext: archie grade {spec} submissions/{name}")

@@ -13,6 +13,7 @@ from grader.bank.build import build_bank
 from grader.bank.mutants import told_apart
 from grader.run.runner import Runner
 from grader.spec.load import load_spec
+from grader.tools.audit.examples import as_example
 
 pytestmark = pytest.mark.slow
 
@@ -198,3 +199,17 @@ def test_a_reference_that_cannot_be_mutated_is_not_called_sound_in_silence(tmp_p
     }
     audit = grader.audit_spec(write(tmp_path, files) / "lab.yaml")
     assert audit.unsearched == ("lab: I cannot make mutants in Racket, or see its branches",)
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "f(1) == prints('Hi', stdin='a', ignore_case=True, ignore_trailing_space=True)",
+        "f(1) == approx([0.5], abs=0.1)",
+        "f(1) == approx(2.5, rel=0.1)",
+    ],
+)
+def test_an_example_to_paste_is_no_stricter_than_its_case(tmp_path, example):
+    text = yaml.safe_dump({"title": "T", "objectives": [{"id": "a", "examples": example}]})
+    spec = load_spec(write(tmp_path, {"lab.yaml": text}) / "lab.yaml")
+    assert as_example(spec.objectives[0].examples[0].case, spec.interface) == example

@@ -186,6 +186,21 @@ def test_a_hidden_test_that_a_visible_one_calls_cannot_be_cut():
 def test_a_library_of_the_tests_is_no_part_of_the_solution(tmp_path):
     suite = "import course\nfrom src.lab import double\ndef test_it(): assert double(1) == 2\n"
     library = {"course/__init__.py": "from . import run\n", "course/run.py": "import unittest\n"}
-    found = survey(write(tmp_path, {"src/lab.py": RIGHT, "test/test_it.py": suite} | library), None)
-    assert list(found.reference) == ["src/lab.py"]
+    files = {"src/lab.py": RIGHT, "test/test_it.py": suite, "course/__main__.py": "print(1)\n"}
+    found = survey(write(tmp_path, files | library), None)
+    assert list(found.reference) == ["src/lab.py"] and not found.provided
     assert set(found.suites[0][0].files) == {"test/test_it.py", *library}
+
+
+@pytest.mark.parametrize(
+    ("solution", "name"),
+    [
+        ("solution/maze_solver.py", "maze_solver.py"),
+        ("maze_solver_sol.py", "maze_solver.py"),
+        ("answers/console/maze_solver.py", "console/maze_solver.py"),
+    ],
+)
+def test_a_name_that_only_resembles_the_word_solution_is_kept(tmp_path, solution, name):
+    suite = "from maze_solver import double\ndef test_it(): assert double(1) == 2\n"
+    found = survey(write(tmp_path, {solution: RIGHT, "test_it.py": suite}), None)
+    assert list(found.reference) == [name]

@@ -28,8 +28,9 @@ def as_example(case: Case, interface: Interface) -> str:
         match expectation:
             case Equals(value, unordered=True):
                 return f"{call} == unordered({notation.value(value)})"
-            case Equals(value, within=float(within)) if isinstance(value, float):
-                return f"{call} == approx({value!r}, abs={within!r})"
+            case Equals(value, within, relative) if (within or relative) and not step.binds:
+                options = _options(abs=within, rel=relative)
+                return f"{call} == approx({notation.value(value)}{options})"
             case Equals(value) if not step.binds:
                 return f"{call} == {notation.value(value)}"
             case Raises(kind) if not step.binds:
@@ -49,11 +50,15 @@ def as_example(case: Case, interface: Interface) -> str:
                     within=within,
                 )
                 return f"{call} == prints({text!r}{options})"
-            case Prints(text) if is_program:
-                return f"{call} == {text!r}"
-            case Prints(text):
-                given = f", stdin={step.stdin!r}" if step.stdin else ""
-                return f"{call} == prints({text!r}{given})"
+            case Prints(text, ignore_case, ignore_trailing_space):
+                options = _options(
+                    stdin="" if is_program else step.stdin,
+                    ignore_case=ignore_case,
+                    ignore_trailing_space=ignore_trailing_space,
+                )
+                if is_program and not options:
+                    return f"{call} == {text!r}"
+                return f"{call} == prints({text!r}{options})"
         return call
 
     return "; ".join(map(line, case.steps, case.expectations))

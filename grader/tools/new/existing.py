@@ -104,12 +104,11 @@ def _spec(name: str, found: Survey, objectives: list[dict[str, object]]) -> byte
 
 def _with_distinct_titles(objectives: list[dict[str, object]]) -> Iterator[dict[str, object]]:
     """An objective's id is made from its title."""
-    seen: dict[str, int] = {}
+    taken: set[str] = set()
     for objective in objectives:
-        id = slug(str(objective["title"]))
-        seen[id] = seen.get(id, 0) + 1
-        yield (
-            objective
-            if seen[id] == 1
-            else objective | {"title": f"{objective['title']} {seen[id]}"}
-        )
+        title, number = str(objective["title"]), 1
+        while slug(title) in taken:
+            number += 1
+            title = f"{objective['title']} {number}"
+        taken.add(slug(title))
+        yield objective | {"title": title}

@@ -14,10 +14,12 @@ from grader.model.errors import InputError
 from grader.model.spec import Files
 from grader.model.suites import Suite
 
-_SOLUTION_WORDS = r"(?:solutions?|solns?|sol|examples?|exemplar|references?|answers?)"
-_SOLUTION_MARK = re.compile(rf"(?<![a-z]){_SOLUTION_WORDS}(?![a-z])", re.IGNORECASE)
-_SOLUTION_FOLDER = re.compile(rf"(?:^|.*/)[^/]*?{_SOLUTION_WORDS}[^/]*/", re.IGNORECASE)
-_SOLUTION_AFFIX = re.compile(rf"[_.-]{_SOLUTION_WORDS}|{_SOLUTION_WORDS}[_-]", re.IGNORECASE)
+_SOLUTION_WORDS = "solutions?|solns?|sol|examples?|exemplar|references?|answers?"
+# A whole word, so that `sudoku_solver.py` and `console/` keep their names.
+_SOLUTION_WORD = rf"(?<![a-z])(?:{_SOLUTION_WORDS})(?![a-z])"
+_SOLUTION_MARK = re.compile(_SOLUTION_WORD, re.IGNORECASE)
+_SOLUTION_FOLDER = re.compile(rf"(?:^|.*/)[^/]*?{_SOLUTION_WORD}[^/]*/", re.IGNORECASE)
+_SOLUTION_AFFIX = re.compile(rf"[_.-]{_SOLUTION_WORD}|{_SOLUTION_WORD}[_-]", re.IGNORECASE)
 _BUILD_FOLDERS = {"__pycache__", "target", "compiled", "node_modules", "venv", ".venv", ".git"}
 _MOST_FILES = 2000
 _LARGEST_FILE_BYTES = 20_000_000
@@ -71,7 +73,11 @@ def survey(folder: Path, language_name: str | None) -> Survey:
     except Unsuitable as unsuitable:
         raise InputError(f"{folder}: {unsuitable.reason}\n  help: {unsuitable.help}") from None
     in_suites = {name for suite, _ in found for name in suite.files}
-    provided = {name: data for name, data in provided.items() if name not in in_suites}
+    # What no test imports of the tests' own library is of no use to students either.
+    unused = {
+        name for name in provided if name.partition("/")[0] in libraries and name not in given
+    }
+    provided = {name: data for name, data in provided.items() if name not in in_suites | unused}
     return Survey(language, found, reference, starter, provided)
 
 
