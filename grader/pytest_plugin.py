@@ -25,7 +25,7 @@ _SPEC = re.compile(r"^objectives:", re.MULTILINE)
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("archie")
     group.addoption("--archie", action="store_true", help="Verify the references of every spec.")
-    group.addoption("--archie-language", metavar="NAME", help="ObjectiveTest only this language.")
+    group.addoption("--archie-language", metavar="NAME", help="Test only this language.")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -75,7 +75,7 @@ class SpecFile(pytest.File):
     def checks(self) -> dict[tuple[str, str], ObjectiveTest] | str:
         """By language and objective, or else why there are none."""
         from grader import api
-        from grader.exports.ci import checks, remarks_on
+        from grader.exports.ci import objective_tests, remarks_on
         from grader.model.errors import ArchieError
 
         try:
@@ -87,7 +87,11 @@ class SpecFile(pytest.File):
         except ArchieError as error:
             return str(error)
         self.remarks = {language: remarks_on(view) for language, view in views.items()}
-        return {(key, c.entry.result.id): c for key, view in views.items() for c in checks(view)}
+        return {
+            (key, c.entry.result.id): c
+            for key, view in views.items()
+            for c in objective_tests(view)
+        }
 
 
 class ObjectiveItem(pytest.Item):

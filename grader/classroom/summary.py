@@ -5,7 +5,6 @@ from pathlib import Path
 from statistics import fmean
 
 from grader.classroom.outputs import EarlierResult
-from grader.classroom.staff_inputs import USUAL_ADJUSTMENTS
 from grader.model.results import Result, Results
 from grader.reports.text import count, points
 
@@ -33,8 +32,7 @@ def summary(
     if unmet := _met_by_nobody(students):
         yield f"Nobody met {', '.join(unmet)}. Check that the spec asks for what you meant."
     if waiting := sum(r.score is None and not (r.faulted or r.staff.excused) for r in students):
-        path = out / USUAL_ADJUSTMENTS
-        yield f"Blank until marked by hand, in {path}: {count(waiting, 'submission')}."
+        yield f"Blank until marked by hand: {count(waiting, 'submission')}."
         yield f"To mark them at the desk, run: archie mark {out}"
     if flagged := sum(bool(result.open_flags) for result in students):
         yield f"The class page lists {count(flagged, 'submission')} that a person should look at."

@@ -4,9 +4,9 @@ import os
 import sys
 
 from grader.reports.difference import LEGEND
-from grader.reports.outline import STATES
+from grader.reports.states import LABELS
 
-_PLAIN_SIGNS = {"✗": "x", "✓": "+", "○": "o"}
+_PLAIN_SIGNS = {"✗": "x", "✓": "+", "○": "o", "◐": "~"}
 _PLAIN_SPACES = str.maketrans({"→": "»", "↵": "¶"})
 # From Windows's headers.
 _STD_OUTPUT_HANDLE = -11
@@ -42,7 +42,7 @@ def legible(report: str) -> str:
     """
     if _shows_signs():
         return report
-    for sign, word in STATES.values():
+    for sign, word in LABELS:
         report = report.replace(f"{sign} {word}", f"{_PLAIN_SIGNS.get(sign, sign)} {word}")
     return report.translate(_PLAIN_SPACES) if LEGEND in report else report
 

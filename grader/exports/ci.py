@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from grader.exports import Export
 from grader.model.results import Diagnosis, Failure, Results, View
-from grader.reports.outline import STATES, Entry, outline
+from grader.reports.outline import Entry, outline
 from grader.reports.terminal import comment_texts, failure_text, item_texts, note_text
 from grader.reports.text import safe
 
@@ -30,7 +30,7 @@ class ObjectiveTest(Struct, frozen=True):
     text: str
 
 
-def checks(view: View) -> list[ObjectiveTest]:
+def objective_tests(view: View) -> list[ObjectiveTest]:
     """One for each objective, the failures first."""
     return [_as_test(entry) for entry in outline(view).entries]
 
@@ -44,7 +44,7 @@ def _as_test(entry: Entry) -> ObjectiveTest:
     remarks = "" if common else " ".join(entry.remarks)
     blocks = [*map(failure_text, failures), *(f"Also: {failure_text(f)}" for f in entry.more)]
     text = "\n\n".join(filter(None, [*blocks, remarks, *item_texts(result), safe(result.comment)]))
-    word = STATES[entry.state][1]
+    _, word = entry.label
     if entry.state == "idle":
         text = f"{word}: {text}"
     elif not text:
@@ -78,7 +78,7 @@ def junit(results: Results | Diagnosis) -> Export:
     root = Element("testsuites", name=safe(results.mission.title))
     everything: list[ObjectiveTest] = []
     for view in results.submissions:
-        found, name = checks(view), safe(f"{results.mission.name}.{view.id}")
+        found, name = objective_tests(view), safe(f"{results.mission.name}.{view.id}")
         suite = SubElement(root, "testsuite", _counts(found), name=name)
         for check in found:
             _add_case(suite, name, check)

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 
 from grader import languages
 from grader.exports import Export
-from grader.exports.ci import checks, markers_remarks, remarks_on
+from grader.exports.ci import markers_remarks, objective_tests, remarks_on
 from grader.model.results import Diagnosis, Excerpt, Failure, Results, View
-from grader.reports.outline import STATES, Entry, outline
+from grader.reports.outline import Entry, outline
 from grader.reports.terminal import item_texts, note_text
 from grader.reports.text import count, inert, points, safe
 
@@ -32,7 +32,7 @@ def annotations(results: Results) -> Export:
 def annotations_of(view: View, sources: Mapping[str, str], prefix: str = "") -> Iterator[str]:
     """`sources` are the student's files, by their paths in the repository."""
     told: set[Failure | None] = {None}
-    for check in checks(view):
+    for check in objective_tests(view):
         result, failure = check.entry.result, check.failure
         if check.verdict in ("failure", "error") and not (failure and failure in told):
             told.add(failure)
@@ -117,7 +117,7 @@ def summary(results: Results | Diagnosis) -> Export:
 
 
 def _student(view: View) -> Iterator[str]:
-    found = checks(view)
+    found = objective_tests(view)
     yield f"**{points(view.score)} of {points(view.max_score)}.** {outline(view).voice}"
     yield _table(("Result", "Objective", "Mark"), [_row(check.entry) for check in found])
     yield from map(_fenced, remarks_on(view))
@@ -131,7 +131,7 @@ def _student(view: View) -> Iterator[str]:
 
 def _row(entry: Entry) -> tuple[str, str, str]:
     title = f"{entry.result.title} (bonus)" if entry.result.bonus else entry.result.title
-    return " ".join(STATES[entry.state]), title, entry.mark
+    return " ".join(entry.label), title, entry.mark
 
 
 def _class(views: tuple[View, ...]) -> str:
@@ -167,5 +167,6 @@ def _inline(text: str) -> str:
 
 def _fenced(text: str) -> str:
     text = text[:_DETAIL_CHARACTERS]
-    fence = "`" * (1 + max(map(len, re.findall("`+", f"`` {text}"))))
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest_run + 1)
     return f"{fence}text\n{text}\n{fence}"

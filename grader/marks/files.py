@@ -104,10 +104,9 @@ class MarkFiles:
             path for path in visible if path not in paths and ".jsonl." in path.name.lower()
         ]
         # The folder may come from another's machine, and must not lead to this one's files.
+        out = self.folder.parent.resolve()
         for path in (self.folder, *paths):
-            if path.is_symlink() and not path.resolve().is_relative_to(
-                self.folder.parent.resolve()
-            ):
+            if path.is_symlink() and not path.resolve().is_relative_to(out):
                 help = "put the marks themselves here, or share the whole folder"
                 raise InputError(f"{path}: this link leads out of the folder\n  help: {help}")
         return paths

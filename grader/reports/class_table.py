@@ -10,7 +10,7 @@ from markupsafe import Markup
 from grader.model.results import Result, Score
 from grader.model.submissions import Student
 from grader.reports import page_name
-from grader.reports.states import STATES, UNMET_STATES, State, state_of
+from grader.reports.states import UNMET_STATES, State, label_of, state_of, style_of
 from grader.reports.text import points, safe
 
 
@@ -85,9 +85,11 @@ def _total_cell(student: Result) -> str:
 
 @lru_cache(maxsize=1024)
 def _objective_cell(state: State, score: Score | None) -> str:
-    sign, _ = STATES[state]
+    sign, _ = label_of(state, score)
     text = "to mark" if state == "by_hand" else points(score)
-    return f'<td class="{state}" data-score="{_sort_value(score)}">{sign} {text}</td>'
+    return (
+        f'<td class="{style_of(state, score)}" data-score="{_sort_value(score)}">{sign} {text}</td>'
+    )
 
 
 def _sort_value(score: Score | None) -> str:

@@ -3,8 +3,6 @@
 Rows past `PLAIN_ROWS` wait in a <template>, which a browser parses but does not lay out.
 """
 
-import base64
-import hashlib
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -17,7 +15,7 @@ from grader.reports.class_table import filters_matching, report_link, student_ro
 from grader.reports.inspection import BATCH_STUDENTS, comment_start, inspection_batches
 from grader.reports.mistakes import MistakeGroup, mistake_groups
 from grader.reports.states import state_of
-from grader.reports.templating import asset, environment
+from grader.reports.templating import asset, environment, script_digest
 
 PLAIN_ROWS = 500
 _SCRIPTS = ("highlight.js", "inspect.js", "class.js")
@@ -37,7 +35,6 @@ def class_page(results: Results) -> str:
     groups = mistake_groups(students)
     filters = [filters_matching(student) for student in students]
     script = Markup("").join(map(asset, _SCRIPTS))
-    script_digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     template = environment().get_template("class.html")
     parts = template.generate(
         results=results,
@@ -52,7 +49,7 @@ def class_page(results: Results) -> str:
         rows=_rows(results, filters, groups),
         batches=inspection_batches(students, compress=len(students) > PLAIN_ROWS),
         script=script,
-        script_digest=script_digest,
+        script_digest=script_digest(script),
         comment_start=comment_start,
         report_link=report_link,
         PLAIN_ROWS=PLAIN_ROWS,

@@ -6,11 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.model.results import Failure, ObjectiveResult, View
-from grader.reports.states import STATES, State, rank_of, state_of
+from grader.reports.states import State, label_of, rank_of, state_of, style_of
 from grader.reports.summary import Summary, summary_of
 from grader.reports.text import count, points
-
-__all__ = ["STATES", "Entry", "Outline", "State", "outline", "state_of"]
 
 
 class Entry(Struct):
@@ -22,6 +20,14 @@ class Entry(Struct):
     first: list[Failure]
     more: list[Failure]
     remarks: list[str]
+
+    @property
+    def label(self) -> tuple[str, str]:
+        return label_of(self.state, self.result.score)
+
+    @property
+    def style(self) -> str:
+        return style_of(self.state, self.result.score)
 
 
 class Outline(Struct):

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from grader.model.results import ObjectiveResult
+from grader.model.results import ObjectiveResult, Score
 
 State: TypeAlias = Literal["failed", "fault", "gated", "idle", "by_hand", "unchecked", "met"]
 
@@ -18,11 +18,28 @@ STATES: dict[State, tuple[str, str]] = {
 }
 UNMET_STATES: tuple[State, ...] = ("failed", "gated", "idle")
 """Those in which the student has something left to do."""
+PARTLY_MET = ("◐", "Partly met")
+"""What an objective that is unmet reads, if it has earned some of its points."""
+LABELS = (*STATES.values(), PARTLY_MET)
 _RANKS = {state: rank for rank, state in enumerate(STATES)}
 
 
 def rank_of(state: State) -> int:
     return _RANKS[state]
+
+
+def is_partly_met(state: State, score: Score | None) -> bool:
+    return state in UNMET_STATES and bool(score)
+
+
+def label_of(state: State, score: Score | None) -> tuple[str, str]:
+    """A sign and a word."""
+    return PARTLY_MET if is_partly_met(state, score) else STATES[state]
+
+
+def style_of(state: State, score: Score | None) -> str:
+    """Its classes on a page. The first is the state."""
+    return f"{state} partly" if is_partly_met(state, score) else state
 
 
 def state_of(objective: ObjectiveResult) -> State:

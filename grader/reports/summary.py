@@ -6,7 +6,7 @@ from collections import Counter
 from msgspec import Struct
 
 from grader.model.results import Score, View
-from grader.reports.states import UNMET_STATES, State, state_of
+from grader.reports.states import UNMET_STATES, State, is_partly_met, state_of
 from grader.reports.text import count, points
 
 
@@ -28,6 +28,7 @@ class _Progress(Struct, frozen=True):
     """`states` are those of the required objectives, or of all if every one is a bonus."""
 
     states: Counter[State]
+    partly_met: int
     noun: str
 
     @property
@@ -73,9 +74,11 @@ def summary_of(view: View, *, is_stopped: bool, is_final: bool) -> Summary:
 
 def _progress(view: View) -> _Progress:
     required = [objective for objective in view.objectives if not objective.bonus]
-    states = Counter(map(state_of, required or view.objectives))
+    counted = required or view.objectives
+    states = Counter(map(state_of, counted))
+    partly_met = sum(is_partly_met(state_of(each), each.score) for each in counted)
     has_both_kinds = 0 < len(required) < len(view.objectives)
-    return _Progress(states, "required objective" if has_both_kinds else "objective")
+    return _Progress(states, partly_met, "required objective" if has_both_kinds else "objective")
 
 
 def _bonus_score(view: View) -> Score:
@@ -143,6 +146,9 @@ def _of_final_mark(view: View, progress: _Progress, is_stopped: bool) -> tuple[S
         mark = f"Your mark is {points(view.score)}, with your bonus."
     if is_stopped:
         return "failed", f"{mark} I could not try your work. Here is what stopped me."
+    if progress.partly_met:
+        in_full = f"{progress.met_of_all} in full"
+        return "failed", f"{mark} You met {in_full}, and {progress.partly_met} in part."
     if progress.left:
         return "failed", f"{mark} You met {progress.met_of_all}."
     if not progress.met:

@@ -1,5 +1,6 @@
 """Jinja and Markdown, with whatever is slow to make kept in the cache folder."""
 
+import base64
 import hashlib
 import re
 from collections.abc import MutableMapping
@@ -13,7 +14,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from grader.reports.difference import LEGEND, compare
-from grader.reports.states import STATES, UNMET_STATES
+from grader.reports.states import LABELS, UNMET_STATES
 from grader.reports.text import count, place, points, safe, signed, split_at_column, split_lines
 from grader.storage.cache import cache_folder
 from grader.storage.files import write_atomically
@@ -78,7 +79,7 @@ def environment() -> Environment:
         split_at_column=split_at_column,
         split_lines=split_lines,
     )
-    jinja.globals.update(asset=asset, STATES=STATES, UNMET_STATES=UNMET_STATES, LEGEND=LEGEND)
+    jinja.globals.update(asset=asset, LABELS=LABELS, UNMET_STATES=UNMET_STATES, LEGEND=LEGEND)
     return jinja
 
 
@@ -87,6 +88,11 @@ def asset(name: str) -> Markup:
     """A style sheet or script of ours, to go inside a page."""
     text = (_TEMPLATES / name).read_text("utf-8")
     return Markup(_INDENT_OR_COMMENT.sub("", text))
+
+
+def script_digest(script: str) -> Markup:
+    """By which a page's content policy permits a script."""
+    return Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode())
 
 
 def with_code(sentence: str, *values: str | None) -> Markup:

@@ -8,7 +8,6 @@ from grader.model.spec import for_language
 from grader.reports.difference import LEGEND, DifferenceRow, compare
 from grader.reports.exhibit_text import exhibit_text
 from grader.reports.outline import Entry, outline
-from grader.reports.states import STATES
 from grader.reports.text import (
     count,
     for_log,
@@ -20,8 +19,6 @@ from grader.reports.text import (
     split_lines,
 )
 from grader.reports.trace_text import trace_text
-
-__all__ = ["comment_texts", "failure_text", "item_texts", "note_text", "safe", "terminal_report"]
 
 _STYLES = {
     "failed": "1;31",
@@ -94,7 +91,7 @@ def _listing(entries: Sequence[Entry], hints: dict[str, str], colour: bool, trac
 
 
 def _heading(entry: Entry, colour: bool) -> str:
-    sign, word = STATES[entry.state]
+    sign, word = entry.label
     status = _paint(f"{sign} {word}", entry.state, colour)
     mark = f"bonus, {entry.mark}" if entry.result.bonus else entry.mark
     return f"{status}: {safe(entry.result.title)} ({mark})"

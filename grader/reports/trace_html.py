@@ -3,8 +3,6 @@
 It is built here and not in a template, which would take longer than the call took to trace.
 """
 
-import base64
-import hashlib
 from functools import cache
 from html import escape
 
@@ -13,7 +11,7 @@ from msgspec import Struct
 
 from grader.model.results import Failure
 from grader.model.traces import TraceSource
-from grader.reports.templating import asset
+from grader.reports.templating import asset, script_digest
 from grader.reports.text import safe
 from grader.reports.trace_rows import TraceRow, trace_rows
 
@@ -34,8 +32,7 @@ class TraceAssets(Struct, frozen=True):
 @cache
 def trace_assets() -> TraceAssets:
     script = asset("trace.js")
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return TraceAssets(asset("trace.css"), script, Markup(f"'sha256-{digest}'"))
+    return TraceAssets(asset("trace.css"), script, Markup(f"'sha256-{script_digest(script)}'"))
 
 
 def trace_html(failure: Failure) -> Markup:

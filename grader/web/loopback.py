@@ -9,7 +9,8 @@ import os
 import secrets
 import socket
 import threading
-from collections.abc import Iterator, Sequence
+import webbrowser
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from http import HTTPStatus
 
@@ -32,10 +33,21 @@ _HEADERS = {
 
 
 class LoopbackServer:
-    """It holds its port from the moment it is made, and raises OSError if it cannot."""
+    """It holds a port from the moment it is made: the one that is asked for, or else any."""
 
-    def __init__(self, routes: Sequence[BaseRoute], port: int, *, needs_token: bool) -> None:
-        self._socket = _listen(port)
+    def __init__(
+        self,
+        routes: Sequence[BaseRoute],
+        port: int,
+        say: Callable[[str], None],
+        *,
+        needs_token: bool,
+    ) -> None:
+        try:
+            self._socket = _listen(port)
+        except OSError as error:
+            say(f"I cannot use port {port} ({error.strerror}), so I have taken another.")
+            self._socket = _listen(0)
         self.port: int = self._socket.getsockname()[1]
         self._prefix = f"/{secrets.token_hex(16)}" if needs_token else ""
         self.url = f"http://{_ADDRESS}:{self.port}{self._prefix}/"
@@ -81,6 +93,11 @@ class LoopbackServer:
     def _has_token(self, path: str) -> bool:
         start = path[: len(self._prefix)]
         return secrets.compare_digest(start.encode(errors="replace"), self._prefix.encode())
+
+
+def open_in_browser(url: str) -> None:
+    # With BROWSER set, opening waits for the browser to close.
+    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
 def _listen(port: int) -> socket.socket:

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import archie, need, write
+from support import ROOT, archie, need, write
 
 import grader
 from grader.judge.equality import Equality
@@ -72,6 +72,9 @@ def test_a_regrade_remembers_the_language(tmp_path):
     again, said = graded(tmp_path, spec, students)
     assert first["ada"].score == again["ada"].score == 1
     assert "Grading only python, as an earlier run did" in said
+    sample = ROOT / "tests/samples/staff-inputs-1-full.json"
+    shutil.copy(sample, tmp_path / "out/staff-inputs.json")
+    assert "Grading only python" in graded(tmp_path, spec, students)[1]
 
 
 def test_moodle_teams_with_the_names_of_people_are_not_passed_over_in_silence(tmp_path):

@@ -15,7 +15,7 @@ from grader.reports import page_name
 from grader.reports.difference import compare
 from grader.reports.grades import as_text, grades_csv
 from grader.reports.outline import outline
-from grader.reports.terminal import safe
+from grader.reports.text import safe
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 

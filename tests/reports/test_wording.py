@@ -57,6 +57,18 @@ def test_not_started_is_calm(read):
     assert "Not met" not in text and "✗" not in text
 
 
+def test_part_marks_read_as_such(read):
+    text = read(objective(0, WRONG, score=0.5), objective(1, met=False, score=0.9))
+    assert text.count("Partly met") == 2 and "◐" in text
+    assert "Not met" not in text and "✗" not in text
+
+
+def test_a_final_report_counts_what_was_met_in_part():
+    view = result(objective(0, WRONG, score=0.5), objective(1, WRONG)).view()
+    page = student_page(MISSION, view, is_final=True)
+    assert "You met 1 of 3 objectives in full, and 1 in part." in page
+
+
 def test_only_the_first_hint_on_evidence_is_shown(read):
     text = read(objective(0, WRONG, RAISED), objective(1, WRONG))
     assert text.count(WRONG.hint) == 1

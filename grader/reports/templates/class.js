@@ -45,7 +45,7 @@ function filtered(rows) {
   const matches = (row, filter) => row.dataset.filters.split(" ").includes(filter);
   const column = byId("filter").selectedOptions[0].dataset.column;
   if (!column) return rows.filter((row) => matches(row, view.show));
-  const isUnmet = (row) => UNMET_STATES.includes(row.cells[column].className);
+  const isUnmet = (row) => UNMET_STATES.includes(row.cells[column].classList[0]);
   return rows.filter((row) => isUnmet(row) && !matches(row, "excused"));
 }
 

@@ -1,7 +1,6 @@
 """The closest pairs as text for the terminal."""
 
-from grader.reports.terminal import safe
-from grader.reports.text import count
+from grader.reports.text import count, safe
 from grader.tools.similarity.compare import CAUTIONS, Comparison, Pair, Ring
 
 ADVICE = "A score ranks evidence for you to read. It is not a finding, and it changes no mark."

@@ -1,7 +1,5 @@
 """A site's one page: the mission page, with the editor where the command to run would be."""
 
-import base64
-import hashlib
 from pathlib import Path
 
 from jinja2.utils import htmlsafe_json_dumps
@@ -13,7 +11,7 @@ from grader.grading.assignment import mission_of
 from grader.model.results import AssignmentText
 from grader.model.spec import EVERY_LANGUAGE, Files, Spec, for_language
 from grader.reports.student import page_context
-from grader.reports.templating import environment
+from grader.reports.templating import environment, script_digest
 from grader.reports.trace_html import trace_assets
 from grader.storage.text import decode_text
 from grader.web.browser.engine import LANGUAGE
@@ -47,17 +45,13 @@ def index_page(spec: Spec, starters: Files, layout: SiteLayout) -> str:
         trace_assets=trace_assets(),
         settings=htmlsafe_json_dumps(settings),
         import_map=import_map,
-        import_map_digest=Markup(_digest(import_map)),
+        import_map_digest=script_digest(import_map),
         style=Markup(_own("workbench.css")),
     )
 
 
 def _own(name: str) -> str:
     return Path(__file__).with_name(name).read_text("utf-8")
-
-
-def _digest(script: str) -> str:
-    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
 def _texts(files: Files) -> list[tuple[str, str]]:

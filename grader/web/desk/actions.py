@@ -101,13 +101,9 @@ def _comment(sitting: Sitting, action: asks.WriteComment) -> Iterator[Comment]:
         if not 0 < target.line <= len(lines):
             raise InputError(f"There is no line {target.line} in {target.file}.")
         anchor = anchor_at(sources, target.file, target.line)
-    for each in sitting.desk.ledger.values(result.id, Comment):
-        if (each.change.text, each.change.anchor, each.change.private) == (
-            text,
-            anchor,
-            action.private,
-        ):
-            return
+    earlier = (each.change for each in sitting.desk.ledger.values(result.id, Comment))
+    if (text, anchor, action.private) in ((c.text, c.anchor, c.private) for c in earlier):
+        return
     yield Comment(
         student=result.id,
         digest=target.digest,

@@ -54,7 +54,7 @@ def functions_in(source: str, language: str) -> tuple[FunctionText, ...]:
         if word.style != "keyword":
             continue
         if word.text == "def":
-            found.append(_indented(words[start:]))
+            found.append(_indented(words[start:], _modifiers(words, start)))
         elif word.text == "fn":
             found.append(_braced(words[start:]))
         elif word.text == "define" and _texts(words[start + 1 : start + 2]) == ["("] and start:
@@ -94,20 +94,39 @@ def _split(
             yield column + len(piece[: found.start()].expandtabs()), found[0]
 
 
-def _indented(words: Sequence[_Word]) -> FunctionText | None:
+def _modifiers(words: Sequence[_Word], start: int) -> Sequence[_Word]:
+    """The decorators and the `async` that come before the `def` at `start`."""
+    head, first = words[start], start
+    for index in reversed(range(start)):
+        word = words[index]
+        opens_line = index == 0 or words[index - 1].line < word.line
+        if not opens_line or word.depth > head.depth or _is_closing(word):
+            continue
+        if word.text != "@" and word.line != head.line:
+            break
+        first = index
+    return words[first:start]
+
+
+def _is_closing(word: _Word) -> bool:
+    return _DEPTH_CHANGES.get(word.text) == -1 and word.style != "string"
+
+
+def _indented(words: Sequence[_Word], modifiers: Sequence[_Word]) -> FunctionText | None:
     """How deep each statement is indented is part of its meaning, though by how much is not."""
     head = words[0]
-    own, indents = [head], [head.column]
+    margin = modifiers[0].column if modifiers else head.column
+    own, indents = [head], [margin]
     for before, word in pairwise(words):
-        is_closing = _DEPTH_CHANGES.get(word.text) == -1 and word.style != "string"
-        is_continued = is_closing or before.text == "\\" or before.style == word.style == "string"
+        is_in_string = before.style == word.style == "string"
+        is_continued = _is_closing(word) or before.text == "\\" or is_in_string
         if word.line > before.line and word.depth == head.depth and not is_continued:
-            if word.column <= head.column:
+            if word.column <= margin:
                 break
             indents = [column for column in indents if column < word.column] + [word.column]
             own.append(_Word("\n" + "\t" * len(indents), "layout", word.line, 0, word.depth))
         own.append(word)
-    return _function(own, 1, _bound_by_statements(own))
+    return _function([*modifiers, *own], len(modifiers) + 1, _bound_by_statements(own))
 
 
 def _braced(words: Sequence[_Word]) -> FunctionText | None:

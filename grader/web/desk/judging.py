@@ -114,10 +114,9 @@ def _acted_on(
     judgement: Judgement, action: ChooseItem | GiveCredit | SetScore | CallDone, sitting: Sitting
 ) -> Judgement:
     objective = sitting.objective(judgement.objective)
+    rubric = sitting.desk.rubrics.of(objective.id)
     match action:
-        case CallDone(on=True) if (
-            start_of(objective, sitting.desk.rubrics.of(objective.id)) is None
-        ):
+        case CallDone(on=True) if start_of(objective, rubric) is None:
             # Or a regrade that opened its gate would give it a mark that nobody had thought about.
             return judgement
         case CallDone():
@@ -138,9 +137,7 @@ def _acted_on(
             items = set(judgement.items) - {action.item}
             if action.on:
                 _check_items_count(judgement, objective, sitting)
-                if all(
-                    item.id != action.item for item in sitting.desk.rubrics.of(objective.id).items
-                ):
+                if all(item.id != action.item for item in rubric.items):
                     raise InputError("That item is no longer in the rubric.")
                 items.add(action.item)
             done = judgement.done or action.also_done

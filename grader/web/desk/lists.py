@@ -182,28 +182,27 @@ def _preview(sitting: Sitting, action: StudentAction) -> dict[str, Any]:
     if not isinstance(change, Judgement):
         place = f"at line {sitting.target.line}" if sitting.target.line else "on the whole hand-in"
         return {"effect": f"A comment {place}.", "can": True, "chosen": True}
-    desk, id = sitting.desk, change.objective
-    now = next(each for each in desk.rows[change.student][0].objectives if each.id == id)
-    after = judged(sitting.objective(id), change, desk.rubrics.of(id))
-    effect = f"{points(now.score)} → {points(after.score)}"
-    if after.score is None:
-        effect = "Stays blank until it is called done."
-    adjustments = desk.graded.changes.adjustments
-    if (
-        id
-        in adjustments.with_overrides_of_class(sitting.result, Recipient(change.student)).overrides
-    ):
-        effect = f"Stays {points(now.score)}, as a `mark` row wins over the desk."
-    standing = judgements_of(change.student, desk.ledger).get(id, [])
+    standing = judgements_of(change.student, sitting.desk.ledger).get(change.objective, [])
     overruled = [
         each.edit.by
         for each in standing
-        if each.edit.by != desk.marker and not only_adds(each.change, change)
+        if each.edit.by != sitting.desk.marker and not only_adds(each.change, change)
     ]
-    if overruled:
-        effect += f" This overrules {' and '.join(overruled)}."
+    cautions = [f"This overrules {' and '.join(overruled)}."] if overruled else []
     # An objective holds one credit, and a student may be in two groups of mistakes.
-    loses_credit = any(each.change.credit not in (0, change.credit) for each in standing)
-    if loses_credit:
-        effect += " This replaces their earlier partial credit."
-    return {"effect": effect, "can": True, "chosen": not (overruled or loses_credit)}
+    if any(each.change.credit not in (0, change.credit) for each in standing):
+        cautions.append("This replaces their earlier partial credit.")
+    effect = " ".join([_effect_on_score(sitting, change), *cautions])
+    return {"effect": effect, "can": True, "chosen": not cautions}
+
+
+def _effect_on_score(sitting: Sitting, judgement: Judgement) -> str:
+    desk, student, id = sitting.desk, judgement.student, judgement.objective
+    now = next(each for each in desk.rows[student][0].objectives if each.id == id)
+    adjustments = desk.graded.changes.adjustments
+    if id in adjustments.with_overrides_of_class(sitting.result, Recipient(student)).overrides:
+        return f"Stays {points(now.score)}, as a `mark` row wins over the desk."
+    after = judged(sitting.objective(id), judgement, desk.rubrics.of(id))
+    if after.score is None:
+        return "Stays blank until it is called done."
+    return f"{points(now.score)} → {points(after.score)}"

@@ -5,9 +5,7 @@ Every handler runs on the server's one loop and never waits part way, so the des
 
 import getpass
 import logging
-import threading
 import time
-import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
@@ -29,7 +27,7 @@ from grader.web.desk.actions import act
 from grader.web.desk.desk import Desk
 from grader.web.desk.requests import ActionRequest, ListRequest
 from grader.web.desk.student_view import student_view
-from grader.web.loopback import LoopbackServer
+from grader.web.loopback import LoopbackServer, open_in_browser
 
 _STATIC = Path(__file__).with_name("static")
 _SHARED_STYLE = Path(reports.__file__).with_name("templates") / "console.css"
@@ -47,11 +45,10 @@ def serve_desk(out: Path, marker: str | None, port: int, say: Callable[[str], No
     server = open_server(desk, port, say)
     with suppress(KeyboardInterrupt), server.serving():
         say(f"The marking desk is at {server.url}")
-        say(f"I save each edit in {out / MARKS_FOLDER / marker}.jsonl. Ctrl+C stops me.")
+        say(f"I save each edit in {out / MARKS_FOLDER / desk.marker}.jsonl. Ctrl+C stops me.")
         for warning in desk.warnings:
             say(f"warning: {warning}")
-        # With BROWSER set, this waits for the browser to close.
-        threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+        open_in_browser(server.url)
         while True:
             time.sleep(1)
     if desk.unpublished:
@@ -80,11 +77,7 @@ def open_server(desk: Desk, port: int, say: Callable[[str], None]) -> LoopbackSe
         answers.route("POST", "act", answers.act),
         answers.route("POST", "publish", answers.publish),
     ]
-    try:
-        return LoopbackServer(routes, port, needs_token=True)
-    except OSError as error:
-        say(f"I cannot use port {port} ({error.strerror}), so I have taken another.")
-        return LoopbackServer(routes, 0, needs_token=True)
+    return LoopbackServer(routes, port, say, needs_token=True)
 
 
 def _static_route(path: Path) -> Route:

@@ -21,7 +21,7 @@ from grader.marks.ledger import CLASS, Signed
 from grader.model.results import ObjectiveResult, Result
 from grader.model.rubric import Rubric
 from grader.model.spec import for_language
-from grader.reports.states import STATES, state_of
+from grader.reports.states import label_of, state_of
 from grader.reports.terminal import failure_text
 from grader.reports.text import points, safe, signed
 from grader.web.desk.desk import Desk
@@ -128,6 +128,8 @@ def _objectives(desk: Desk, automatic: Result, published: Result) -> Iterator[di
     for objective, now in zip(automatic.objectives, published.objectives, strict=True):
         id, rubric = objective.id, desk.rubrics.of(objective.id)
         hidden = automatic.staff.hidden_failures.get(id, ())
+        state = state_of(objective)
+        _, word = label_of(state, objective.score)
         yield {
             "id": id,
             "title": safe(objective.title),
@@ -135,8 +137,8 @@ def _objectives(desk: Desk, automatic: Result, published: Result) -> Iterator[di
             "file": file_of(rubric, automatic),
             "score": points(now.score),
             "maximum": points(objective.max_score),
-            "state": state_of(objective),
-            "word": STATES[state_of(objective)][1],
+            "state": state,
+            "word": word,
             "start": _start_in_words(objective, rubric),
             "by_eye": id in desk.by_eye,
             "mine": id in mine,

@@ -1,7 +1,5 @@
 """The mission page with its button, and the words for what a change did."""
 
-import base64
-import hashlib
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from grader.intake.files import listing
 from grader.model.results import AssignmentText, Failure, Note, View
 from grader.reports.states import state_of
 from grader.reports.student import page_context, prose_context
-from grader.reports.templating import environment
+from grader.reports.templating import environment, script_digest
 from grader.reports.text import place
 from grader.reports.trace_html import trace_assets
 
@@ -24,8 +22,7 @@ def _read_beside(name: str) -> str:
 @cache
 def _template() -> Template:
     script = _read_beside("live.js")
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    names = {"script": Markup(script), "script_digest": Markup(digest)}
+    names = {"script": Markup(script), "script_digest": script_digest(script)}
     return environment().from_string(_read_beside("live.html"), names)
 
 

@@ -20,13 +20,15 @@ from grader.web.loopback import LoopbackServer
 
 
 class LiveServer:
-    def __init__(self, port: int, page: str, run: Callable[[], None]) -> None:
+    def __init__(
+        self, port: int, page: str, run: Callable[[], None], say: Callable[[str], None]
+    ) -> None:
         routes = [
             Route("/", self._page),
             Route("/events", self._events),
             Route("/run", self._run, methods=["POST"]),
         ]
-        self._server = LoopbackServer(routes, port, needs_token=False)
+        self._server = LoopbackServer(routes, port, say, needs_token=False)
         self.url = self._server.url
         self._request_run = run
         self._state: dict[str, Any] = {"page": page, "running": True}

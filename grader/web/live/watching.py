@@ -8,7 +8,6 @@ to do is decided by the files' contents, so it does not matter how an editor sav
 import os
 import threading
 import time
-import webbrowser
 import zlib
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -26,6 +25,7 @@ from grader.reports.text import points
 from grader.run.cancelling import Cancelled, cancelled_when
 from grader.web.live.page import first_news_of, live_page, news_of
 from grader.web.live.server import LiveServer
+from grader.web.loopback import open_in_browser
 
 _QUIET_MILLISECONDS = 10
 """How long the writes of one save may be apart."""
@@ -44,16 +44,16 @@ def watch_work(
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         watcher = _Watcher(spec, path, language, stack.enter_context(ExitStack()))
         page = live_page(watcher.mission, None, "")
-        server = _open_server(port or _usual_port(path), page, watcher.request_run, say)
+        server = LiveServer(port or _usual_port(path), page, watcher.request_run, say)
         server.show(usual_port=_usual_port(path))
         stop = threading.Event()
-        listener = _in_background(lambda: _listen(path, watcher.wake_up, stop))
+        listener = threading.Thread(target=_listen, args=(path, watcher.wake_up, stop), daemon=True)
+        listener.start()
         stack.callback(listener.join, 2)
         stack.callback(stop.set)
         stack.enter_context(server.serving())
         say(f"The mission page is at {server.url}\nI check again at every save. Ctrl+C stops me.")
-        # With BROWSER set, this waits for the browser to close.
-        _in_background(lambda: webbrowser.open(server.url))
+        open_in_browser(server.url)
         while True:
             watcher.step(server, say)
             watcher.wake_up.wait(_POLL_SECONDS)
@@ -62,22 +62,6 @@ def watch_work(
 def _usual_port(path: Path) -> int:
     """The same at each start, so that a page that was left open finds the new server."""
     return _USUAL_PORTS[zlib.crc32(os.fsencode(os.path.realpath(path))) % len(_USUAL_PORTS)]
-
-
-def _open_server(
-    port: int, page: str, run: Callable[[], None], say: Callable[[str], None]
-) -> LiveServer:
-    try:
-        return LiveServer(port, page, run)
-    except OSError as error:
-        say(f"I cannot use port {port} ({error.strerror}), so I have taken another.")
-        return LiveServer(0, page, run)
-
-
-def _in_background(work: Callable[[], object]) -> threading.Thread:
-    thread = threading.Thread(target=work, daemon=True)
-    thread.start()
-    return thread
 
 
 def _listen(path: Path, wake_up: threading.Event, stop: threading.Event) -> None:
