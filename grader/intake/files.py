@@ -1,8 +1,9 @@
 """Reading one hand-in: what is taken, what is left out, and what is refused."""
 
 import os
+import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -24,7 +25,10 @@ ZIP_BYTES = 1000 * MB
 _INDEX_BYTES = 16 * MB
 _NAME_BYTES, _PATH_BYTES = 255, 600
 
-_BUILT = frozenset({"target", "compiled", "node_modules", "site-packages"})
+_MOST_SET_ASIDE = 50
+_BACKUP_MARKS = re.compile(r"(~|#|\.bak|\.orig|\.swp)$", re.IGNORECASE)
+_INSTALLED = frozenset({"node_modules", "site-packages"})
+_BUILT = _INSTALLED | {"target", "compiled"}
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 _ENVIRONMENT = _ENVIRONMENT_MARKS | {"bin", "scripts", "lib", "lib64", "include", "share", "etc"}
 _OTHER_ARCHIVES = frozenset({".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz"})
@@ -59,7 +63,10 @@ def take(
             return Submission(id, {}, student, tuple(notes), str(refusal))
         except OSError as error:
             return Submission(id, {}, student, fault=f"the hand-in could not be read: {error}")
-    return Submission(id, files, student, tuple(reader.notes), unread=tuple(reader.unread))
+    set_aside = (*reader.documents, *reader.stray_programs)[:_MOST_SET_ASIDE]
+    return Submission(
+        id, files, student, tuple(reader.notes), unread=tuple(reader.unread), set_aside=set_aside
+    )
 
 
 def opened(entries: Iterable[TreeEntry]) -> list[TreeEntry]:
@@ -94,20 +101,23 @@ class _HandInReader:
         self.unopened: list[str] = []
         self.unread: list[str] = []
         self.documents: list[str] = []
+        self.stray_programs: list[str] = []
+        """Links, backups, and what lies in a folder that a tool would usually own."""
         self.folders_left = OPENED_FOLDERS
         self.zips_left = OPENED_ZIPS
 
     def find_files(self, entries: list[TreeEntry]) -> None:
         """Breadth first, so that a limit only ever cuts off what lies deepest."""
-        waiting = deque((entry.name, entry) for entry in _without_environment(entries))
+        waiting = deque(self._without_tools_folders("", entries))
         links, skipped = [], []
         while waiting:
             path, entry = waiting.popleft()
             if entry.kind == "unsafe":
                 raise _Refused(f"I did not open your zip, as it holds {entry.danger}: {path}.")
-            if is_litter(entry) or (entry.kind == "folder" and entry.name in _BUILT):
-                continue
-            if entry.kind == "link":
+            if is_litter(entry):
+                if _is_backup_of_a_program(path):
+                    self.stray_programs.append(path)
+            elif entry.kind == "link":
                 links.append(path)
             elif len(entry.name.encode()) > _NAME_BYTES or len(path.encode()) > _PATH_BYTES:
                 skipped.append(f"{path[:60]}…")
@@ -116,8 +126,7 @@ class _HandInReader:
                     skipped.append(path)
                     continue
                 self.folders_left -= 1
-                children = _without_environment(self._open(path, entry))
-                waiting += ((f"{path}/{child.name}", child) for child in children)
+                waiting += self._without_tools_folders(f"{path}/", self._open(path, entry))
             elif entry.suffix in _OTHER_ARCHIVES:
                 self.unopened.append(f"I cannot open {path}. Hand in plain files, or a zip.")
             elif entry.suffix in DOCUMENTS:
@@ -125,9 +134,22 @@ class _HandInReader:
             elif self.found.setdefault(path, entry) is not entry:
                 self.namesakes.append((path, entry))
         if links:
+            self.stray_programs += links
             self.notes.append(f"I do not follow links, so I left out {listing(links)}.")
         if skipped:
             self._note_unread(f"There is too much here, so I did not open {listing(skipped)}.")
+
+    def _without_tools_folders(
+        self, parent: str, entries: list[TreeEntry]
+    ) -> Iterator[tuple[str, TreeEntry]]:
+        """Of a virtual environment only its own parts go, as some are made of the work's folder."""
+        is_environment = not _ENVIRONMENT_MARKS.isdisjoint(entry.name for entry in entries)
+        for entry in entries:
+            is_built = entry.kind == "folder" and entry.name in _BUILT
+            if is_built or (is_environment and entry.name.lower() in _ENVIRONMENT):
+                self.stray_programs += _programs_near_the_top(parent + entry.name, entry)
+            else:
+                yield parent + entry.name, entry
 
     def _open(self, path: str, entry: TreeEntry) -> list[TreeEntry]:
         if entry.kind == "folder":
@@ -203,11 +225,26 @@ class _HandInReader:
                     raise _Refused(f"Two different files are called {path}, and I will not guess.")
 
 
-def _without_environment(entries: list[TreeEntry]) -> list[TreeEntry]:
-    """Only its own parts go, as some students make a virtual environment of their work's folder."""
-    if _ENVIRONMENT_MARKS.isdisjoint(entry.name for entry in entries):
-        return entries
-    return [entry for entry in entries if entry.name.lower() not in _ENVIRONMENT]
+def _is_backup_of_a_program(path: str) -> bool:
+    mark = _BACKUP_MARKS.search(path)
+    return mark is not None and is_program(path[: mark.start()])
+
+
+def _programs_near_the_top(path: str, folder: TreeEntry, depth: int = 2) -> list[str]:
+    """A tool keeps its own programs deeper, or among installed packages."""
+    if folder.name in _INSTALLED or not depth:
+        return []
+    try:
+        children = folder.children()[:_MOST_SET_ASIDE]
+    except OSError:
+        return []
+    found = []
+    for child in children:
+        if child.kind == "folder":
+            found += _programs_near_the_top(f"{path}/{child.name}", child, depth - 1)
+        elif is_program(child.name) and child.name != "activate_this.py":
+            found.append(f"{path}/{child.name}")
+    return found
 
 
 def _contents(path: str, entry: TreeEntry) -> bytes:

@@ -12,7 +12,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from grader import languages
-from grader.intake.files import listing
+from grader.intake.files import is_program, listing
 from grader.intake.names import NameMatch, can_exist_here, name_match, without_copy_marks
 from grader.languages.base import Language
 from grader.model.errors import GraderFault, InputError
@@ -20,6 +20,13 @@ from grader.model.notebooks import NOTEBOOK
 from grader.model.spec import Files, Spec
 from grader.model.submissions import Solution, Submission
 from grader.storage.text import decode_text
+
+# What a kit or a course's repository holds beside its starters.
+_PART_OF_A_PROJECT = re.compile(
+    r"assignment\.yaml|HOW-TO\.md|mission\.html|(README|LICEN[CS]E)\b.*|requirements\.txt"
+    r"|.*\.(toml|lock|ini|cfg)",
+    re.IGNORECASE,
+)
 
 
 class _Candidate(Struct, frozen=True):
@@ -90,7 +97,10 @@ def place(
     }
     has_unused = any(candidate.path not in chosen.values() for candidate in search.spare)
     is_ambiguous = any(search.best[wanted] or has_unused for wanted in absent)
-    doubts = (*submission.unread, *_doubts(chosen, search, replaced))
+    elsewhere = replaced
+    if search.untouched:
+        elsewhere = replaced + _other_writings(spec, submission, starters, search.language)
+    doubts = (*submission.unread, *_doubts(chosen, search, elsewhere))
     return Solution(
         search.language.name, files, absent, is_ambiguous, tuple(notes), search.untouched, doubts
     )
@@ -107,12 +117,29 @@ def _changed_provided_programs(
     ]
 
 
-def _doubts(chosen: dict[str, str], search: _Search, replaced: list[str]) -> Iterator[str]:
+def _other_writings(
+    spec: Spec, submission: Submission, starters: Mapping[str, Files], language: Language
+) -> list[str]:
+    """What is neither a program in this language nor the course's own: a document, a photograph."""
+    groups = (spec.provided, *starters.values())
+    given = {posixpath.basename(name) for files in groups for name in files}
+    others = [path for path in submission.files if not path.endswith((language.suffix, NOTEBOOK))]
+    set_aside = [
+        path for path in submission.set_aside if is_program(path) or not _is_given(path, given)
+    ]
+    return set_aside + [path for path in others if not _is_given(path, given)]
+
+
+def _is_given(path: str, given: set[str]) -> bool:
+    name = posixpath.basename(path)
+    return name in given or _PART_OF_A_PROJECT.fullmatch(name) is not None
+
+
+def _doubts(chosen: dict[str, str], search: _Search, elsewhere: list[str]) -> Iterator[str]:
     """Files that were not graded, and may be what the student meant to be."""
     unused = [each.path for each in search.spare if each.path not in chosen.values()]
-    if search.untouched and (unused or replaced):
-        starters = listing(search.untouched)
-        yield f"Nothing was written in {starters}. The work may be in {listing(unused + replaced)}."
+    if search.untouched and (places := listing(unused + elsewhere)):
+        yield f"Nothing was written in {listing(search.untouched)}. The work may be in {places}."
     # What lies in another folder, such as `old/`, was put aside by the student.
     folders = set(map(_folder_of, chosen.values()))
     if copies := [each.path for each in search.passed_over if _folder_of(each.path) in folders]:

@@ -28,7 +28,8 @@ class Submission(Struct, frozen=True):
     """The unit of work. With a `refusal`, its files could not be taken, for that reason.
 
     With a `fault`, they could not be read through no doing of the student's. `unread` are those
-    of its `notes` that tell of files which might have mattered, and were not taken.
+    of its `notes` that tell of files which might have mattered, and were not taken. `set_aside` are
+    the paths of others that could hold work, such as a PDF, and were left out without a word.
     """
 
     id: str
@@ -38,6 +39,7 @@ class Submission(Struct, frozen=True):
     refusal: str = ""
     fault: str = ""
     unread: tuple[str, ...] = ()
+    set_aside: tuple[str, ...] = ()
 
 
 class Solution(Struct, frozen=True):

@@ -10,6 +10,14 @@ from grader.judge.equality import Equality
 from grader.model.cases import Equals
 
 RIGHT, WRONG, STARTER = "def f(x): return 2 * x\n", "def f(x): return x\n", "def f(x): pass\n"
+ELSEWHERE = (
+    "lab.docx", "lab.pdf", "target/lab.py", "target/src/lab.py", "lab.py~", "photo.jpg", "Lab.java",
+    "answers.txt", "lab.rkt",
+)  # fmt: skip
+NO_WORK = (
+    "HOW-TO.md", "README.md", "assignment.yaml", "mission.html", "start-archie.py", "test_lab.py",
+    "target/debug/build/x/out.rs", "env/pyvenv.cfg", "env/Lib/site-packages/six.py", "._lab.py",
+)  # fmt: skip
 
 
 def graded(folder, spec, students, files=None, **options):
@@ -35,13 +43,16 @@ def test_work_that_may_lie_in_a_file_that_was_not_graded_is_flagged(tmp_path):
         "work.rar": {"lab.py": STARTER, "work.rar": b"Rar!"},
         "work.zip": {"lab.py": STARTER, "work.zip": b"PK\3\4"},
         "util.py": {"lab.py": STARTER, "util.py": RIGHT},
+        **{name: {"lab.py": STARTER, name: RIGHT} for name in ELSEWHERE},
+        "Scripts/lab.py": {"lab.py": STARTER, "pyvenv.cfg": "", "Scripts/lab.py": RIGHT},
         "lab (1).py": {"lab.py": WRONG, "lab (1).py": RIGHT},
         "data.txt": {"lab.py": "def f(x): return open('data.txt')", "data.txt": b"2" * 9_000_000},
     }
     beyond_doubt = {
         "right": {"lab.py": RIGHT, "lab (1).py": WRONG, "work.rar": b"Rar!"},
         "wrong": {"lab.py": WRONG, "old/lab.py": RIGHT, "scratch.py": "x = 1"},
-        "idle": {"lab.py": STARTER, "util.py": "K = 1\r\n"},
+        "idle": {"lab.py": STARTER, "util.py": "K = 1\r\n"} | dict.fromkeys(NO_WORK, "x = 1"),
+        "reports": {"lab.py": WRONG, "report.pdf": "x"},
         "relies": {"lab.py": "from util import f", "util.py": RIGHT},
     }
     named = {f"s{number}": file for number, file in enumerate(students)}
