@@ -72,7 +72,7 @@ class SuiteFixer:
         visible = [self.suites[place] for place in sorted(places)]
         selections = {_key(each.suite): each for o in objectives for each in o.selections}
         hidden = [
-            (selection, [test for test in self._listed[key] if test.name in self._hidden[key]])
+            (selection, self._hidden_tests(key))
             for key, selection in selections.items()
             if self._hidden[key]
         ]
@@ -119,13 +119,16 @@ class SuiteFixer:
 
     def _without_hidden(self, objective: Objective, selection: Selection) -> Suite:
         key, suite = _key(selection.suite), selection.suite
-        if not (self._hidden[key] or self._shares_with_hidden(suite)):
+        if not (sharers := self._hidden_sharers(suite)):
             return suite
         if key not in self._visible:
-            hidden = [test for test in self._listed[key] if test.name in self._hidden[key]]
+            hidden = self._hidden_tests(key)
             wanted = [test.name for test in self._listed[key] if test not in hidden]
             try:
-                visible = self._program(objective, suite).suites.without(suite, hidden)
+                suites = self._program(objective, suite).suites
+                visible = suites.without(suite, hidden)
+                for other in sharers:
+                    suites.refuse_shared_data(visible, other, self._hidden_tests(_key(other)))
                 if [test.name for test in self._list(objective, selection, visible)] != wanted:
                     raise Unsuitable("its other tests would not stay as they are")
             except Unsuitable as unsuitable:
@@ -135,10 +138,14 @@ class SuiteFixer:
             self._visible[key] = visible
         return self._visible[key]
 
-    def _shares_with_hidden(self, suite: Suite) -> bool:
-        selections = (each for o in self.spec.objectives for each in o.selections)
-        hidden = (each.suite for each in selections if self._hidden[_key(each.suite)])
-        return any(other.files.items() & suite.files.items() for other in hidden)
+    def _hidden_tests(self, key: _Key) -> list[SuiteTest]:
+        return [test for test in self._listed[key] if test.name in self._hidden[key]]
+
+    def _hidden_sharers(self, suite: Suite) -> list[Suite]:
+        """The suites with hidden tests that have a file in common with it. It may be one itself."""
+        suites = {_key(s.suite): s.suite for o in self.spec.objectives for s in o.selections}
+        hidden = (other for key, other in suites.items() if self._hidden[key])
+        return [other for other in hidden if other.files.items() & suite.files.items()]
 
     def _list(
         self, objective: Objective, selection: Selection, suite: Suite
@@ -164,7 +171,7 @@ class SuiteFixer:
         held = []
         for test, observation in zip(tests, observations, strict=True):
             event, place = observation.event, _place(selection, test.line)
-            if isinstance(event, Tested) and event.verdict == "skipped":
+            if _is_skipped(event):
                 message = f"the reference skips `{test.name}`, so I leave it out"
                 self.left_out.append(Problem(place, message, _TO_COUNT))
                 continue
@@ -179,11 +186,35 @@ class SuiteFixer:
     ) -> list[SuiteTest]:
         """A test that is skipped whatever the program would cost every student its mark."""
         suites = self._program(objective, suite).suites
-        skipped = [test for test in tests if suites.is_always_skipped(suite, test)]
+        when_run = self._skipped_when_run(objective, suite, tests)
+        skipped = [t for t in tests if t in when_run or suites.is_always_skipped(suite, t)]
         for test in skipped:
             message = f"the suite skips `{test.name}`, so I leave it out"
             self.left_out.append(Problem(_place(selection, test.line), message, _TO_COUNT))
         return [test for test in tests if test not in skipped]
+
+    def _skipped_when_run(
+        self, objective: Objective, suite: Suite, tests: list[SuiteTest]
+    ) -> list[SuiteTest]:
+        """Those that are skipped with no use of the program, whichever names it has."""
+        language, limits = languages.get(suite.language), objective.test_limits
+        untouchable = self._program(objective, suite).suites.untouchable_program()
+        if untouchable is None:
+            return []
+        file = objective.file + language.suffix
+        for source in (b"", untouchable):
+            files = _stand_in(self.spec, suite.language, file).files | {file: source}
+            program = Program(language, files, file, self.spec.interface)
+            program = program.with_suite(suite, self.spec.provided)
+            batch, budget = batch_of_tests(tests), budget_of_tests(limits)
+            try:
+                ended = zip(
+                    tests, run_tests(self.runner, program, batch, limits, budget), strict=True
+                )
+                tests = [test for test, observation in ended if _is_skipped(observation.event)]
+            except Unloadable:
+                return []
+        return tests
 
     def _program(self, objective: Objective, suite: Suite) -> Program:
         file = objective.file + languages.get(suite.language).suffix
@@ -230,6 +261,10 @@ def _stand_in(spec: Spec, language: str, file: str) -> Program:
     else:
         files = {file: b""} | spec.provided | spec.starter.get(language, {})
     return Program(languages.get(language), files, file, spec.interface)
+
+
+def _is_skipped(event: Event) -> bool:
+    return isinstance(event, Tested) and event.verdict == "skipped"
 
 
 def _place(selection: Selection, line: int) -> Place:

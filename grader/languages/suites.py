@@ -72,6 +72,10 @@ class Suites(ABC):
         what it uses: it shares them with a suite that is hidden.
         """
 
+    def refuse_shared_data(self, visible: Suite, hidden: Suite, tests: Sequence[SuiteTest]) -> None:
+        """Raise Unsuitable if what `without` left in `visible` may hold data of these tests."""
+        return
+
     @abstractmethod
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         """As `Language.runtime`. If the two are equal, they share one sandbox."""
@@ -86,6 +90,13 @@ class Suites(ABC):
     def packages(self, suite: Suite, beside: Collection[str]) -> list[str]:
         """The installed packages that it imports, which pip must install on another machine."""
         return []
+
+    def untouchable_program(self) -> bytes | None:
+        """A program that has every name, and ends its process at any use of one.
+
+        A test that is skipped both with this and with an empty file is skipped for everyone.
+        """
+        return None
 
     def is_always_skipped(self, suite: Suite, test: SuiteTest) -> bool:
         """Whether its text alone says so. It is asked only where there is no reference."""

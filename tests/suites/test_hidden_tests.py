@@ -1,11 +1,13 @@
 """Nothing that only a hidden test uses is left where students can read it."""
 
+from contextlib import nullcontext
 from textwrap import dedent
 
 import pytest
 from support import archie, grade, write
 
 from grader import languages
+from grader.languages.suites import Unsuitable
 from grader.model.suites import Suite, SuiteTest
 
 RIGHT = "def double(n):\n    return 2 * n\n"
@@ -69,6 +71,57 @@ def test_a_helper_keeps_only_what_visible_tests_use(name):
     assert "770" not in text
     assert "secret" not in text
     assert visible.source.splitlines()[3] == files[file].splitlines()[3]
+
+
+TWO_TESTS = "from data import *\ndef test_shown({}): f({})\ndef test_large({}): f({})\n"
+TABLE = "T = {'shown': 1, 'other': 7703}\n"
+HOOK = "def pytest_generate_tests(metafunc):\n    if {!r} in metafunc.{}: add(7703)\n"
+FIXTURE = "@fixture(autouse=True)\ndef prepare(request):\n    {}\n"
+
+
+@pytest.mark.parametrize(
+    ("data", "shown", "hidden", "is_refused"),
+    [
+        (TABLE, "T['shown']", "T['other']", True),
+        (TABLE, "T.get('shown')", "T.values()", True),
+        (TABLE + "def case(name): return T[name]", "case('shown')", "case('other')", True),
+        ("T = [1, 7703]", "T[:1]", "T[1:]", True),
+        ("T = [1, 7703]", "T[: len(T) // 2]", "T", True),
+        ("T = [(1, 0), (7703, 1)]", "[n for n, h in T if not h]", "[n for n, h in T if h]", True),
+        ("T = dict(a=1, b=7703)", "T['a']", "T['b']", True),
+        ("class T:\n    a = 1\n    b = 7703", "T.a", "T.b", True),
+        ("def table(): return [1, 7703]", "table()[0]", "table()[1]", True),
+        ("def case(n):\n    rows = [1, 7703]\n    return rows[n]", "case(0)", "case(1)", True),
+        ("T = {'test_large': 7703}\ndef setup_function(t): use(T)", "", "", True),
+        (HOOK.format("secret", "fixturenames"), "", "", True),
+        (HOOK.format("large", "function.__name__"), "", "", True),
+        (FIXTURE.format("if request.node.name == 'test_large': use(7703)"), "", "", True),
+        (HOOK.format("plain", "fixturenames"), "", "", False),
+        (FIXTURE.format("request.addfinalizer(lambda: remove('scratch'))"), "", "", False),
+        (TABLE, "T", "T['other']", False),
+        (TABLE, "[f(T[key]) for key in T]", "T['other']", False),
+        (TABLE, "T['shown']", "T['shown'] + 7703", False),
+        (TABLE + "def case(name): return T[name]", "case('shown')", "7703", False),
+        ("class Stub:\n    a = 1\n    b = 2", "Stub()", "Stub.b", False),
+    ],
+)
+def test_hidden_data_that_cannot_be_cut_is_refused(data, shown, hidden, is_refused):
+    source = TWO_TESTS.format("plain", shown, "plain, secret", hidden)
+    suite = Suite("python", "test_a.py", {"test_a.py": source.encode(), "data.py": data.encode()})
+    suites, tests = languages.get("python").suites(), [SuiteTest("test_large", 3)]
+    refusal = pytest.raises(Unsuitable, match=r"of data\.py|uses `test_large`")
+    with refusal if is_refused else nullcontext():
+        suites.refuse_shared_data(suites.without(suite, tests), suite, tests)
+
+
+@pytest.mark.slow
+def test_a_table_that_a_hidden_suite_shares_is_a_spec_error(tmp_path):
+    spec = HEAD + "objectives: [{title: doubles, tests: test_a.py, hidden_tests: test_b.py}]"
+    test = "from data import T\ndef test_it(): assert T[{!r}]\n"
+    files = {"lab.yaml": spec, "solution/lab.py": RIGHT, "data.py": TABLE}
+    files |= {"test_a.py": test.format("shown"), "test_b.py": test.format("other")}
+    told = archie("kit", "lab.yaml", "--out", "kit", cwd=write(tmp_path, files), status=2).stderr
+    assert "`T`, on line 1 of data.py, may hold both their data and others'" in told
 
 
 @pytest.mark.slow

@@ -33,6 +33,53 @@ def test_with_no_reference_a_test_that_is_always_skipped_costs_nothing(tmp_path)
     assert {id: result["score"] for id, result in results.items()} == {"whole": 2, "half": 1}
 
 
+SKIPS = """
+    import os, sys, unittest
+    import pytest
+    import lab
+    def test_small(): assert lab.double(1) == 2
+    @pytest.mark.skipif(sys.version_info > (3,), reason="old")
+    def test_by_a_condition(): assert lab.double(1) == 0
+    def test_at_its_end():
+        assert lab.double(1) == 2
+        pytest.skip("not finished")
+    @pytest.mark.slow
+    def test_by_a_hook(): assert lab.double(1) == 0
+    @pytest.fixture
+    def server():
+        if "SERVER" not in os.environ: pytest.skip("no server")
+    def test_by_a_fixture(server): assert lab.double(1) == 0
+    @pytest.mark.parametrize("n", [pytest.param(0, marks=pytest.mark.skip)])
+    def test_by_a_case(n): assert lab.double(1) == n
+    class TestMarked:
+        pytestmark = [pytest.mark.xfail]
+        def test_it(self): assert lab.double(1) == 0
+    class Unready(unittest.TestCase):
+        def setUp(self): self.skipTest("not this year")
+        def test_it(self): self.fail()
+    def test_if_written():
+        if not hasattr(lab, "halve"): pytest.skip("not written")
+    def test_if_it_works():
+        try: assert lab.halve(2) == 1
+        except BaseException: pytest.skip("mend halve first")
+    def test_if_listed():
+        if "halve" not in dir(lab): pytest.skip("not written")
+"""
+SKIPPING_HOOK = """
+    import pytest
+    def pytest_collection_modifyitems(items):
+        for item in items:
+            if "slow" in item.keywords: item.add_marker(pytest.mark.skip)
+"""
+
+
+def test_with_no_reference_only_a_skip_that_turns_on_the_program_costs_a_mark(tmp_path):
+    programs = {"whole": RIGHT + "def halve(n): return n // 2\n", "half": RIGHT}
+    files = {"test_lab.py": SKIPS, "conftest.py": SKIPPING_HOOK}
+    results = grade(tmp_path, SPEC, programs, files=files)
+    assert {id: result["score"] for id, result in results.items()} == {"whole": 2, "half": 0.5}
+
+
 def test_with_no_reference_a_package_that_one_test_lacks_stops_the_run(tmp_path):
     files = {"test_lab.py": TEST + "    import not_installed\n", "class/ada/lab.py": RIGHT}
     write(tmp_path, {"lab.yaml": SPEC, **files})

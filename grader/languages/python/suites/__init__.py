@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.languages.base import Built, Tools
 from grader.languages.python import toolchain
-from grader.languages.python.suites import docstrings, layout, reading, screening, sources
+from grader.languages.python.suites import docstrings, layout, reading, screening, skips, sources
 from grader.languages.suites import Suites
 from grader.model.errors import GraderFault
 from grader.model.spec import Files
@@ -54,6 +54,11 @@ class PythonSuites(Suites):
 
         return without(suite, hidden)
 
+    def refuse_shared_data(self, visible: Suite, hidden: Suite, tests: Sequence[SuiteTest]) -> None:
+        from grader.languages.python.suites.shared_data import refuse_shared_data
+
+        refuse_shared_data(visible, hidden, tests)
+
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         return toolchain.suite_runtime(packages)
 
@@ -70,9 +75,12 @@ class PythonSuites(Suites):
     def packages(self, suite: Suite, beside: Collection[str]) -> list[str]:
         return list(filter(toolchain.is_installed, reading.mentioned_packages(suite, beside)))
 
+    def untouchable_program(self) -> bytes:
+        return skips.UNTOUCHABLE_PROGRAM
+
     def is_always_skipped(self, suite: Suite, test: SuiteTest) -> bool:
         path = test.name.partition("[")[0].split(NAME_SEPARATOR)
-        return sources.is_always_skipped(sources.parse(suite.source, suite.file), path)
+        return skips.is_always_skipped(sources.parse(suite.source, suite.file), path)
 
     def build(self, files: Files, file: str, suite: Suite, tools: Tools) -> Built:
         return Built(layout.lay_out(files, file, suite))

@@ -12,7 +12,6 @@ from grader.languages.suites import Unsuitable
 
 Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
 DOCTESTS_MARK = b"# Examples from the docstrings of "
-_SKIPS = re.compile(r"(\w+\.)*(skip\b|expectedFailure\b|xfail($|\(\)|\((reason|raises|strict)=))")
 _PYTEST_FIXTURES = re.compile(rb"def (?:setup|teardown)_(?:module|class|method|function)\b")
 
 
@@ -89,20 +88,6 @@ def reached_from(files: dict[str, bytes], starts: Collection[str]) -> list[str]:
 
 def is_test_function(node: ast.AST) -> bool:
     return isinstance(node, Function) and node.name.startswith("test")
-
-
-def is_always_skipped(tree: ast.Module, path: list[str]) -> bool:
-    """`path` is the names of a test's classes, and then its own."""
-    among = tree.body
-    for name in path:
-        definitions = (node for node in among if isinstance(node, Function | ast.ClassDef))
-        found = {node.name: node for node in definitions}.get(name)
-        if not found:
-            return False
-        if any(_SKIPS.match(ast.unparse(decorator)) for decorator in found.decorator_list):
-            return True
-        among = found.body
-    return False
 
 
 def has_tests(source: bytes) -> bool:
