@@ -10,7 +10,7 @@ from grader.bank.programs import has_open_turns, loosened, with_reference_turns,
 from grader.judge.dialogue import has_ended_well
 from grader.judge.records import is_comparable, written_as_fraction
 from grader.judge.verdict import Judge, bare_names, has_finished
-from grader.languages.base import Notation
+from grader.languages.base import Inexpressible, Notation
 from grader.model import observations as said
 from grader.model.cases import (
     AsReference,
@@ -152,6 +152,10 @@ class Oracle:
         except Unloadable as failure:
             message = f"the reference does not load: it {self.account(failure.event)}"
             raise spec_error(self.objective.place, message, f"mend {self.program.file}") from None
+        except (Misfit, Inexpressible) as reason:
+            # Steps were held to the interface when they were read, and answers were not.
+            message = f"the reference cannot be asked for an answer here: {reason}"
+            raise spec_error(self.objective.place, message, "mend that answer") from None
 
     def account(self, event: said.Event) -> str:
         if isinstance(event, said.Missing):
@@ -251,6 +255,8 @@ class Oracle:
                     return RaisesOwn(kind)
             error_class = bare_names(event)[0] if event.ancestors else ""
             help += f"; if it should raise, declare `raises({error_class})`"
+        elif isinstance(event, said.Missing) and event.is_inexact:
+            help = "mend the reference, or `signatures`"
         elif isinstance(event, said.Missing):
             help = "mend the name here or in the reference"
         raise _Unanswered(self.account(event), help)

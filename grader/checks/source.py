@@ -24,6 +24,7 @@ from grader.languages.analysis import (
 )
 from grader.model.cases import Steps
 from grader.model.errors import nearest
+from grader.model.interface import split_name
 from grader.model.notebooks import in_its_cell
 from grader.model.results import Excerpt
 from grader.model.spec import Files, Limits, Objective, Spec
@@ -195,7 +196,7 @@ def _names_asked_for(spec: Spec) -> list[str]:
     for objective in spec.objectives:
         if review := objective.review:
             names += (*review.uses, *review.recipe, *review.student_tests)
-    return names
+    return [split_name(name)[1] for name in names]
 
 
 class SourceCheck(ABC):

@@ -229,7 +229,10 @@ class Describer:
         name = clip(event.name, 100)
         if event.found:
             found, wanted = clip(event.found), clip(event.wanted)
-            return f"I cannot call your {name}. I need `{wanted}`, and found `{found}`."
+            problem = f"I cannot call your {name}"
+            if event.is_inexact:
+                problem = f"The signature of {name} is part of the task, and yours is another"
+            return f"{problem}. I need `{wanted}`, and found `{found}`."
         others = [clip(n, 100) for n in event.defined[:500] if name_key(n) not in self.wanted]
         others += [n for n in event.defined[:500] if name_key(n) == name_key(name)]
         message = f"I could not find {name} in {self.file}."

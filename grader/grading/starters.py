@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from grader import languages
 from grader.grading.assignment import names_in
 from grader.model.cases import Call, Expression, Method, Variable, walk
-from grader.model.interface import ANY, Class, Interface, Parameter, Signature, Type
+from grader.model.interface import ANY, Class, Interface, Parameter, Signature, Type, split_name
 from grader.model.spec import Files, Spec
 
 _MAX_STEPS = 100
@@ -22,6 +22,7 @@ def interface_of(spec: Spec, language: str, stem: str) -> Interface:
         {name: part for name, part in whole.records.items() if name in needed},
         {name: part for name, part in whole.classes.items() if name in needed},
         {name: part for name, part in whole.aliases.items() if name in needed},
+        whole.exact_signatures if any(map(whole.signature, needed)) else "",
     )
 
 
@@ -35,6 +36,9 @@ def _reachable(whole: Interface, names: list[str]) -> set[str]:
         if found.name in needed:
             continue
         needed.add(found.name)
+        if owner := split_name(found.name)[0]:
+            pending.append(Type(owner))
+        pending += [Type(each.name) for each in whole.functions_of(found.name).values()]
         signatures = [whole.signature(found.name)]
         if found.name in whole.classes:
             signatures += whole.classes[found.name].methods.values()

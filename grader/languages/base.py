@@ -27,6 +27,24 @@ class Inexpressible(Exception):
     """Why a language cannot run an example."""
 
 
+class BadSignature(Exception):
+    """What is wrong with a spec's `signatures`, `offset` characters into them."""
+
+    def __init__(self, offset: int, reason: str, help: str) -> None:
+        super().__init__(reason)
+        self.offset = offset
+        self.reason = reason
+        self.help = help
+
+
+class ExactSignatures(Struct, frozen=True):
+    """`source` has no comment and no function's body. `offsets` says where each signature stood,
+    by the interface's name for its function or class, or `Class.method`."""
+
+    source: str
+    offsets: dict[str, int]
+
+
 class Notation(Protocol):
     """How a language writes things, for one file of one student."""
 
@@ -131,6 +149,10 @@ class Language(ABC):
 
     def declared_interface(self, source: bytes) -> Interface | None:
         """For `interface: reference`: all that a file gives types to, under its own names."""
+        return None
+
+    def read_signatures(self, source: str, interface: Interface) -> ExactSignatures | None:
+        """For `signatures`, if the language can hold a program to them. Raises BadSignature."""
         return None
 
     def sample(self) -> dict[str, str]:

@@ -73,24 +73,48 @@ class Signature(Struct, frozen=True):
 
 
 class Class(Struct, frozen=True):
+    """Unless it `has_constructor`, its objects come only from its associated functions."""
+
     constructor: Signature
     methods: dict[str, Signature]
     attributes: dict[str, Type] = {}
+    has_constructor: bool = True
+
+
+def associated_name(owner: str, name: str) -> str:
+    """What a function is called that belongs to a record or a class, and takes no `self`."""
+    return f"{owner}::{name}"
+
+
+def split_name(function: str) -> tuple[str, str]:
+    """The record or class that a function is associated with, if any, and its own name."""
+    owner, _, name = function.rpartition("::")
+    return owner, name
 
 
 class Interface(Struct, frozen=True):
-    """A record is given by its constructor, whose parameters are its fields."""
+    """A record is given by its constructor, whose parameters are its fields.
+
+    `functions` has the associated ones too. `exact_signatures` is the source of those that the
+    spec demands, in the language that can demand them.
+    """
 
     functions: dict[str, Signature] = {}
     records: dict[str, Signature] = {}
     classes: dict[str, Class] = {}
     aliases: dict[str, Type] = {}
+    exact_signatures: str = ""
 
     def signature(self, name: str) -> Signature | None:
         """What a call to `name` calls: a function or a constructor."""
         if name in self.classes:
             return self.classes[name].constructor
         return self.functions.get(name) or self.records.get(name)
+
+    def functions_of(self, owner: str) -> dict[str, Signature]:
+        """A type's associated functions, by their own names. With no owner, all the others."""
+        named = ((split_name(name), function) for name, function in self.functions.items())
+        return {name: function for (its_owner, name), function in named if its_owner == owner}
 
     def options(self, declared: Type) -> list[Type]:
         """The alternatives of a type, with aliases and unions opened."""

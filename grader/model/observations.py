@@ -123,6 +123,7 @@ class Missing(Node, frozen=True):
     """No such function, class, method or field, in the program's spelling.
 
     `defined` lists those that there are. `wanted` and `found` show a signature that does not fit.
+    With `is_inexact`, it could be called, but the spec demands just the one that is `wanted`.
     """
 
     name: str
@@ -130,6 +131,7 @@ class Missing(Node, frozen=True):
     wanted: str = ""
     found: str = ""
     trace: tuple[Frame, ...] = ()
+    is_inexact: bool = False
 
 
 class CannotHold(Node, frozen=True):

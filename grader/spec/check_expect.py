@@ -51,6 +51,7 @@ from grader.spec.racket_forms import forms_of as forms_of
 from grader.spec.racket_forms import skip_space as skip_space
 from grader.spec.racket_forms import without_comments as without_comments
 from grader.spec.racket_names import interface_name as interface_name
+from grader.spec.racket_names import is_spelling_of_associated
 from grader.spec.racket_scopes import free_names
 
 _NAMES: dict[str, Value] = {
@@ -312,6 +313,9 @@ class FormReader:
         interface = self.draft.interface
         if interface_name(head) in interface.functions:
             return interface_name(head)
+        for name in interface.functions:
+            if is_spelling_of_associated(head, name):
+                return name
         made = name_key(head[5:]) if head.startswith("make-") else None
         return next((name for name in interface.records if name_key(name) == made), "")
 

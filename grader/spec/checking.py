@@ -77,6 +77,12 @@ def _runs_students_code(part: Expression) -> bool:
     return builds_record or isinstance(part, Call | Method | RunProgram)
 
 
+def require_constructor(name: str, interface: Interface, place: Place) -> None:
+    if name in interface.classes and not interface.classes[name].has_constructor:
+        help = "declare its `__init__`, or use only examples that make it with its other functions"
+        raise spec_error(place, f"the interface gives `{name}` no constructor", help)
+
+
 def checks_nothing(place: Place) -> SpecError:
     help = "end it with a call that returns something, a `== value` or a `== prints(...)`"
     return SpecError([Problem(place, "this example checks nothing", help, "checks_nothing")])
@@ -108,6 +114,8 @@ class _Checker:
             self.records([expression.value])
         if not isinstance(expression, Call | Method):
             return expression
+        if isinstance(expression, Call):
+            require_constructor(expression.name, self.interface, self.place)
         signature = signature_of(expression, self.variables, self.interface)
         if signature:
             try:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from grader.model.cases import Constant, Example, Expression
 from grader.model.errors import Place, spec_error
-from grader.model.interface import Interface
+from grader.model.interface import Interface, associated_name
 from grader.model.spec import EVERY_PARAMETER, SPEC_LANGUAGE, Subject
 from grader.spec import python_lines, python_notation
 from grader.spec.code import CodeContext
@@ -101,8 +101,8 @@ class ExampleReader:
             raise spec_error(node.place, "this list is empty", "add an example, or remove the key")
         for place, source, read in _pieces(node):
             with self.problems.caught(), _placed(place):
-                if holes and (names := _bare_names(source)):
-                    yield from (Subject(interface_name(name), place) for name in names)
+                if holes and (names := _bare_names(source, self.interface)):
+                    yield from (Subject(name, place) for name in names)
                     continue
                 draft = self._draft(languages, holes=holes)
                 read(draft)
@@ -112,10 +112,18 @@ class ExampleReader:
                 yield example
 
 
-def _bare_names(source: str) -> list[str]:
+def _bare_names(source: str, interface: Interface) -> list[str]:
     """The functions and classes of an `explore` item that is only a list of names."""
-    words = source.partition("#")[0].split()
-    return words if all(re.fullmatch(r"[^\W\d][\w?!>-]*", word) for word in words) else []
+    names = []
+    for word in source.partition("#")[0].split():
+        owner, _, name = word.partition(".")
+        if name in interface.functions_of(owner):
+            names.append(associated_name(owner, name))
+        elif re.fullmatch(r"[^\W\d][\w?!>-]*", word):
+            names.append(interface_name(word))
+        else:
+            return []
+    return names
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from grader.model.interface import (
     Requirement,
     Signature,
     Type,
+    associated_name,
 )
 from grader.model.values import Value
 from grader.spec.document import Text
@@ -79,6 +80,17 @@ def _declared_name(node: ast.stmt) -> str | None:
     return None
 
 
+def _decorators(node: ast.FunctionDef) -> set[str]:
+    return {each.id for each in node.decorator_list if isinstance(each, ast.Name)}
+
+
+def _is_associated(node: ast.stmt) -> bool:
+    if not isinstance(node, ast.FunctionDef) or node.name.startswith("__"):
+        return False
+    takes_self = [parameter.arg for parameter in node.args.args[:1]] == ["self"]
+    return not takes_self and not _decorators(node).isdisjoint(("staticmethod", "classmethod"))
+
+
 class _InterfaceReader:
     def __init__(self, snippet: Snippet, problems: Problems) -> None:
         self.snippet = snippet
@@ -110,10 +122,8 @@ class _InterfaceReader:
         match node:
             case ast.FunctionDef(name):
                 self.interface.functions[name] = self.signature(node, node.args.args, set())
-            case ast.ClassDef(name, body=body) if any(isinstance(n, ast.FunctionDef) for n in body):
-                self.interface.classes[name] = self.class_(node)
-            case ast.ClassDef(name):
-                self.interface.records[name] = self.record(node)
+            case ast.ClassDef():
+                self.record_or_class(node)
             case ast.Assign([ast.Name(name)], value):
                 meaning = self.type(value)
                 if any(option.name == name for option in self.interface.options(meaning)):
@@ -124,31 +134,49 @@ class _InterfaceReader:
             case _ if not _is_filler(node):
                 raise self.snippet.error(node, "this does not belong in an interface", _HELP)
 
-    def record(self, node: ast.ClassDef) -> Signature:
-        declared = [line for line in node.body if isinstance(line, ast.AnnAssign)]
+    def record_or_class(self, node: ast.ClassDef) -> None:
+        """A record has no methods, though it may have associated functions."""
+        self.refuse_repeats(node.body)
+        functions = [line for line in node.body if isinstance(line, ast.FunctionDef)]
+        associated = list(filter(_is_associated, functions))
+        for function in associated:
+            self.associated_function(function, node.name)
+        body = [line for line in node.body if line not in associated]
+        has_fields = any(isinstance(line, ast.AnnAssign) for line in body)
+        if not functions or (has_fields and functions == associated):
+            self.interface.records[node.name] = self.record(node, body)
+        else:
+            self.interface.classes[node.name] = self.class_(node, body)
+
+    def associated_function(self, node: ast.FunctionDef, owner: str) -> None:
+        parameters = node.args.args[1:] if "classmethod" in _decorators(node) else node.args.args
+        name = associated_name(owner, node.name)
+        self.interface.functions[name] = replace(self.signature(node, parameters, set()), name=name)
+
+    def record(self, node: ast.ClassDef, body: list[ast.stmt]) -> Signature:
+        declared = [line for line in body if isinstance(line, ast.AnnAssign)]
         fields = tuple(
             self.parameter(self.snippet.written(line.target), line.annotation, line.value)
             for line in declared
         )
-        others = [line for line in node.body if line not in declared]
+        others = [line for line in body if line not in declared]
         requires, _ = self.clauses(others, {field.name for field in fields})
         doc, place = ast.get_docstring(node) or "", self.snippet.place(node)
         return Signature(node.name, fields, Type(node.name), requires, (), doc, place)
 
-    def class_(self, node: ast.ClassDef) -> Class:
-        self.refuse_repeats(node.body)
+    def class_(self, node: ast.ClassDef, body: list[ast.stmt]) -> Class:
         methods: dict[str, Signature] = {}
         attributes: dict[str, Type] = {}
         # A method's `requires` can ask about the object, and name what it was made with.
-        makers = [n for n in node.body if isinstance(n, ast.FunctionDef) and n.name == "__init__"]
+        makers = [n for n in body if isinstance(n, ast.FunctionDef) and n.name == "__init__"]
         state = {"self", *(parameter.arg for maker in makers for parameter in maker.args.args)}
-        for line in node.body:
+        for line in body:
             match line:
                 case ast.FunctionDef(name, ast.arguments(args=[ast.arg("self"), *parameters])):
                     known = set() if name == "__init__" else state
                     methods[name] = self.signature(line, parameters, known)
                 case ast.FunctionDef(name):
-                    help = f"write `def {name}(self, ...)`"
+                    help = f"write `def {name}(self, ...)`, or put `@staticmethod` above it"
                     raise self.snippet.error(line, "a method takes `self` first", help)
                 case ast.AnnAssign(ast.Name(name), annotation):
                     attributes[name] = self.type(annotation)
@@ -158,7 +186,9 @@ class _InterfaceReader:
         made = methods.pop("__init__", Signature("", (), NOTHING, place=self.snippet.place(node)))
         doc = ast.get_docstring(node) or made.doc
         constructor = replace(made, name=node.name, returns=Type(node.name), doc=doc)
-        return Class(constructor, methods, attributes)
+        results = (each.returns for each in self.interface.functions_of(node.name).values())
+        has_other_maker = any(Type(node.name) in self.interface.options(each) for each in results)
+        return Class(constructor, methods, attributes, bool(makers) or not has_other_maker)
 
     def signature(self, node: ast.FunctionDef, named: list[ast.arg], known: set[str]) -> Signature:
         given = node.args

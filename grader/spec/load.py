@@ -32,7 +32,7 @@ from grader.storage.text import decode_text
 KEYS = (
     "title", "format", "dateline", "briefing", "task", "hint", "debrief", "languages", "file",
     "reference", "limits", "seed", "interface", "constants", "provided", "packages", "starter",
-    "lists", "recipe_style", "objectives",
+    "lists", "recipe_style", "signatures", "objectives",
 )  # fmt: skip
 SPEC_FORMAT = 1
 
@@ -45,6 +45,8 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
     spec, setting = _as_written(path, fields, reference, in_kit=in_kit)
     if not problems:
         _check_languages(spec, fields)
+    if not problems and "signatures" in fields:
+        spec = fields.get("signatures", partial(_with_signatures, spec, in_kit=in_kit), spec)
     spec = replace(spec, starter=_starters(spec, path.parent, fields))
     if reference and spec.objectives:
         with problems.caught():
@@ -161,6 +163,16 @@ def _interface(
         users = [fields.get(key, lambda node: node, None) for key in ("constants", "objectives")]
         text = stub_of_reference(early.sources, ours, list(filter(None, users)), node.place)
     return read_interface(text, fields.problems)
+
+
+def _with_signatures(spec: Spec, node: Node, *, in_kit: bool) -> Spec:
+    text = read.scalar(node)
+    if in_kit:
+        # They were read when the kit was made, and a browser has nothing to read them with.
+        return replace(spec, interface=replace(spec.interface, exact_signatures=text.text))
+    from grader.spec.signatures import with_signatures
+
+    return with_signatures(spec, text)
 
 
 def _drivers(spec: Spec, language: str, own_stem: str) -> dict[str, str]:

@@ -22,10 +22,12 @@ from grader.model.cases import (
     walk,
 )
 from grader.model.errors import SpecError
+from grader.model.interface import associated_name
 from grader.model.spec import SPEC_LANGUAGE
 from grader.model.values import Bytes, List, Set, Symbol, Tuple, Value, as_number, from_number
 from grader.spec import folding
 from grader.spec.draft import Draft
+from grader.spec.fields import choose_from
 from grader.spec.python_code import CodeMaker
 from grader.spec.syntax import Snippet
 
@@ -279,10 +281,25 @@ class ExpressionReader:
             case ast.Name(name):
                 self.draft.called.add(name)
                 return Call(name, arguments, keywords)
+            case ast.Attribute(ast.Name(owner), name) if self._is_associated(owner, name, node):
+                return Call(associated_name(owner, name), arguments, keywords)
             case ast.Attribute(target, name) if not name.startswith("__"):
                 return Method(self.expression(target), name, arguments, keywords)
         self.require_code(node)
         return Method(self.expression(node.func), "__call__", arguments, keywords)
+
+    def _is_associated(self, owner: str, name: str, call: ast.Call) -> bool:
+        """Whether `owner.name` is a function of one of the interface's types."""
+        interface = self.draft.interface
+        is_type = owner in interface.records or owner in interface.classes
+        if not is_type or self.draft.knows(owner) or self.maker.is_helper(owner):
+            return False
+        declared = interface.functions_of(owner)
+        if name not in declared and not self.takes_code:
+            help = choose_from(name, declared, "name")
+            help = help or f"declare it in `class {owner}`, under `@staticmethod`"
+            raise self.snippet.error(call, f"the interface has no `{owner}.{name}`", help)
+        return name in declared
 
     def _is_own_function(self, name: str) -> bool:
         """A helper, or a variable or constant that can hold a function.

@@ -2,6 +2,9 @@
 
 import re
 
+from grader.model.interface import split_name
+from grader.model.values import name_key
+
 
 def interface_name(name: str) -> str:
     """`path-length` is `path_length`, and `removed?` is `is_removed`."""
@@ -9,6 +12,14 @@ def interface_name(name: str) -> str:
     if name.endswith("?") and not plain.startswith("is_"):
         return f"is_{plain}"
     return plain
+
+
+def is_spelling_of_associated(spelling: str, function: str) -> bool:
+    """`point-origin` is `Point.origin`, and `point-valid?` is `Point.is_valid`."""
+    owner, name = split_name(function)
+    if spelling.endswith("?"):
+        name = name.removeprefix("is_")
+    return bool(owner) and name_key(spelling.rstrip("?")) == name_key(owner + name)
 
 
 class VariableNames:

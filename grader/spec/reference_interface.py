@@ -21,6 +21,8 @@ from grader.model.interface import (
     Parameter,
     Signature,
     Type,
+    associated_name,
+    split_name,
 )
 from grader.model.spec import SPEC_LANGUAGE, Files
 from grader.model.values import name_key
@@ -90,7 +92,7 @@ def _keys_of_words(node: Node) -> Iterator[str]:
 def _part_used(whole: Interface, keys: set[str]) -> Interface:
     """The reference's own helpers are no part of the task."""
     names = (*whole.functions, *whole.records, *whole.classes)
-    waiting = [name for name in names if name_key(name) in keys]
+    waiting = [name for name in names if keys.issuperset(_keys_of_name(name))]
     used: set[str] = set()
     while waiting:
         if (name := waiting.pop()) not in used:
@@ -104,7 +106,14 @@ def _part_used(whole: Interface, keys: set[str]) -> Interface:
     )
 
 
+def _keys_of_name(name: str) -> set[str]:
+    """An associated function is taken if the spec names both it and its type."""
+    return {name_key(part) for part in split_name(name) if part}
+
+
 def _types_of(name: str, interface: Interface) -> Iterator[Type]:
+    if owner_name := split_name(name)[0]:
+        yield Type(owner_name)
     signatures = [signature] if (signature := interface.signature(name)) else []
     if owner := interface.classes.get(name):
         signatures += owner.methods.values()
@@ -117,21 +126,26 @@ def stub_of(interface: Interface) -> str:
     writer = _StubWriter(interface)
     lines = [f"{name} = {writer.type(meaning)}" for name, meaning in interface.aliases.items()]
     for name, record in interface.records.items():
-        lines += writer.block(f"class {name}:", map(writer.parameter, record.parameters), record)
+        body = [*map(writer.parameter, record.parameters), *writer.associated_functions(name)]
+        lines += writer.block(f"class {name}:", body, record)
     for name, owner in interface.classes.items():
         lines += writer.class_(name, owner)
-    for name, function in interface.functions.items():
+    for name, function in interface.functions_of("").items():
         lines += writer.function(name, function)
     return "".join(f"{line}\n" for line in lines)
 
 
 def _spelt(name: str) -> str:
+    owner, name = split_name(name)
+    if owner:
+        return associated_name(owner, _spelt(name))
     plain = name if name.isidentifier() else interface_name(name)
     return f"{plain}_" if keyword.iskeyword(plain) else plain
 
 
 class _StubWriter:
     def __init__(self, interface: Interface) -> None:
+        self.interface = interface
         self.known = {*_BUILT_IN_TYPES, *interface.records, *interface.classes, *interface.aliases}
         self.notation = languages.get(SPEC_LANGUAGE).notation(interface, "", b"")
 
@@ -158,9 +172,15 @@ class _StubWriter:
         returns = "" if name == "__init__" else f" -> {self.type(signature.returns)}"
         return self.block(f"def {_spelt(name)}({parameters}){returns}:", (), signature)
 
+    def associated_functions(self, owner: str) -> Iterator[str]:
+        for name, function in self.interface.functions_of(owner).items():
+            yield from ("@staticmethod", *self.function(name, function))
+
     def class_(self, name: str, owner: Class) -> list[str]:
         lines = [f"{each}: {self.type(declared)}" for each, declared in owner.attributes.items()]
-        lines += self.function("__init__", owner.constructor, "self")
+        if owner.has_constructor:
+            lines += self.function("__init__", owner.constructor, "self")
+        lines += self.associated_functions(name)
         for each, method in owner.methods.items():
             lines += self.function(each, method, "self")
         return self.block(f"class {name}:", lines, None)

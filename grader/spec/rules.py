@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from grader import languages
 from grader.model.cases import Call, Method, expressions
 from grader.model.errors import Place, Problem, nearest, spec_error
+from grader.model.interface import split_name
 from grader.model.review import ALL, DEFAULT_RECIPE_STYLE, RECIPE_STYLES, Review
 from grader.model.spec import EVERY_LANGUAGE, Objective, Spec, Subject, for_language
 from grader.model.suites import SUITE_KEYS
@@ -152,7 +153,7 @@ class Rules:
     def _check_functions(self, spec: Spec, objective: Objective) -> None:
         known = {*called_by(spec.objectives), *spec.interface.functions, *spec.interface.classes}
         known |= {name for each in spec.interface.classes.values() for name in each.methods}
-        keys = set(map(name_key, known))
+        keys = {name_key(split_name(name)[1]) for name in known}
         for word in self._functions[objective.place] if known else ():
             if name_key(word.text.replace("::", ".").rpartition(".")[2]) not in keys:
                 message = f"neither the interface nor any example has `{word.text}`"

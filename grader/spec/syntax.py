@@ -1,6 +1,7 @@
 """Python's own parser over a stretch of a spec, with errors placed in the spec."""
 
 import ast
+import re
 import warnings
 
 from grader.model.errors import Place, SpecError, spec_error
@@ -20,6 +21,8 @@ class Snippet:
                 self.body = ast.parse(source).body
         except SyntaxError as error:
             place = text.place_at(self._offset(error.lineno or 1, (error.offset or 1) - 1))
+            if path := re.search(r"\b([A-Z]\w*)::(\w+)\(", source):
+                help = f"write `{path[1]}.{path[2]}(...)`, as in Python"
             raise spec_error(place, f"this does not parse: {error.msg}", help) from None
         except (RecursionError, MemoryError, ValueError):
             raise spec_error(text.place_at(offset), "this is too involved to read", help) from None

@@ -140,7 +140,7 @@ def test_each_key_of_a_spec_was_judged_public_or_private():
     """A kit copies the keys that it does not know. Decide on a new one, and list it."""
     public = """title format dateline briefing task hint debrief languages file limits interface
         constants packages objectives id points partial bonus needs within numbers manual examples
-        explore forbid allow level uses recipe recipe_style tests doctests"""
+        explore forbid allow level uses recipe recipe_style tests doctests signatures"""
     private = {*PRIVATE_KEYS, *PRIVATE_OBJECTIVE_KEYS}
     assert {*load.KEYS, *objectives.KEYS} - private == set(public.split())
 

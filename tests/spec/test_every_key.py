@@ -4,9 +4,10 @@ A new key fails `test_every_key_has_a_row` until it is added to one of the table
 """
 
 import json
+import shutil
 
 import pytest
-from support import write
+from support import need, write
 
 import grader
 from grader.spec import load, objectives
@@ -281,6 +282,20 @@ def test_seed_draws_other_cases_or_is_warned_of(tmp_path):
     assert len(banks) == 2
 
 
+@pytest.mark.slow
+def test_signatures_change_a_mark_in_rust(tmp_path):
+    need(shutil.which("rustc"), "rustc")
+    rust = {"languages": "rust", "reference": "work"}
+    write(tmp_path, {"work/lab.rs": "fn value(n: i64) -> i64 { n }"})
+    write(tmp_path, {"narrow/lab.rs": "fn value(n: i32) -> i32 { n }"})
+    scores = []
+    for keys in ({}, {"signatures": "fn value(n: i64) -> i64;"}):
+        write(tmp_path, {"lab.yaml": lab([ONE], **rust, **keys)})
+        [view] = grader.diagnose(tmp_path / "lab.yaml", tmp_path / "narrow").submissions
+        scores.append(view.score)
+    assert scores == [1, 0]
+
+
 def test_a_later_format_is_refused(tmp_path):
     write(tmp_path, FILES | {"lab.yaml": lab([ONE], format=load.SPEC_FORMAT + 1)})
     with pytest.raises(grader.SpecError, match="will not do here"):
@@ -289,4 +304,4 @@ def test_a_later_format_is_refused(tmp_path):
 
 def test_every_key_has_a_row():
     assert set(objectives.KEYS) <= {*PROSE, *BESIDE_EACH_FORM, *ON_THEIR_OWN, *AT_THE_DESK}
-    assert set(load.KEYS) <= {*PROSE, *ON_THEIR_OWN, "seed", "format"}
+    assert set(load.KEYS) <= {*PROSE, *ON_THEIR_OWN, "seed", "format", "signatures"}

@@ -28,6 +28,7 @@ from grader.model.errors import spec_error
 from grader.model.interface import FIXED_WIDTH, Interface
 from grader.model.spec import Hook, Objective, Spec, Subject
 from grader.model.values import Value
+from grader.spec.checking import require_constructor
 from grader.spec.fields import choose_from
 
 
@@ -193,6 +194,7 @@ def _template_for(item: Example | Subject, factory: GeneratorFactory) -> CaseTem
     if isinstance(item, Example):
         return ExampleTemplate(factory, item)
     if item.name in interface.classes:
+        require_constructor(item.name, interface, item.place)
         return ClassTemplate(factory, item.place, interface.classes[item.name])
     if item.name in interface.functions:
         return FunctionTemplate(factory, item.place, interface.functions[item.name])

@@ -24,7 +24,7 @@ from grader.checks.source_results import (
 )
 from grader.checks.student_tests.admission import CaseFilter
 from grader.checks.student_tests.answers import Answers
-from grader.checks.student_tests.targets import TargetChooser, Targets
+from grader.checks.student_tests.targets import TargetChooser, Targets, subjects_among
 from grader.languages.analysis import Assertion, Claim, Spot, State, Unreadable
 from grader.model.bank import Bank
 from grader.model.errors import GraderFault
@@ -116,7 +116,7 @@ class _StudentTestRunner:
         return Answers(program, cases, language, self.reader.runner, self.limits)
 
     def _subjects_of(self, assertion: Assertion) -> list[str]:
-        return [name for name in self.targets.subjects if name in assertion.about]
+        return [name for name in self.targets.subjects if name in subjects_among(assertion.about)]
 
     def _try_on(self, answers: Answers) -> list[TriedAssertion]:
         assertions = [
@@ -192,7 +192,7 @@ class _StudentTestRunner:
 
     def _untested(self, tried: Sequence[TriedAssertion]) -> Iterator[NotTested]:
         for name in self.targets.subjects:
-            if not any(name in each.assertion.about for each in tried):
+            if not any(name in subjects_among(each.assertion.about) for each in tried):
                 yield NotTested(self.source.spelt(name), self.source.similar(name))
 
     def _ineffective(

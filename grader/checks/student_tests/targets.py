@@ -14,6 +14,7 @@ from grader.languages.analysis import StandIns
 from grader.model.bank import Bank, Section
 from grader.model.cases import Call, Case, expressions
 from grader.model.errors import spec_error
+from grader.model.interface import split_name
 from grader.model.spec import Fault, Objective, Spec
 from grader.run.program import Program
 from grader.spec.rules import called_by
@@ -120,7 +121,7 @@ class TargetChooser:
         def calls_only_subjects(case: Case) -> bool:
             called = {part.name for part in expressions(case.steps) if isinstance(part, Call)}
             called -= self.spec.interface.records.keys()
-            return bool(called) and called.issubset(subjects)
+            return bool(called) and subjects_among(called).issubset(subjects)
 
         def narrowed(section: Section) -> Section:
             items = []
@@ -150,6 +151,11 @@ def _with_helpers(names: Collection[str], reference: SourceGraph) -> set[str]:
     return reference.reach(starts, stop=others) & reference.definitions.keys()
 
 
+def subjects_among(names: Collection[str]) -> set[str]:
+    """A call of an associated function is about its type."""
+    return {owner or name for owner, name in map(split_name, names)}
+
+
 def _differs(name: str, reference: SourceGraph, fault: SourceGraph) -> bool:
     return name not in fault.definitions or reference.parsed.code(name) != fault.parsed.code(name)
 
@@ -170,4 +176,7 @@ def _stand_ins(spec: Spec, reference: SourceGraph, subjects: Collection[str]) ->
     for name, declared in interface.classes.items():
         if reference.find(name):
             stand_ins[name] = list(declared.methods)
+            for maker in interface.functions_of(name).values():
+                if maker.returns.name == name and maker.name in stand_ins:
+                    stand_ins[maker.name] = stand_ins[name]
     return stand_ins

@@ -4,6 +4,7 @@ import ast
 import builtins
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from types import EllipsisType
 
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from grader.model.interface import (
     Requirement,
     Signature,
     Type,
+    associated_name,
 )
 from grader.model.native import from_native
 from grader.model.values import Value
@@ -99,6 +101,7 @@ class _Reader:
             made = self.signature(maker, is_method=True)
             constructor = replace(made, name=node.name, returns=Type(node.name))
         methods, attributes = self.members(functions)
+        found.functions.update(self.associated_functions(node.name, functions))
         bases = {_last_name(base) for other in self.classes.values() for base in other.bases}
         is_alone = node.name not in bases and len(self.lineage(node)) == 1
         has_defaults = any(each.optional for each in constructor.parameters)
@@ -131,6 +134,19 @@ class _Reader:
                 except _Undeclarable:
                     continue
         return methods, attributes
+
+    def associated_functions(
+        self, owner: str, functions: dict[str, ast.FunctionDef]
+    ) -> Iterator[tuple[str, Signature]]:
+        for name, function in functions.items():
+            decorators = set(map(_last_name, function.decorator_list))
+            if name.startswith("_") or decorators.isdisjoint(("staticmethod", "classmethod")):
+                continue
+            with suppress(_Undeclarable):
+                signature = self.signature(function, is_method="classmethod" in decorators)
+                if function.returns and _last_name(function.returns) == "Self":
+                    signature = replace(signature, returns=Type(owner))
+                yield associated_name(owner, name), signature
 
     def signature(self, node: ast.FunctionDef, *, is_method: bool) -> Signature:
         given = node.args

@@ -114,7 +114,7 @@ class PythonNotation:
 
     def _callee(self, call: cases.Call | Method) -> str:
         if isinstance(call, cases.Call):
-            return call.name.rpartition(".")[2]
+            return call.name.rpartition(".")[2].replace("::", ".")
         target = self._target(call.target)
         return target if call.name == "__call__" else f"{target}.{call.name}"
 

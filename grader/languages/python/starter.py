@@ -9,10 +9,10 @@ from grader.model.interface import INTEGERS, Interface, Parameter, Signature, Ty
 
 def write(interface: Interface) -> str:
     blocks = [
-        *(_record(name, record) for name, record in interface.records.items()),
+        *(_record(name, interface) for name in interface.records),
         *_aliases(interface),
         *(_class(name, interface) for name in interface.classes),
-        *(_function(function, name) for name, function in interface.functions.items()),
+        *(_function(function, name) for name, function in interface.functions_of("").items()),
     ]
     body = "\n\n\n".join(blocks) + "\n"
     imports = _imports(interface, body)
@@ -32,9 +32,16 @@ def _imports(interface: Interface, body: str) -> str:
     return "\n".join(lines).rstrip()
 
 
-def _record(name: str, record: Signature) -> str:
+def _record(name: str, interface: Interface) -> str:
+    record = interface.records[name]
     lines = [*_doc(record), *map(_parameter, record.parameters)]
-    return f"@dataclass\nclass {name}:\n" + indent("\n".join(lines) or "pass", "    ")
+    blocks = ["\n".join(lines) or "pass", *_static_methods(name, interface)]
+    return f"@dataclass\nclass {name}:\n" + indent("\n\n".join(blocks), "    ")
+
+
+def _static_methods(owner: str, interface: Interface) -> list[str]:
+    functions = interface.functions_of(owner).items()
+    return [f"@staticmethod\n{_function(function, name)}" for name, function in functions]
 
 
 def _aliases(interface: Interface) -> list[str]:
@@ -51,7 +58,9 @@ def _aliases(interface: Interface) -> list[str]:
 
 def _class(name: str, interface: Interface) -> str:
     declared = interface.classes[name]
-    methods = [_function(declared.constructor, "__init__", "self")]
+    methods = _static_methods(name, interface)
+    if declared.has_constructor:
+        methods.insert(0, _function(declared.constructor, "__init__", "self"))
     methods += [_function(method, method.name, "self") for method in declared.methods.values()]
     return f"class {name}:\n" + indent("\n\n".join(methods), "    ")
 

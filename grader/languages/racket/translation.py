@@ -13,7 +13,7 @@ from grader.languages.base import Inexpressible
 from grader.model import cases
 from grader.model.cases import Call, Constant, Expression, Steps
 from grader.model.conformance import Misfit, bind, scopes, type_of
-from grader.model.interface import Interface, Type
+from grader.model.interface import Interface, Type, split_name
 from grader.model.values import (
     AnyOrder,
     Dict,
@@ -40,6 +40,10 @@ string string-append string-length string? sub1 substring symbol? tan third zero
 
 def spellings(name: str) -> list[str]:
     """`is_removed` is `removed?`. The others are what check-expect notation also reads as it."""
+    owner, name = split_name(name)
+    if owner:
+        # Its structure's name comes first, as a selector's does.
+        return [f"{structure(owner)}-{each}" for each in spellings(name.rstrip("_"))]
     plain = name.replace("_", "-")
     found = [f"{plain[3:]}?", f"{plain}?"] if name.startswith("is_") else [plain, f"{plain}!"]
     return list(dict.fromkeys([*found, found[0].replace("-to-", "->")]))
@@ -103,8 +107,9 @@ def _translate(
             return whole
         case cases.Code(inputs=inputs):
             return replace(whole, inputs=tuple((n, part(each)) for n, each in inputs), calls=())
-        case Call(name) if name not in interface.classes:
-            is_record = name in interface.records or (name[:1].isupper() and not whole.written)
+        case Call(name) if interface.classes.keys().isdisjoint((name, split_name(name)[0])):
+            is_capitalised = split_name(name)[1][:1].isupper() and not whole.written
+            is_record = name in interface.records or is_capitalised
             names = [f"make-{structure(name)}"] if is_record else function_spellings(name)
             arguments = tuple(map(part, _positions(whole, interface)))
             return Call(name, arguments, written=whole.written or " ".join(names))

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection
 
     from grader.languages.analysis import Analyser
-    from grader.languages.base import Built, Notation, Tools
+    from grader.languages.base import Built, ExactSignatures, Notation, Tools
     from grader.languages.hints import Hints
     from grader.languages.suites import Suites
     from grader.model.cases import Steps
@@ -97,6 +97,11 @@ class Rust(Language):
         from grader.languages.rust.signatures import read
 
         return read(source)
+
+    def read_signatures(self, source: str, interface: Interface) -> ExactSignatures:
+        from grader.languages.rust.exact import checking
+
+        return checking.check(source, interface)
 
     def sample(self) -> dict[str, str]:
         right = (

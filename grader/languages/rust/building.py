@@ -10,7 +10,7 @@ import re
 from typing import TYPE_CHECKING
 
 from grader.languages.base import Built, Tools
-from grader.languages.rust import syntax
+from grader.languages.rust import starter, syntax
 from grader.languages.rust.compiler import (
     EDITIONS,
     NO_MAIN,
@@ -32,12 +32,14 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _ENTER = f"crate::{MODULE}::enter();".encode()
+_STARTER = "starter.rs"
 _STRICTNESS = re.compile(rb"#!?\[\s*(deny|forbid)\b")
 # Every way in which one call can leave something for the next names one of these.
 _STATE = re.compile(
     rb"(?<!')\bstatic\b"
     rb"|\b(thread|env|fs|process|set_hook|unsafe|leak|forget|RefCell|Drop|include)\b"
 )
+_sound_starters: set[bytes] = set()
 
 
 def build(files: Files, file: str, interface: Interface, tools: Tools) -> Built | DoesNotLoad:
@@ -56,22 +58,30 @@ class _RustBuild:
             files = {name: data for name, data in files.items() if not name.startswith("vendor/")}
         self.files = files
         self.file = file
-        self.compiler = Compiler(files, file, tools, options)
+        self.interface = interface
+        self.tools = tools
+        lenient = {
+            name: with_warnings_allowed(data) if name.endswith(".rs") else data
+            for name, data in files.items()
+        }
+        self.compiler = Compiler(lenient, file, tools, options)
         self.edition = self.editions[0]
         root = syntax.parse(files[file])
         as_built = _with_features_on(files, options)
         declared = Declarations(syntax.parse(as_built[file]) if options else root, file, as_built)
-        self.written = with_warnings_allowed(files[file], root) + b"\n"
+        self.written = lenient[file] + b"\n"
         self.driver = Driver(declared, interface, self.written)
         mains = _main_bodies(root)
         self.has_main = bool(mains)
         self.entered = _with_driver_entered(self.written, mains)
 
     def run(self) -> Built | DoesNotLoad:
-        done = self._compile_with(self.driver.lines())
+        done = self.compile_with(self.driver.lines())
         if not done.made:
             if failure := self._choose_edition():
                 return failure
+            if self.driver.proofs:
+                _check_demands(self.interface, self.tools)
             done = self._compile_what_fits(done)
         if not done.made:
             self.compiler.check_toolchain()
@@ -81,7 +91,7 @@ class _RustBuild:
         keeps_state = any(map(_STATE.search, sources))
         return Built(self.files | done.made, self.compiler.worker_command(), not keeps_state)
 
-    def _compile_with(self, lines: list[str]) -> Compilation:
+    def compile_with(self, lines: list[str]) -> Compilation:
         driver = self.driver.write(lines, has_main=self.has_main)
         return self.compiler.compile(self.entered + driver.encode(), self.edition)
 
@@ -89,12 +99,12 @@ class _RustBuild:
         """The file compiles by itself, so leave out the lines of the driver that rustc names."""
         kept = self.driver.lines()
         if self.edition != self.editions[0]:
-            done = self._compile_with(kept)
+            done = self.compile_with(kept)
         while not done.made and (blamed := self._blamed(done, kept)):
             for line, error in blamed.items():
                 self.driver.note_error(line, error.message)
             kept = [line for line in kept if line not in blamed]
-            done = self._compile_with(kept)
+            done = self.compile_with(kept)
         return done if done.made else self._compile_line_by_line(kept) or done
 
     def _compile_line_by_line(self, lines: list[str]) -> Compilation | None:
@@ -103,7 +113,7 @@ class _RustBuild:
         kept: list[str] = []
         for group in (self.driver.conversions, *([line] for line in lines)):
             more = list(dict.fromkeys([*kept, *group]))
-            done = self._compile_with(more)
+            done = self.compile_with(more)
             if done.made:
                 best, kept = done, more
         return best
@@ -142,6 +152,23 @@ class _RustBuild:
         return load_failure(done, self.files)
 
 
+def _check_demands(interface: Interface, tools: Tools) -> None:
+    """No student is blamed for a signature that not even the starter has, as rustc sees it."""
+    source = starter.write(interface).encode()
+    if source in _sound_starters:
+        return
+    starter_build = _RustBuild({_STARTER: source}, _STARTER, interface, tools)
+    done = starter_build.compile_with(starter_build.driver.lines())
+    if not done.made:
+        starter_build.compiler.check_toolchain()
+        said = done.errors[0].message if done.errors else done.finished.errors
+        raise GraderFault(
+            f"the spec's `signatures` do not compile, or cannot take its values: {said}\n"
+            "  help: mend them. `archie kit` writes them into a starter that you can compile"
+        )
+    _sound_starters.add(source)
+
+
 def _project_settings(files: Files, tools: Tools) -> tuple[tuple[str, ...], list[str]]:
     """The editions to try, and rustc's options. Only an instructor's manifest gets this far."""
     if "Cargo.toml" not in files:
@@ -176,9 +203,11 @@ def _is_own_source(name: str) -> bool:
     return name.endswith(".rs") and not name.startswith("vendor/")
 
 
-def with_warnings_allowed(source: bytes, root: Node) -> bytes:
+def with_warnings_allowed(source: bytes) -> bytes:
     """A warning costs no mark, whatever the file asks for. Every byte keeps its place."""
-    edited = bytearray(source)
+    if not _STRICTNESS.search(source):
+        return source
+    root, edited = syntax.parse(source), bytearray(source)
     for found in _STRICTNESS.finditer(source):
         start, end = found.span(1)
         node = root.descendant_for_byte_range(start, end)

@@ -14,6 +14,7 @@ from grader.languages.rust.syntax import (
     UNIT,
     ModulePlace,
     WrittenType,
+    heading_of,
     inside,
     items,
     name_of,
@@ -57,7 +58,7 @@ trait ToString { fn to_string(&self) -> String {} }
 
 
 class DeclaredFunction(Struct, frozen=True):
-    """A method's first parameter is its `self`. `owner` and `trait` are those of its `impl`."""
+    """A method's first parameter is its `self`. The fields from `owner` on are of its `impl`."""
 
     path: str
     heading: str
@@ -67,6 +68,15 @@ class DeclaredFunction(Struct, frozen=True):
     has_self: bool = False
     owner: WrittenType = UNIT
     trait: WrittenType | None = None
+    owner_generics: tuple[str, ...] = ()
+    owner_heading: str = ""
+
+    @property
+    def whole_heading(self) -> str:
+        """With that of its `impl`, where bounds may stand there."""
+        if not self.owner.arguments:
+            return self.heading
+        return f"{self.owner_heading} {{ {self.heading} }}"
 
 
 class Variant(Struct, frozen=True):
@@ -97,6 +107,7 @@ class Declarations:
         self.is_partial = root.has_error
         """Whether the file may declare more than is listed, as a macro can."""
         self._traits: dict[str, tuple[Node, str]] = {}
+        self._trait_methods: dict[str, list[DeclaredFunction]] = {}
         self._impl_blocks: list[Node] = []
         self._read_modules(root, ModulePlace.of_root(file), files)
         for block in self._impl_blocks:
@@ -107,6 +118,19 @@ class Declarations:
     @classmethod
     def of_source(cls, source: bytes) -> Declarations:
         return cls(parse(source), "", {})
+
+    def functions_called(self, name: str) -> list[DeclaredFunction]:
+        """A type has several of one name if it has a trait several times, as it may `From`."""
+        function = self.functions.get(name)
+        if function and function.trait and name in self._trait_methods:
+            return self._trait_methods[name]
+        return [function] if function else []
+
+    def module_of(self, name: str) -> str:
+        """What comes before the name of a type or a trait, in its path from the top of the file."""
+        if name in self._traits:
+            return self._traits[name][1]
+        return self.types[name].module if name in self.types else ""
 
     def _read_modules(self, root: Node, place: ModulePlace, files: Mapping[str, bytes]) -> None:
         modules = [(root, "", place)]
@@ -151,18 +175,28 @@ class Declarations:
             for member in members
             if member.type == "type_item"
         }
+        owner_generics, owner_heading = _generics(block), heading_of(block)
         for member in members:
-            key = f"{owner.name}.{name_of(member)}"
-            # A type's own method comes before a trait's.
-            if member.type == "function_item" and not (trait and key in self.functions):
+            if member.type == "function_item":
                 function = _function(member, "")
-                self.functions[key] = replace(
+                method = replace(
                     function,
                     parameters=tuple(each.given(associated) for each in function.parameters),
                     returns=function.returns.given(associated),
                     owner=owner,
                     trait=trait,
+                    owner_generics=owner_generics,
+                    owner_heading=owner_heading,
                 )
+                self._add_method(f"{owner.name}.{name_of(member)}", method)
+
+    def _add_method(self, key: str, method: DeclaredFunction) -> None:
+        """A type's own method comes before a trait's."""
+        if method.trait:
+            self.functions.setdefault(key, method)
+            self._trait_methods.setdefault(key, []).append(method)
+        else:
+            self.functions[key] = method
 
     def _trait_of(self, block: Node) -> WrittenType | None:
         """The trait that an `impl` is for, under a path that holds at the top of the file."""
@@ -200,7 +234,7 @@ def _function(node: Node, module: str) -> DeclaredFunction:
     parameters = inside(node, "parameters")
     return DeclaredFunction(
         path=module + text(field("name")),
-        heading=" ".join(text(node).removesuffix(text(field("body"))).split()),
+        heading=heading_of(node),
         parameters=tuple(map(_parameter_type, parameters)),
         returns=written_type(field("return_type")),
         generics=_generics(node),

@@ -18,7 +18,8 @@ from grader.languages.rust.conversions import (
     string_literal,
     take,
 )
-from grader.languages.rust.declarations import Declarations
+from grader.languages.rust.declarations import Declarations, DeclaredFunction
+from grader.languages.rust.exact import demands, proofs
 from grader.languages.rust.fitting import Fit, Fitter
 from grader.languages.rust.syntax import WrittenType
 from grader.model.interface import NOTHING, Interface, Signature, Type
@@ -36,7 +37,10 @@ def _reply(missing: Missing) -> str:
 
 
 class Driver:
-    """Each entry that seems to fit has a body. Every entry has a reply for when it has none."""
+    """Each entry that seems to fit has a body. Every entry has a reply for when it has none.
+
+    Where the spec demands an exact signature, the entry also needs its proof to compile.
+    """
 
     def __init__(self, declared: Declarations, interface: Interface, source: bytes) -> None:
         self._declared = declared
@@ -46,6 +50,9 @@ class Driver:
         self._fitter = fitter = Fitter(declared, interface)
         self._bodies: dict[str, str] = {}
         self._replies: dict[str, Missing] = {}
+        self._demands = demands.read(interface.exact_signatures)
+        self.proofs: dict[str, str] = {}
+        self._explained: set[str] = set()
         for entry, signature in entries.signatures(interface):
             self._add_entry(entry, signature)
         for name in interface.records:
@@ -58,13 +65,16 @@ class Driver:
 
     def lines(self) -> list[str]:
         """The lines that can be left out, should they not compile."""
-        return [*self.conversions, *map(self._line, self._bodies)]
+        return [*self.conversions, *map(self._line, self._bodies), *self.proofs.values()]
 
     def note_error(self, line: str, message: str) -> None:
         """Where a signature reads just as the wanted one, only rustc can say what is wrong."""
         for entry in self._bodies:
             reply = self._replies[entry]
-            if self._line(entry) == line and reply.found and reply.wanted in reply.found:
+            reads_as_wanted = reply.found and reply.wanted in reply.found
+            is_its_line = line in (self._line(entry), self.proofs.get(entry))
+            if is_its_line and reads_as_wanted and entry not in self._explained:
+                self._explained.add(entry)
                 because = message.replace("`", "")
                 self._replies[entry] = replace(reply, found=f"{reply.found} /* {because} */")
 
@@ -73,6 +83,8 @@ class Driver:
         rows = []
         for entry, reply in self._replies.items():
             is_kept = entry in self._bodies and self._line(entry) in kept
+            if entry in self.proofs and self.proofs[entry] not in kept:
+                is_kept, reply = False, replace(reply, is_inexact=True)
             function = f"{_SOME}({self._function_name(entry)})" if is_kept else _NONE
             rows.append(f"({string_literal(entry)}, {function}, {_reply(reply)})")
         may_drop = "false" if _MUST_NOT_DROP.search(self._source) else "true"
@@ -109,8 +121,8 @@ class Driver:
             self._bodies[name] = value  # It is a variant of an enum, or is only ever read.
 
     def _add_entry(self, entry: str, signature: Signature) -> None:
-        owner, _, member = entry.partition(".")
-        if owner not in self._interface.classes:
+        owner, member = entries.owner_and_name(entry, self._interface)
+        if not owner:
             self._add_function(entry, signature)
         elif owner not in self._declared.types:
             absent = Missing(owner, tuple(self._declared.types))
@@ -119,7 +131,7 @@ class Driver:
             self._replies[entry] = Missing("Display", wanted=f"impl Display for {owner}")
             shown = f"::std::string::ToString::to_string({self._receiver(owner)})"
             self._bodies[entry] = f"{RUNTIME}::result({shown})"
-        elif member in self._interface.classes[owner].attributes:
+        elif "." in entry and member in self._interface.classes[owner].attributes:
             self._add_attribute(entry, signature)
         else:
             self._add_function(entry, signature)
@@ -149,23 +161,46 @@ class Driver:
             self._add_function(entry, getter)
 
     def _add_function(self, entry: str, signature: Signature) -> None:
-        key, owner = entries.declared_name(entry, self._fitter), entry.partition(".")[0]
+        owner, name = entries.owner_and_name(entry, self._interface)
+        wanted_name = f"{owner}.{name}" if owner else name
+        usual = self._wanted.functions.get(wanted_name)
+        fit = self._fit(entry, signature, usual)
+        self._replies[entry] = self._unfit_function(entry, usual, fit)
+        if not fit:
+            if self._fitter.unfit_type in self._wanted.types:
+                self._replies[entry] = self._unfit_type(self._fitter.unfit_type)
+            return
+        if usual and (demand := self._demands.functions.get(wanted_name)):
+            if proofs.is_too_generic(fit.function, usual, self._fitter):
+                self._replies[entry] = replace(self._replies[entry], is_inexact=True)
+                return
+            writer = proofs.ProofWriter(self._demands, self._wanted, self._declared)
+            module = f"archie_proof_{len(self.proofs)}"
+            self.proofs[entry] = writer.write(module, demand, fit.function)
+        self._bodies[entry] = self._call(self._callee(fit, owner), fit, signature.returns)
+
+    def _fit(self, entry: str, signature: Signature, usual: DeclaredFunction | None) -> Fit | None:
+        self._fitter.unfit_type = ""
+        if entries.declared_name(entry, self._fitter) in self._declared.functions:
+            return entries.best_fit(self._fitter, entry, signature, self._wanted)
+        if usual and self._declared.is_partial and usual.path.encode() in self._source:
+            # A macro may have written it.
+            return entries.fit_of(self._fitter, entry, signature, usual)
+        return None
+
+    def _unfit_function(
+        self, entry: str, usual: DeclaredFunction | None, fit: Fit | None
+    ) -> Missing:
+        """The reply for a function that is missing, or does not fit."""
+        key = entries.declared_name(entry, self._fitter)
         holder, _, name = key.rpartition(".")
         function = self._declared.functions.get(key)
-        usual = self._wanted.functions.get(f"{owner}.{name}" if holder else name)
+        if function and fit:
+            function = fit.function
         everything = (other.rpartition(".") for other in self._declared.functions)
         siblings = tuple(other for its_holder, _, other in everything if its_holder == holder)
-        wanted, found = (each.heading if each else "" for each in (usual, function))
-        self._replies[entry] = Missing(name, siblings, wanted, found)
-        if not function and self._declared.is_partial and name.encode() in self._source:
-            function = usual  # A macro may have written it.
-        if not function:
-            return
-        if fit := entries.fit_of(self._fitter, entry, signature, function):
-            callee = self._callee(fit, owner if holder else "")
-            self._bodies[entry] = self._call(callee, fit, signature.returns)
-        elif self._fitter.unfit_type in self._wanted.types:
-            self._replies[entry] = self._unfit_type(self._fitter.unfit_type)
+        wanted, found = (each.whole_heading if each else "" for each in (usual, function))
+        return Missing(name, siblings, wanted, found)
 
     def _callee(self, fit: Fit, owner: str) -> str:
         function, spell = fit.function, self._fitter.spell
@@ -180,10 +215,7 @@ class Driver:
         return f"{holder}::{function.path}{generics}"
 
     def _call(self, callee: str, fit: Fit, returns: Type) -> str:
-        arguments = (
-            take(item_at(position), written.path if written.name == "impl" else "_")
-            for position, written in enumerate(fit.parameters)
-        )
+        arguments = (take(item_at(position), each) for position, each in enumerate(fit.spelled))
         call = f"{callee}({', '.join(arguments)})"
         if fit.error:
             fail = self._failure(fit.error)

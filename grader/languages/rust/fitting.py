@@ -11,7 +11,7 @@ from grader.languages.rust.declarations import (
     DeclaredType,
     Variant,
 )
-from grader.languages.rust.starter import StarterWriter, choices
+from grader.languages.rust.starter import StarterWriter, choices, members_of
 from grader.languages.rust.syntax import UNIT, WrittenType
 from grader.model.interface import INTEGERS, NOTHING, Interface, Signature, Type
 from grader.model.values import name_key
@@ -59,13 +59,18 @@ class Arm(Struct, frozen=True):
 
 
 class Fit(Struct, frozen=True):
-    """A function that fits. `result` is what it gives, less any `Result`, which has `error`."""
+    """A function that fits. `result` is what it gives, less any `Result`, which has `error`.
+
+    `generics` are the source of its type arguments. `spelled` is that of each parameter's type,
+    where rustc could not infer it, and otherwise `_`.
+    """
 
     function: DeclaredFunction
     parameters: tuple[WrittenType, ...]
     result: WrittenType
     error: WrittenType | None
     generics: tuple[str, ...]
+    spelled: tuple[str, ...]
 
 
 class Fitter:
@@ -80,6 +85,7 @@ class Fitter:
         self._assumed: set[tuple[WrittenType, Type, bool]] = set()
         self._type_parameters: set[str] = set()
         self._chosen: dict[str, WrittenType] = {}
+        self._instances: dict[str, WrittenType] = {}
 
     def resolve(self, written: WrittenType, depth: int = 0) -> WrittenType:
         """The type with its aliases opened, and the program's own types under their full paths."""
@@ -125,31 +131,37 @@ class Fitter:
         return WrittenType.named(source)
 
     def instance(self, name: str) -> WrittenType:
-        """A class's type. A generic one is given the types that its methods are declared with."""
+        """A class's or a record's type. A generic one is given the types that its functions are
+        declared with."""
+        if name not in self._instances:
+            self._instances[name] = self._instance(name)
+        return self._instances[name]
+
+    def _instance(self, name: str) -> WrittenType:
         written = self.resolve_name(name)
-        own, declared = self.own(written), self.interface.classes[name]
+        own = self.own(written)
         if not own or not own.generics:
             return written
-        for key, signature in {"new": declared.constructor, **declared.methods}.items():
+        for key, signature in members_of(name, self.interface).items():
             function = self.declared.functions.get(f"{written.name}.{key}")
-            if function and (arguments := self._owner_arguments(function, signature, name)):
+            if function and (arguments := self._owner_arguments(function, signature)):
                 return replace(written, arguments=arguments)
         return written
 
     def _owner_arguments(
-        self, method: DeclaredFunction, signature: Signature, owner: str
+        self, method: DeclaredFunction, signature: Signature
     ) -> tuple[WrittenType, ...]:
-        """The arguments of a generic class, if this one method settles them all."""
-        self._type_parameters = {argument.path for argument in method.owner.arguments}
-        self._chosen = {}
-        parameters = method.parameters[1:] if method.has_self else method.parameters
-        types = (*(parameter.type for parameter in signature.parameters), signature.returns)
-        for written, declared in zip((*parameters, method.returns), types, strict=False):
-            if declared.name != owner:
-                self.fits(self.resolve(written), declared)
+        """The arguments of a generic type, if this one of its functions settles them all."""
+        self._type_parameters, self._chosen, self._assumed = set(method.owner_generics), {}, set()
+        types = [*(parameter.type for parameter in signature.parameters), signature.returns]
+        result, _ = self._split_result(self.resolve(method.returns))
+        # From the end, since the interface leaves out a method's `self`.
+        pairs = list(zip([*method.parameters, result][::-1], types[::-1], strict=False))
+        for written, declared in reversed(pairs):
+            self.fits(self.resolve(written.given({"Self": method.owner})), declared)
         if self._type_parameters != self._chosen.keys():
             return ()
-        return method.owner.given(self._chosen).arguments
+        return self.resolve(method.owner).given(self._chosen).arguments
 
     def function(
         self,
@@ -164,34 +176,31 @@ class Fitter:
             known = {"Self": owner, **dict(zip(names, owner.arguments, strict=False))}
         self._type_parameters, self._chosen, self.unfit_type = set(function.generics), {}, ""
         written = [self.resolve(each.given(known)) for each in function.parameters]
-        parameters = self._fit_parameters(written, types)
+        named = list(map(self._with_impls_named, written))
         result, error = self._split_result(self.resolve(function.returns.given(known)))
-        if parameters is None or not self._result_fits(result, returns):
+        if not self._all_fit(named, types, False) or not self._result_fits(result, returns):
             return None
         if function.trait:
             function = replace(function, trait=self.resolve(function.trait.given(known)))
+        parameters = tuple(each.given(self._chosen) for each in named)
+        forms = zip(written, named, parameters, strict=True)
         return Fit(
             function,
-            tuple(each.given(self._chosen) for each in parameters),
+            parameters,
             result.given(self._chosen),
             error,
             tuple(self.spell(self._chosen.get(name, _INFERRED)) for name in function.generics),
+            tuple("_" if before == after else self.spell(each) for before, after, each in forms),
         )
 
-    def _fit_parameters(
-        self, parameters: Sequence[WrittenType], types: Sequence[Type]
-    ) -> list[WrittenType] | None:
-        if len(parameters) != len(types):
-            return None
-        fitted = []
-        for written, declared in zip(parameters, types, strict=True):
-            if written.name == "impl":
-                fitted.append(replace(self.usual(declared), name="impl"))
-            elif self.fits(written, declared):
-                fitted.append(written)
-            else:
-                return None
-        return fitted
+    def _with_impls_named(self, parameter: WrittenType) -> WrittenType:
+        """Each `impl Trait` in a parameter is a type parameter that has no name yet."""
+        if parameter.name != "impl":
+            arguments = tuple(map(self._with_impls_named, parameter.arguments))
+            return replace(parameter, arguments=arguments)
+        name = f"impl {len(self._type_parameters)}"
+        self._type_parameters.add(name)
+        return WrittenType.named(name)
 
     def _split_result(self, result: WrittenType) -> tuple[WrittenType, WrittenType | None]:
         """What a function gives when all goes well, and its error if it returns a `Result`."""

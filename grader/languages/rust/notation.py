@@ -22,6 +22,7 @@ from grader.model.values import Record, Value
 _REFERENCES = ("&", "&mut")
 _COPIED = frozenset({*INTEGER_TYPES, "f32", "f64", "bool", "char", "&", "?"})
 _CLONED = ("Vec", "VecDeque", "String", "HashMap", "HashSet", "BTreeMap", "BTreeSet")
+_PRELUDE_TRAITS = ("Clone", "Default", "From", "Iterator", "ToString", "TryFrom")
 _SORTED = "(|mut items: Vec<_>| {{ items.sort(); items }})({})"
 _SORTED_FLOATS = "(|mut items: Vec<{0}>| {{ items.sort_by({0}::total_cmp); items }})({1})"
 
@@ -88,9 +89,10 @@ class _ProgramTypes:
         self.interface = interface
         root = syntax.parse(source)
         self.own = Fitter(Declarations(root, "", {}), interface)
-        usual = Fitter(entries.starter_declarations(interface), interface)
-        self.own_fits = _fits(self.own)
-        self.fits = _fits(usual) | self.own_fits
+        wanted = entries.starter_declarations(interface)
+        usual = Fitter(wanted, interface)
+        self.own_fits = _fits(self.own, wanted)
+        self.fits = _fits(usual, wanted) | self.own_fits
         self.layouts = usual.layouts | self.own.layouts
         uses = (
             syntax.text(node) for node, _ in syntax.items(root) if node.type == "use_declaration"
@@ -107,11 +109,10 @@ class _ProgramTypes:
         return all(self.has_trait(argument, trait) for argument in written.arguments)
 
 
-def _fits(fitter: Fitter) -> dict[str, Fit]:
+def _fits(fitter: Fitter, wanted: Declarations) -> dict[str, Fit]:
     fits = {}
     for entry, signature in entries.signatures(fitter.interface):
-        function = fitter.declared.functions.get(entries.declared_name(entry, fitter))
-        if function and (fit := entries.fit_of(fitter, entry, signature, function)):
+        if fit := entries.best_fit(fitter, entry, signature, wanted):
             fits[entry] = fit
     for name in fitter.interface.records:
         fitter.fits(fitter.resolve_name(name), Type(name))
@@ -338,11 +339,20 @@ class _StepWriter:
             if arm := self._program.layouts.get(written, {}).get(call.name):
                 return built(written, arm, list(map(self._argument, given, arm.fields.values())))
         fit = self.fit(call)
-        if call.name in self._interface.classes:
-            callee = f"{self._class_path(call.name)}::new"
-        else:
-            callee = fit.function.path if fit else identifier(call.name)
-        return f"{callee}({self._arguments(given, fit.parameters if fit else ())})"
+        arguments = self._arguments(given, fit.parameters if fit else ())
+        return f"{self._callee(call.name, fit)}({arguments})"
+
+    def _callee(self, entry: str, fit: Fit | None) -> str:
+        owner, name = entries.owner_and_name(entry, self._interface)
+        if not owner:
+            return fit.function.path if fit else identifier(name)
+        own = self._program.own
+        instance = own.instance(owner)
+        holder = own.spell(instance) if instance.arguments else instance.path
+        trait = fit.function.trait if fit else None
+        if trait and not _is_in_scope(trait):
+            return f"<{holder} as {own.spell(trait).removeprefix('::')}>::{identifier(name)}"
+        return f"{holder.replace('<', '::<', 1)}::{identifier(name)}"
 
     def _method_call(self, call: Method, given: list[Expression]) -> str:
         fit = self.fit(call)
@@ -362,15 +372,14 @@ class _StepWriter:
         if trait.name in ("PartialEq", "PartialOrd", "Ord"):
             own = self._program.own.own(_owned(fit.parameters[0]))
             return trait.name if own and "Iterator" in own.traits else ""
-        is_in_scope = "::" not in trait.path or trait.name in ("Clone", "Iterator", "ToString")
-        return "" if is_in_scope else trait.path.removeprefix("::")
-
-    def _class_path(self, name: str) -> str:
-        own = self._program.own
-        return own.spell(own.instance(name)).replace("<", "::<", 1)
+        return "" if _is_in_scope(trait) else trait.path.removeprefix("::")
 
     def _arguments(self, given: list[Expression], types: tuple[WrittenType, ...]) -> str:
         return ", ".join(map(self._argument, given, [*types, *[UNKNOWN] * len(given)]))
+
+
+def _is_in_scope(trait: WrittenType) -> bool:
+    return "::" not in trait.path or trait.name in _PRELUDE_TRAITS
 
 
 def _without_result(expression: Expression) -> Expression:

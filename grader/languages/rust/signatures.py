@@ -14,6 +14,7 @@ from grader.model.interface import (
     Parameter,
     Signature,
     Type,
+    associated_name,
 )
 
 _SCALARS = {
@@ -33,13 +34,34 @@ def read(source: bytes) -> Interface:
         if "." not in name:
             found.functions[name] = _signature(name, function, "")
     for name, own in declared.types.items():
-        methods = {
+        members = {
             key.partition(".")[2]: function
             for key, function in declared.functions.items()
-            if key.startswith(f"{name}.") and not function.trait
+            if key.startswith(f"{name}.")
         }
-        _add_type(name, own, methods, found)
+        _add_type(name, own, {key: each for key, each in members.items() if not each.trait}, found)
+        if found.signature(name):
+            _add_associated_functions(name, members, found)
     return found
+
+
+def _add_associated_functions(
+    owner: str, members: dict[str, DeclaredFunction], found: Interface
+) -> None:
+    for name, function in members.items():
+        is_constructor = name == "new" and owner in found.classes
+        if not function.has_self and not is_constructor:
+            entry = associated_name(owner, name)
+            found.functions[entry] = _signature(entry, function, owner)
+
+
+def _is_class(name: str, functions: dict[str, DeclaredFunction]) -> bool:
+    """Whether it has methods, and a function that makes one."""
+    others = (each for each in functions.values() if not each.has_self)
+    has_maker = "new" in functions or any(
+        _signature(name, each, name).returns == Type(name) for each in others
+    )
+    return has_maker and any(each.has_self for each in functions.values())
 
 
 def _add_type(
@@ -47,7 +69,7 @@ def _add_type(
 ) -> None:
     if own.meaning:
         found.aliases[name] = _type(own.meaning, "")
-    elif "new" in methods and any(method.has_self for method in methods.values()):
+    elif _is_class(name, methods):
         found.classes[name] = _class(name, methods)
     elif [variant.name for variant in own.variants] == [""]:
         found.records[name] = _record(name, own.variants[0])
@@ -79,10 +101,11 @@ def _class(name: str, functions: dict[str, DeclaredFunction]) -> Class:
     """Where some methods are `pub`, the others are the reference's own affair."""
     methods = {key: function for key, function in functions.items() if function.has_self}
     public = {key: each for key, each in methods.items() if each.heading.startswith("pub")}
+    signatures = {key: _signature(key, each, name) for key, each in (public or methods).items()}
+    if "new" not in functions:
+        return Class(Signature(name, (), Type(name)), signatures, has_constructor=False)
     constructor = replace(_signature(name, functions["new"], name), returns=Type(name))
-    return Class(
-        constructor, {k: _signature(k, each, name) for k, each in (public or methods).items()}
-    )
+    return Class(constructor, signatures)
 
 
 def _signature(name: str, function: DeclaredFunction, owner: str) -> Signature:

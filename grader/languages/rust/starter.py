@@ -3,7 +3,8 @@
 import re
 from textwrap import indent
 
-from grader.model.interface import FIXED_WIDTH, NOTHING, Class, Interface, Signature, Type
+from grader.languages.rust.exact import demands
+from grader.model.interface import FIXED_WIDTH, NOTHING, Interface, Signature, Type
 from grader.model.values import Symbol, Value, name_key
 
 _PLAIN = {"int": "i64", "Nat": "u64", "float": "f64", "bool": "bool", "None": "()", "Any": "i64"}
@@ -15,6 +16,20 @@ unsized use virtual where"""
 
 def identifier(name: str) -> str:
     return f"r#{name}" if name in _KEYWORDS.split() else name
+
+
+def member_name(name: str) -> str:
+    """What Rust calls a type's function. Python cannot call one `from`."""
+    return {"__len__": "len", "from_": "from"}.get(name, name)
+
+
+def members_of(owner: str, interface: Interface) -> dict[str, Signature]:
+    """All that belongs in a type's `impl`, by Rust's names."""
+    members = interface.functions_of(owner)
+    if declared := interface.classes.get(owner):
+        constructor = {"new": declared.constructor} if declared.has_constructor else {}
+        members = constructor | members | declared.methods
+    return {member_name(name): each for name, each in members.items() if name != "__str__"}
 
 
 def _camel(words: str) -> str:
@@ -52,6 +67,7 @@ class StarterWriter:
     def __init__(self, interface: Interface) -> None:
         self.interface = interface
         self.enums: dict[str, str] = {}
+        self.demands = demands.read(interface.exact_signatures)
 
     def type(self, declared: Type, *, borrowed: bool = False, within: str = "") -> str:
         """`within` is the record that holds it, which must not hold itself without a `Box`."""
@@ -131,7 +147,7 @@ class StarterWriter:
                 return True
         return False
 
-    def function(self, signature: Signature, name: str, receiver: str = "") -> str:
+    def _heading(self, signature: Signature, name: str, receiver: str) -> str:
         # What returns nothing is there to change its arguments.
         changes_arguments = signature.returns == NOTHING and not receiver
         parameters = [receiver] if receiver else []
@@ -144,37 +160,55 @@ class StarterWriter:
         if signature.raises:
             returns = f"Result<{returns}, String>"
         heading = f"fn {identifier(name)}({', '.join(parameters)})"
-        if returns != "()":
-            heading += f" -> {returns}"
-        return _block(heading, [*_doc(signature), "todo!()"])
+        return heading if returns == "()" else f"{heading} -> {returns}"
+
+    def _function(self, signature: Signature, key: str, receiver: str = "") -> str:
+        """`key` is its name, or `Type.name`."""
+        # It is written in any case, for the enums that it needs.
+        heading = self._heading(signature, key.rpartition(".")[2], receiver)
+        body = ["todo!()"]
+        if demand := self.demands.functions.get(key):
+            heading = demand.heading
+            if demand.returns.startswith("impl"):
+                body = ["todo!();", "std::iter::empty() // Until there is an iterator of your own."]
+        return _block(heading, [*_doc(signature), *body])
 
     def blocks(self) -> list[str]:
-        interface = self.interface
-        blocks = [self._record(name, record) for name, record in interface.records.items()]
-        for name, declared in interface.classes.items():
-            blocks += self._class(name, declared)
-        blocks += [self.function(function, name) for name, function in interface.functions.items()]
-        return [*self.enums.values(), *blocks]
+        blocks = []
+        for name in (*self.interface.records, *self.interface.classes):
+            blocks += [self.demands.types.get(name) or self._struct(name), *self._impls(name)]
+        functions = self.interface.functions_of("").items()
+        blocks += [self._function(function, name) for name, function in functions]
+        enums = (self.demands.types.get(name, source) for name, source in self.enums.items())
+        blocks = [*enums, *blocks]
+        return [*self.demands.other_types_for(blocks), *blocks]
 
-    def _record(self, name: str, record: Signature) -> str:
-        fields = [
-            f"{identifier(field.name)}: {self.type(field.type, within=name)},"
-            for field in record.parameters
-        ]
-        return _block(f"struct {name}", [*_doc(record), *fields])
+    def _struct(self, name: str) -> str:
+        if record := self.interface.records.get(name):
+            types = {field.name: self.type(field.type, within=name) for field in record.parameters}
+            comments = _doc(record)
+        else:
+            attributes = self.interface.classes[name].attributes
+            types = {field: self.type(kind) for field, kind in attributes.items()}
+            comments = [] if types else ["// Your fields go here."]
+        fields = [f"{identifier(field)}: {written}," for field, written in types.items()]
+        return _block(f"struct {name}", [*comments, *fields])
 
-    def _class(self, name: str, declared: Class) -> list[str]:
-        attributes = declared.attributes.items()
-        fields = [f"{identifier(field)}: {self.type(kind)}," for field, kind in attributes]
-        methods = [self.function(declared.constructor, "new")]
-        for key, method in declared.methods.items():
-            receiver = "&mut self" if method.returns == NOTHING else "&self"
-            if key != "__str__":
-                methods.append(self.function(method, "len" if key == "__len__" else key, receiver))
-        return [
-            _block(f"struct {name}", fields or ["// Your fields go here."]),
-            _block(f"impl {name}", ["\n\n".join(methods)]),
-        ]
+    def _impls(self, owner: str) -> list[str]:
+        """There are several where the demanded signatures have several bounds."""
+        by_heading: dict[str, list[str]] = {}
+        for name, member in members_of(owner, self.interface).items():
+            key = f"{owner}.{name}"
+            demand = self.demands.functions.get(key)
+            functions = by_heading.setdefault(demand.impl if demand else f"impl {owner}", [])
+            functions.append(self._function(member, key, self._receiver(owner, member)))
+        return [_block(heading, ["\n\n".join(each)]) for heading, each in by_heading.items()]
+
+    def _receiver(self, owner: str, member: Signature) -> str:
+        declared = self.interface.classes.get(owner)
+        if not declared or member not in declared.methods.values():
+            return ""
+        return "&mut self" if member.returns == NOTHING else "&self"
 
 
 def tuple_of(parts: list[str]) -> str:
@@ -192,7 +226,7 @@ def _doc(signature: Signature) -> list[str]:
 
 
 def write(interface: Interface) -> str:
-    body = "\n\n".join([*StarterWriter(interface).blocks(), "fn main() {}"])
-    names = [name for name in ("HashMap", "HashSet") if f"{name}<" in body]
-    imports = "\n".join(f"use std::collections::{name};" for name in names)
+    writer = StarterWriter(interface)
+    body = "\n\n".join([*writer.blocks(), "fn main() {}"])
+    imports = "\n".join(writer.demands.imports_for(body))
     return "\n\n".join(filter(None, ["#![allow(unused)]", imports, body])) + "\n"

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _COMMENTS = ("line_comment", "block_comment")
 _PREFIXES = ("attribute_item", *_COMMENTS)
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]*)"')
 
 
@@ -39,6 +40,14 @@ def text(node: Node | None) -> str:
 
 def name_of(node: Node) -> str:
     return text(node.child_by_field_name("name")).removeprefix("r#")
+
+
+def heading_of(item: Node) -> str:
+    """A function or an `impl` without its body or its comments, on one line."""
+    body = item.child_by_field_name("body")
+    heading = text(item).removesuffix(text(body) if body else ";")
+    line = " ".join(_COMMENT.sub(" ", heading).split())
+    return line.replace("( ", "(").replace(" )", ")").rstrip(",")
 
 
 def inside(node: Node, field: str) -> list[Node]:

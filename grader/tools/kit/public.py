@@ -56,6 +56,8 @@ def public_yaml(spec: Spec, document: Node, starters: Collection[str]) -> str:
         top["interface"] = stub_of(spec.interface)
     elif "interface" in top:
         top["interface"] = python_lines.without_comments(top["interface"]) + "\n"
+    if "signatures" in top:
+        top["signatures"] = spec.interface.exact_signatures
     if "constants" in top:
         top["constants"] = "".join(_used_constants(spec, nodes["constants"], listed))
     tops = dict.fromkeys(name.partition("/")[0] for name in spec.provided)

@@ -31,6 +31,7 @@ from grader.model.interface import (
 from grader.model.native import from_native
 from grader.model.spec import EVERY_PARAMETER
 from grader.model.values import Opaque, Value
+from grader.spec.checking import require_constructor
 from grader.spec.hooks import surroundings
 
 _UNREACHABLE_LENGTH = 1e9
@@ -154,6 +155,7 @@ class GeneratorFactory:
         if declared.name in INTEGERS:
             return _integers(declared.name, own_bounds)
         if signature := self.interface.signature(declared.name):
+            require_constructor(declared.name, self.interface, signature.place)
             return self.for_call(signature, bounds)
         match declared.name:
             case "float":

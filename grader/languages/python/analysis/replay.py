@@ -17,7 +17,7 @@ from msgspec import Struct
 from grader.languages.analysis import Ask, Assertion, Run, Spot, StandIns, State, Unreadable
 from grader.languages.python.analysis.statements import is_assertion, top_level
 from grader.model.cases import Attribute, Call, Constant, Expression, Method, Step, Steps, Variable
-from grader.model.interface import Interface
+from grader.model.interface import Interface, split_name
 from grader.model.observations import Observation, Raised, Returned
 from grader.model.spec import Files
 from grader.model.values import Char, Dict, List, Record, Set, Symbol, Value, rewrite
@@ -181,7 +181,7 @@ class Replay:
             "plan": self.plan,
             "answers": answers,
             "stand_ins": self.stand_ins,
-            "attributes": {name: [*c.attributes] for name, c in self.interface.classes.items()},
+            "attributes": {name: self._attributes(name) for name in self.stand_ins},
             "records": {
                 name: [field.name for field in record.parameters]
                 for name, record in self.interface.records.items()
@@ -209,8 +209,12 @@ class Replay:
         return _ReplayCase(tuple(steps), range(len(steps)))
 
     def _is_member(self, owner: str, name: str) -> bool:
-        declared = self.interface.classes.get(owner)
-        return name in self.stand_ins[owner] or bool(declared and name in declared.attributes)
+        return name in self.stand_ins[owner] or name in self._attributes(owner)
+
+    def _attributes(self, maker: str) -> list[str]:
+        """Of what a class, or one of its associated functions, makes."""
+        declared = self.interface.classes.get(split_name(maker)[0] or maker)
+        return list(declared.attributes) if declared else []
 
 
 def _decoded(history: _History) -> Iterator[_NotedCall]:

@@ -74,6 +74,9 @@ class Scope:
         if "." in name:
             return self.borrowed(name)
         if name not in names:
+            owner, _, associated = name.partition("::")
+            if associated:
+                return self.member(self.defined(owner), associated)
             raise MissingName(name, [other for other, thing in names.items() if callable(thing)])
         return names[name]
 
@@ -90,7 +93,8 @@ class Scope:
             # A property that fails inside is the program's error, not a missing name.
             if error.__traceback__ and error.__traceback__.tb_next:
                 raise
-            if type(owner).__module__ == "builtins":
+            kind = owner if isinstance(owner, type) else type(owner)
+            if kind.__module__ == "builtins":
                 raise
         raise MissingName(name, [other for other in dir(owner) if not other.startswith("__")])
 

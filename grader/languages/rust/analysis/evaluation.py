@@ -29,7 +29,7 @@ from grader.languages.rust.analysis.trees import FileTree, annotated, callee_of
 from grader.languages.rust.syntax import inside, text
 from grader.model import cases
 from grader.model.cases import Call, Method
-from grader.model.interface import Interface
+from grader.model.interface import Interface, associated_name
 from grader.model.values import Dict, List, Record, Tuple
 
 Variables: TypeAlias = dict[str, Any]
@@ -244,9 +244,9 @@ class RustEvaluator(ABC):
         if not isinstance(whole, StepResult):
             return whole.items[whole.fields.index(name)]
         made_by = self.recording.steps[whole.index].expression
-        owner = (
-            self.context.interface.classes.get(made_by.name) if isinstance(made_by, Call) else None
-        )
+        interface = self.context.interface
+        maker = interface.signature(made_by.name) if isinstance(made_by, Call) else None
+        owner = interface.classes.get(maker.returns.name) if maker else None
         if owner and name not in owner.attributes:
             raise CannotFollow  # The reference's own fields are not the test's to read.
         return self.recording.add_step(cases.Attribute(self.recording.expression(whole), name))
@@ -261,8 +261,8 @@ class RustEvaluator(ABC):
             return self._method(called, given, variables)
         path = [part for part in text(called).split("::") if part not in ("super", "crate", "self")]
         name = ".".join(path[-2:])
-        if name.removesuffix(".new") in self.context.stand_ins:
-            return self._tested_call(name, given, variables)
+        if entry := self._entry_called(path):
+            return self._tested_call(entry, given, variables)
         if name == "Err" and self._is_variant(given[0]):
             return ErrValue(None)  # Neither its name nor what it holds is the error's text.
         arguments = self._values(given, variables)
@@ -272,6 +272,17 @@ class RustEvaluator(ABC):
             [wrapped] = arguments  # It is a variant of one of the program's enums.
             return wrapped
         return _library_call(name, arguments)
+
+    def _entry_called(self, path: list[str]) -> str:
+        """The spec's name for the function at a path, if the reference answers for it."""
+        *owners, name = path[-2:]
+        if not owners:
+            spellings = [name]
+        elif name == "new" and owners[0] not in self.context.interface.records:
+            spellings = owners
+        else:
+            spellings = [associated_name(owners[0], each) for each in (name, f"{name}_")]
+        return next((each for each in spellings if each in self.context.stand_ins), "")
 
     def _is_variant(self, node: Node) -> bool:
         """Whether it is one of an enum of the program's, with or without data."""
@@ -287,12 +298,15 @@ class RustEvaluator(ABC):
             if argument.startswith("&mut") and variable in variables:
                 held = recording.add_step(recording.expression(arguments[position]))
                 arguments[position] = lent[variable] = held
-        call = Call(name.removesuffix(".new"), tuple(map(recording.expression, arguments)))
-        result = recording.add_step(call, observed=not name.endswith(".new"))
+        call = Call(name, tuple(map(recording.expression, arguments)))
+        result = recording.add_step(call, observed=not self._makes_object(name))
         for variable, held in lent.items():
             variables[variable] = recording.add_step(recording.expression(held))
             recording.about[-1] |= recording.about[result.index]
         return result
+
+    def _makes_object(self, name: str) -> bool:
+        return bool(self.context.stand_ins[name]) or name in self.context.interface.classes
 
     def _helper_call(self, helper: Node, owner: str, arguments: list[Any]) -> Any:
         variables: Variables = {"Self": owner}

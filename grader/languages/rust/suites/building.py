@@ -108,8 +108,7 @@ class SuiteBuild:
     def _as_child_module(self) -> Files:
         files = dict(self.files)
         for name, source in self.sources.items():
-            source = without_own_tests(source)
-            files[name] = with_warnings_allowed(source, syntax.parse(source))
+            files[name] = with_warnings_allowed(without_own_tests(source))
         root = self._crate_root()
         path = self._path_to_suite()
         # An attribute that is left open at the end of the file falls on the constant.

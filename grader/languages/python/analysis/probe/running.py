@@ -39,7 +39,15 @@ def execute(file: str, position: int) -> None:
             # This file's own `from __future__ import annotations` holds for the student's too.
             code = compile(ast.Module([_statements[file][position]], []), file, "exec")
             exec(code, vars(modules[file]))
-    vars(modules[file]).update(_stand_ins)
+    _put_stand_ins(vars(modules[file]))
+
+
+def _put_stand_ins(names: dict[str, Any]) -> None:
+    names.update(_stand_ins)
+    for function, replacement in _stand_ins.items():
+        owner, _, name = function.rpartition("::")
+        if isinstance(names.get(owner), type):
+            setattr(names[owner], name, staticmethod(replacement))
 
 
 def collect(file: str, position: int) -> None:
