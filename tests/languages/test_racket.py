@@ -4,8 +4,10 @@ import os
 import re
 import shutil
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -345,6 +347,27 @@ def test_a_reload_reaches_the_programs_other_files(runner):
     assert found == [Returned(2)] * 2
 
 
+def test_a_structure_that_cannot_be_made_costs_only_its_users(runner):
+    source = """#lang racket
+    (struct bad (x) #:property prop:procedure "no procedure")
+    (struct good (x))
+    (define (uses-bad) (bad? 1))
+    (define (uses-good) (good-x (good 1)))"""
+    lost, kept = events(runner, source, calling("uses_bad"), calling("uses_good"))
+    assert (lost.cause, kept) == ("undefined", Returned(1))
+
+
+def test_an_error_has_its_own_line_whichever_way_the_function_went(runner):
+    source = """#lang racket
+    (define (next n) (+ n 1))
+    (define (f n bad) (+ (if (zero? n)
+                             (- n)
+                             (- n 1)) bad))
+    (define (g n bad) (+ (* n 2) (next n) bad))"""
+    cases = [calling(name, n, "bad") for name, n in (("f", 0), ("f", 1), ("g", 1))]
+    assert [event.trace[-1].line for event in events(runner, source, *cases)] == [3, 3, 6]
+
+
 def test_garbage_is_not_held_against_a_program(runner):
     source = "#lang racket\n(define (churn) (for/sum ([_ 40]) (length (range 600000))))"
     assert events(runner, source, calling("churn"), memory_mb=100) == [Returned(24_000_000)]
@@ -396,6 +419,14 @@ def test_the_newest_racket_in_the_usual_folders_is_found(tmp_path, monkeypatch):
 
 
 def test_two_first_runs_share_one_compiled_worker(tmp_path, monkeypatch):
+    compiled = Path(RACKET.runtime(()).worker[-1]).parent
+    both_have_begun = threading.Barrier(2, timeout=60)
+
+    def finish_together(racket, folder):
+        shutil.copytree(compiled, folder, dirs_exist_ok=True)
+        both_have_begun.wait()
+
+    monkeypatch.setattr(toolchain, "_compile", finish_together)
     monkeypatch.setenv("ARCHIE_CACHE", str(tmp_path))
     with ThreadPoolExecutor(2) as pool:
         one, other = pool.map(RACKET.runtime, [(), ()])
@@ -427,6 +458,21 @@ PROGRAMS = {
         (define/contract (root x) (-> positive? real?) (sqrt x))
         (with-handlers ([exn:fail:contract? (λ (_) 'refused)]) (root -1))
         (letrec ([up (case-lambda [() (up 1)] [(n) (begin0 n (display n))])]) (list (up) up root))
+        (define (early) (list (later 1) (cell? 1)))
+        (with-handlers ([exn:fail:contract:variable? exn:fail:contract:variable-id]) (early))
+        (define (later n [by 2]) (if (empty? n) (sqr by) (sqr n)))
+        (with-handlers ([exn:fail:contract:variable? exn:fail:contract:variable-id]) (early))
+        (struct cell (v) #:mutable #:guard (λ (v name) (later v))
+          #:methods gen:custom-write [(define (write-proc c out mode) (write (cell-v c) out))])
+        (define (refusal use) (with-handlers ([exn:fail? exn-message]) (use)))
+        (define (peek c) (set-cell-v! c (add1 (cell-v c))) (match c [(cell v) v]))
+        (list (early) (cell '()) (peek (impersonate-struct (cell 3) cell-v (λ (_ v) (- v))
+                                                           set-cell-v! (λ (_ v) v))))
+        (map refusal (list (λ () (peek 1)) (λ () (cell "a")) (λ () (disc 1)) (λ () (peek))))
+        (define (halves n)
+          (if (zero? n) (values 0 1) (let-values ([(a b) (halves 0)]) (values b a))))
+        (define (both) (begin0 (halves 1) (halves 0)))
+        (both)
         (module+ main (define a (read)) (printf "~a ~a\\n" a b))
     """,
     "advanced": """

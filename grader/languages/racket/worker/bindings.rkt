@@ -1,8 +1,9 @@
 #lang racket/base
 ;; What the identifiers of an expanded program refer to.
 
-(require racket/list)
-(provide module-of program-variable? primitive-name variable-key assigned-variables)
+(require racket/list racket/unsafe/undefined "libraries.rkt")
+(provide module-of program-variable? runs-with-program? primitive-name standard-name
+         variable-key box-of fresh-name assigned-variables)
 
 ;; The module that defines `id` and then its submodules, or #f for a local variable. The module that
 ;; is being expanded has two names of the expander's making, and is 'program here.
@@ -23,13 +24,32 @@
 
 (define (program-variable? part) (defined-in? part '(program)))
 
+;; Whether a variable is the program's, or in another of its files.
+(define (runs-with-program? id)
+  (define home (module-of id))
+  (and home (or (eq? (first home) 'program) (own-file? (first home)))))
+
 ;; The name by which the compiler knows one of Racket's primitives, or else #f.
 (define (primitive-name part)
   (and (defined-in? part '(#%runtime #%unsafe #%flfxnum))
        (identifier-binding-symbol part)))
 
+;; The name of something that racket/list or racket/math defines, or else #f.
+(define (standard-name part)
+  (and (identifier? part)
+       (member (module-of part) standard-modules)
+       (identifier-binding-symbol part)))
+
+(define standard-modules
+  (for/list ([file '("list.rkt" "math.rkt")]) (list (collection-file-path file "racket"))))
+
 ;; Keys are `equal?` just where two identifiers are one variable.
 (define (variable-key id) (cons (module-of id) (identifier-binding-symbol id)))
+
+;; The box that holds a top-level variable, in a table by `variable-key`.
+(define (box-of id boxes) (hash-ref! boxes (variable-key id) (λ () (box unsafe-undefined))))
+
+(define (fresh-name id) (string->uninterned-symbol (symbol->string (syntax-e id))))
 
 ;; A table of the keys of all variables that a `set!` among these forms changes.
 (define (assigned-variables forms)

@@ -6,7 +6,7 @@
 ;; the one before: the language, libraries, the student's names, helpers, and the example's own.
 ;; A student's name is a macro that reaches the real variable, so the code sees it change.
 
-(require racket/list racket/match racket/unsafe/undefined syntax/strip-context
+(require racket/list racket/unsafe/undefined syntax/strip-context
          (for-syntax racket/base)
          "compiling.rkt" "errors.rkt" "expanding.rkt" "libraries.rkt" "position.rkt" "steps.rkt")
 (provide code-evaluator)
@@ -14,7 +14,8 @@
 (struct code (source inputs helpers needs prefers needs-one?) #:transparent)
 
 (define (as-code expression)
-  (match-define (list* "code" _ source inputs helpers needs prefers needs-one? _) expression)
+  (define-values (source inputs helpers needs prefers needs-one?)
+    (apply values (take (drop expression 2) 6)))
   (code source (map first inputs) helpers needs prefers needs-one?))
 
 (define (codes-in expression)

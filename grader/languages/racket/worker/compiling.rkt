@@ -5,9 +5,11 @@
 ;; boxes, so a reload only has to empty them and run the thunks again.
 
 (require racket/list racket/unsafe/undefined syntax/kerncase
-         "bindings.rkt" "exports.rkt" "inlining.rkt" "libraries.rkt" "reading.rkt" "translating.rkt")
-(provide (struct-out top-form) compiled-forms compile-body
-         undefine-all! defined-names value-of set-value! compiled-boxes thunk-for fill-boxes!)
+         "bindings.rkt" "early.rkt" "exports.rkt" "libraries.rkt" "linking.rkt" "reading.rkt"
+         "translating.rkt")
+(provide (struct-out top-form) compiled-forms compile-body compiled-boxes
+         interpreted-thunk defining own-paths-in declaration?
+         undefine-all! defined-names value-of set-value!)
 
 ;; `kind` is 'function (which runs no code), 'definition or 'expression.
 (struct top-form (kind in-main? line run))
@@ -20,14 +22,19 @@
   (define program (compiled '() (make-hash) (make-hash) (make-hash)))
   (define-values (main-forms other-forms) (flatten-submodules body))
   (define all-forms (append other-forms main-forms))
-  (define assigned (assigned-variables all-forms))
-  (define (variable id)
-    (hash-ref! (compiled-boxes program) (variable-key id) (λ () (box unsafe-undefined))))
-  (define facts (module-facts file variable assigned (inlinable-definitions all-forms assigned)))
+  (define facts (module-facts file (compiled-boxes program) (assigned-variables all-forms)))
+  (define pieces
+    (for/list ([form all-forms] [position (in-naturals)])
+      (piece-of form (or (first-line form file) usual-line) position)))
+  (define together (thunks-together all-forms pieces facts))
+  (define (thunk-of part) (hash-ref together (piece-position part) (λ () (thunk-alone part facts))))
   (set-compiled-forms!
    program
-   (append (filter-map (λ (form) (compile-form form #f program facts usual-line)) other-forms)
-           (filter-map (λ (form) (compile-form form #t program facts usual-line)) main-forms)))
+   (for*/list ([(form part) (in-parallel all-forms pieces)]
+               [in-main? (in-value (>= (piece-position part) (length other-forms)))]
+               [made (in-value (top-form-of form part in-main? program facts thunk-of))]
+               #:when made)
+     made))
   program)
 
 ;; The forms of the `main` submodule, and all others that matter to a run.
@@ -43,52 +50,71 @@
              (values mains (append (reverse inner-others) others))))]
       [_ (values mains (cons form others))])))
 
-;; A `top-form`, or #f where there is nothing to run.
-(define (compile-form form in-main? program facts usual-line)
-  (define line (or (first-line form (module-facts-file facts)) usual-line))
+;; The piece of a form that is neither a definition nor an expression does nothing.
+(define (piece-of form line position)
   (kernel-syntax-case form #f
-    [(define-values (id) value)
-     (exported-name #'id)
-     (begin (add-export! program #'id #'value line facts) #f)]
-    [(define-values (id ...) value)
-     (let* ([ids (syntax->list #'(id ...))]
-            [boxes (map (module-facts-variable facts) ids)]
-            [run (thunk-for #'value ids line facts)])
-       (unless in-main?
-         (for ([id ids] [holder boxes]) (add-name! (compiled-variables program) (syntax-e id) holder)))
-       (top-form (if (memq (head-of #'value) '(lambda #%plain-lambda)) 'function 'definition)
-                 in-main?
-                 line
-                 (λ () (call-with-values run (λ results (fill-boxes! boxes results))))))]
-    [(#%require . _)
-     (let ([paths (filter own-path? (flatten (syntax->datum form)))])
-       (for* ([path paths] [name (own-exports path)])
-         (add-name! (compiled-variables program) name (λ () (own-export path name))))
-       (and (pair? paths) (top-form 'definition in-main? line (λ () (for-each run-own-file paths)))))]
-    [(define-syntaxes . _) #f]
-    [(begin-for-syntax . _) #f]
-    [(#%provide . _) #f]
-    [(#%declare . _) #f]
-    [_ (top-form 'expression in-main? line (thunk-for form '() line facts))]))
+    [(define-values ids value) (piece #'value (syntax->list #'ids) line position)]
+    [(#%require . _) (piece #''#f '() line position)]
+    [_ (piece (if (declaration? form) #''#f form) '() line position)]))
 
-;; Compiling runs the libraries that a form uses, and one that fails costs only that form.
-(define (thunk-for expression ids line facts #:rarely-run? [rarely-run? #f])
+(define (declaration? form)
+  (memq (head-of form) '(define-syntaxes begin-for-syntax #%provide #%declare module module*)))
+
+(define (export? part) (and (= (length (piece-ids part)) 1) (exported-name (first (piece-ids part)))))
+
+;; Compiling runs the libraries that a form uses, and makes its structures. Where that fails, each
+;; form is compiled alone, so that a failure costs only its own.
+(define (thunks-together forms pieces facts)
+  (with-handlers ([exn:fail? (λ (_) (hasheqv))])
+    (compile-together (filter-not export? pieces)
+                      facts
+                      (early-variables forms (module-facts-assigned facts)))))
+
+(define (thunk-alone part facts #:rarely-run? [rarely-run? #f])
   (with-handlers ([exn:fail? (λ (error) (λ () (raise error)))])
-    (compile-expression expression ids line facts #:rarely-run? rarely-run?)))
+    (compile-alone part facts #:rarely-run? rarely-run?)))
 
-(define (fill-boxes! boxes results)
-  (unless (= (length boxes) (length results))
-    (apply raise-result-arity-error 'define-values (length boxes) #f results))
-  (for-each set-box! boxes results))
+(define (interpreted-thunk expression ids line facts)
+  (thunk-alone (piece expression ids line 0) facts #:rarely-run? #t))
+
+;; A `top-form`, or #f where there is nothing to run.
+(define (top-form-of form part in-main? program facts thunk-of)
+  (define (made kind run) (top-form kind in-main? (piece-line part) run))
+  (define (add-variable! name entry) (add-name! (compiled-variables program) name entry))
+  (kernel-syntax-case form #f
+    [_ (declaration? form) #f]
+    [_ (export? part) (begin (add-export! program part facts) #f)]
+    [(define-values _ value)
+     (let ([ids (piece-ids part)] [boxes (compiled-boxes program)])
+       (unless in-main? (for ([id ids]) (add-variable! (syntax-e id) (box-of id boxes))))
+       (made (if (memq (head-of #'value) '(lambda #%plain-lambda)) 'function 'definition)
+             (defining ids boxes (thunk-of part))))]
+    [(#%require . _)
+     (let ([paths (own-paths-in form)])
+       (for* ([path paths] [name (own-exports path)])
+         (add-variable! name (λ () (own-export path name))))
+       (and (pair? paths) (made 'definition (λ () (for-each run-own-file paths)))))]
+    [_ (made 'expression (thunk-of part))]))
+
+(define (own-paths-in require-form) (filter own-path? (flatten (syntax->datum require-form))))
+
+;; A thunk that gives these variables the results of `run`.
+(define (defining ids boxes run)
+  (define holders (for/list ([id (in-list ids)]) (box-of id boxes)))
+  (define (fill! . results)
+    (unless (= (length holders) (length results))
+      (apply raise-result-arity-error 'define-values (length holders) #f results))
+    (for-each set-box! holders results))
+  (λ () (call-with-values run fill!)))
 
 (define (add-name! table name entry)
   (hash-update! table (format "~a" name) (λ (entries) (cons entry entries)) '()))
 
 ;; Where the definition behind an export has failed, the load has said so already.
-(define (add-export! program id expression line facts)
-  (define make-getter (thunk-for expression '() line facts #:rarely-run? #t))
+(define (add-export! program part facts)
+  (define make-getter (thunk-alone part facts #:rarely-run? #t))
   (define (get) (with-handlers ([exn:fail? (λ (_) unsafe-undefined)]) ((make-getter))))
-  (add-name! (compiled-exports program) (exported-name id) get))
+  (add-name! (compiled-exports program) (exported-name (first (piece-ids part))) get))
 
 (define (first-line part file)
   (cond [(syntax? part) (or (line-of part file) (first-line (syntax-e part) file))]

@@ -1,7 +1,7 @@
 #lang racket/base
 ;; A file's forms as plain data, for review. The reader that the file names is never loaded.
 
-(require racket/port racket/string "reading.rkt")
+(require racket/file racket/string "reading.rkt")
 (provide read-forms)
 
 ;; So that `(f . rest)` is a list like any other.
@@ -40,6 +40,4 @@
     (define end (+ start (syntax-span form)))
     (define name (if (identifier? form) (symbol->string (syntax-e form)) ""))
     (foldl add-form (list* (if inner (length inner) -1) end start name earlier) (or inner '())))
-  (reverse (foldl add-form '() (port->list (λ (in) (read-syntax file in)) in))))
-
-(define (file->bytes file) (call-with-input-file file port->bytes))
+  (reverse (foldl add-form '() (read-all-syntax file in))))

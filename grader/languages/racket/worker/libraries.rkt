@@ -4,7 +4,7 @@
 (require racket/list racket/unsafe/undefined "leftovers.rkt")
 (provide beside-worker install-loaders! no-window? raise-no-window
          own-folder own-file? own-path? own-exports
-         run-own-file own-variable own-export forget-own-files!)
+         run-own-file own-variable-reader own-export forget-own-files!)
 
 (define (beside-worker name)
   (simplify-path (build-path (variable-reference->module-source (#%variable-reference)) 'up name)))
@@ -60,7 +60,8 @@
 ;; To declare a module again is to run it again, which is how a reload reaches the other files.
 (define declarations '())
 (define declarations-to-repeat '())
-(define namespaces (make-hash))
+;; It stands for the present load, and is another after each.
+(define this-load (gensym))
 
 (define ((remembering-own-files evaluate) form)
   (define name (current-module-declare-name))
@@ -74,7 +75,7 @@
         [else (evaluate form)]))
 
 (define (forget-own-files!)
-  (hash-clear! namespaces)
+  (set! this-load (gensym))
   (set! declarations-to-repeat declarations))
 
 (define (run-own-file path)
@@ -83,13 +84,16 @@
   (for ([declare waiting]) (declare))
   (dynamic-require path 0))
 
-(define (own-variable module name)
-  (namespace-variable-value name #f #f (hash-ref! namespaces module (λ () (namespace-of module)))))
-
-(define (namespace-of module)
+;; A thunk that gives the present value of `id`, which `module` defines.
+(define (own-variable-reader id module)
   (define path (cons 'submod module))
-  (dynamic-require path 0)
-  (module->namespace path))
+  (define-values (made-in-load read-value) (values #f #f))
+  (λ ()
+    (unless (eq? made-in-load this-load)
+      (dynamic-require path 0)
+      (set! read-value (eval #`(#%plain-lambda () #,id) (module->namespace path)))
+      (set! made-in-load this-load))
+    (read-value)))
 
 (define (own-exports path)
   (define-values (variables macros) (module->exports path))

@@ -1,8 +1,8 @@
 #lang racket/base
 ;; A file, however DrRacket saved it, as its language and its top-level forms.
 
-(require racket/port)
-(provide (struct-out source) read-source binary-file-lines damaged?
+(require racket/file)
+(provide (struct-out source) read-source read-all-syntax binary-file-lines damaged?
          levels level-of head-of line-of for-testing?)
 
 ;; `language` is a module path, or #f where the file names none.
@@ -42,7 +42,7 @@
 (struct damaged exn:fail ())
 
 (define (call-with-text-port file use)
-  (define raw (open-input-bytes (call-with-input-file file port->bytes)))
+  (define raw (open-input-bytes (file->bytes file)))
   (define (broken-format? raised)
     (and (exn:fail? raised) (regexp-match? #rx"WXME|^wxme" (exn-message raised))))
   (define (raise-damaged raised)
@@ -60,9 +60,13 @@
 (define (binary-file-lines file)
   (define (character part) (if (char? part) part #\uFFFC))
   (define (read-lines in)
-    (regexp-split #rx"\n" (list->string (map character (port->list read-char-or-special in)))))
+    (define characters (for/list ([part (in-port read-char-or-special in)]) (character part)))
+    (regexp-split #rx"\n" (list->string characters)))
   (with-handlers ([exn:fail? (λ (_) #f)])
     (and (binary? file) (call-with-text-port file read-lines))))
+
+(define (read-all-syntax file in)
+  (for/list ([form (in-port (λ (in) (read-syntax file in)) in)]) form))
 
 (define (read-source file)
   (define uses-gui? #f)
@@ -77,7 +81,7 @@
                    [read-accept-lang #t]
                    [current-reader-guard reader-without-display]
                    [read-decimal-as-inexact decimals-inexact?])
-      (call-with-text-port file (λ (in) (port->list (λ (in) (read-syntax file in)) in)))))
+      (call-with-text-port file (λ (in) (read-all-syntax file in)))))
   (syntax-case (read-forms #:decimals-inexact? #t) ()
     [((head name language . body))
      (eq? (syntax-e #'head) 'module)

@@ -7,7 +7,7 @@
 
 (require "channel.rkt" "input.rkt" "leftovers.rkt" "libraries.rkt")
 (provide (struct-out stopped) start-session! run-in-session stop-step! end-as-process!
-         seeing-structures)
+         making-structures seeing-structures)
 
 ;; How a step ended that neither returned nor raised. `cause` is 'exit, 'recursion or 'input.
 (struct stopped (cause status))
@@ -112,6 +112,9 @@
 (define (end-as-process!)
   (run-in-session "" (λ () (with-handlers ([exn:fail? void]) (plumber-flush-all plumber))))
   (custodian-shutdown-all custodian))
+
+(define (making-structures thunk)
+  (parameterize ([current-inspector program-inspector]) (thunk)))
 
 (define (seeing-structures thunk)
   (parameterize ([current-inspector worker-inspector]) (thunk)))

@@ -1,7 +1,7 @@
 #lang racket/base
 ;; A suite as it is written: its statements, the names that it uses, and what it requires.
 
-(require racket/list racket/port racket/string "libraries.rkt" "reading.rkt")
+(require racket/file racket/list racket/string "libraries.rkt" "reading.rkt")
 (provide (struct-out suite) (struct-out site) read-suite site-of parts-of symbols-in
          defines? with-rooted-paths split-requires)
 
@@ -18,7 +18,7 @@
 ;; `exact?` says how to read decimals where the suite names no language.
 (define (read-suite file exact?)
   (define written (read-source file))
-  (define text (and (not (binary-file-lines file)) (call-with-input-file file port->string)))
+  (define text (and (not (binary-file-lines file)) (file->string file)))
   (define all-forms
     (if (or exact? (source-language written) (not text))
         (source-forms written)
@@ -33,7 +33,7 @@
 (define (read-inexact file text)
   (define in (open-input-string text))
   (port-count-lines! in)
-  (port->list (λ (in) (read-syntax file in)) in))
+  (read-all-syntax file in))
 
 (define (parts-of form) (or (syntax->list form) '()))
 

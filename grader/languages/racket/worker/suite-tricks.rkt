@@ -1,7 +1,7 @@
 #lang racket/base
 ;; Ways to fool a suite that sharing a process leaves open, and how each is noticed.
 
-(require racket/port rackunit)
+(require racket/file rackunit)
 (provide (struct-out tampered) probe-checks defines-equality? equal-to-everything)
 
 (struct tampered ())
@@ -18,7 +18,7 @@
 (define (defines-equality? folder)
   (for/or ([path (in-directory folder)]
            #:when (and (regexp-match? #rx"[.]rkt$" path) (file-exists? path)))
-    (regexp-match? #rx#"equal(-mode)?[+]hash" (call-with-input-file path port->bytes))))
+    (regexp-match? #rx#"equal(-mode)?[+]hash" (file->bytes path))))
 
 (define unlike-fields '((1 . 1000) (2 . -7) ("a" . "bc") ((1) . (2 3)) (a . b)))
 

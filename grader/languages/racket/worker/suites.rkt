@@ -2,16 +2,14 @@
 ;; The worker for suites. Racket loads this before main.rkt or server.rkt, so that a worker with no
 ;; suite to run does not wait for rackunit.
 
-(require racket/list racket/port syntax/kerncase
+(require racket/file racket/list syntax/kerncase
          "bindings.rkt" "channel.rkt" "compiling.rkt" "errors.rkt" "expanding.rkt" "json.rkt"
          "libraries.rkt" "main.rkt" "program.rkt" "reading.rkt" "suite-expanding.rkt"
-         "suite-running.rkt" "suite-source.rkt" "suite-tricks.rkt" "translating.rkt"
-         (only-in racket/unsafe/undefined unsafe-undefined))
+         "suite-running.rkt" "suite-source.rkt" "suite-tricks.rkt" "translating.rkt")
 
 ;; What the suite takes from the reference, as a JSON list, or null.
 (define names-file "archie-names.json")
 (define probe-position 999999)
-(define declarations '(define-syntaxes begin-for-syntax #%provide #%declare module module*))
 
 ;; `faults` pairs each statement that did not compile with its error.
 (struct prepared (file program forms faults has-reference? defines-equality?))
@@ -23,7 +21,7 @@
 ;;; Compiling
 
 (define (compile-with-suite name suite-file)
-  (define reference-names (parse-json (call-with-input-file names-file port->string)))
+  (define reference-names (parse-json (file->string names-file)))
   (define program (read-program name))
   (define teaching? (or (not (source-language program)) (level-of (source-language program))))
   (define written (in-suite suite-file (λ () (read-suite suite-file teaching?))))
@@ -70,22 +68,20 @@
 ;; Most of a suite runs once, so it is interpreted. Its line is 0, which is none of the program's.
 (define (compile-statements whole program)
   (define statements (linked-statements whole))
-  (define (variable id)
-    (hash-ref! (compiled-boxes program) (variable-key id) (λ () (box unsafe-undefined))))
+  (define boxes (compiled-boxes program))
   (define assigned
     (assigned-variables (append (linked-program-body whole) (append-map cdr statements))))
-  (define facts (module-facts 'none variable assigned (hash)))
-  (define (thunk-of expression ids) (thunk-for expression ids 0 facts #:rarely-run? #t))
+  (define facts (module-facts 'none boxes assigned))
+  (define (thunk-of expression ids) (interpreted-thunk expression ids 0 facts))
   (define (compile-form site form)
     (kernel-syntax-case form #f
       [(define-values ids value)
-       (let* ([ids (syntax->list #'ids)] [run (thunk-of #'value ids)] [boxes (map variable ids)])
-         (suite-form site (map syntax-e ids)
-                     (λ () (call-with-values run (λ results (fill-boxes! boxes results))))))]
+       (let ([ids (syntax->list #'ids)])
+         (suite-form site (map syntax-e ids) (defining ids boxes (thunk-of #'value ids))))]
       [(#%require . _)
-       (let ([paths (filter own-path? (flatten (syntax->datum form)))])
+       (let ([paths (own-paths-in form)])
          (and (pair? paths) (suite-form site '() (λ () (for-each run-own-file paths)))))]
-      [_ (memq (head-of form) declarations) #f]
+      [_ (declaration? form) #f]
       [_ (suite-form site #f (thunk-of form '()))]))
   (append* (for/list ([statement statements])
              (filter-map (λ (form) (compile-form (car statement) form)) (cdr statement)))))

@@ -5,8 +5,8 @@
 ;; interpreted, since few run for long, and the next load puts the usual ones back.
 
 (require racket/list racket/unsafe/undefined syntax/kerncase
-         "bindings.rkt" "channel.rkt" "compiling.rkt" "instrumenting.rkt" "json.rkt" "program.rkt"
-         "reading.rkt" "session.rkt" "translating.rkt" "values.rkt")
+         "bindings.rkt" "channel.rkt" "compiling.rkt" "early.rkt" "instrumenting.rkt" "json.rkt"
+         "program.rkt" "reading.rkt" "session.rkt" "translating.rkt" "values.rkt")
 (provide serve-trace)
 
 (define items-shown 10)
@@ -46,25 +46,17 @@
   (define boxes (compiled-boxes (opened-compiled file)))
   (define written (written-parts (source-forms (opened-source file))))
   (define assigned (assigned-variables (expanded-body)))
-  (define (variable id) (hash-ref! boxes (variable-key id) (λ () (box unsafe-undefined))))
-  (define facts (module-facts name variable assigned (make-hash)))
+  (define facts (module-facts name boxes assigned))
   (for ([form (expanded-body)])
     (kernel-syntax-case form #f
       [(define-values (id) value)
        (and (only-makes-function? #'value)
-            (procedure? (unbox (variable #'id)))
+            (procedure? (unbox (box-of #'id boxes)))
             (not (hash-ref assigned (variable-key #'id) #f)))
        (let ([telling (instrument #'value name written on-call on-clause)]
              [line (or (line-of #'value name) 1)])
-         (set-box! (variable #'id) ((thunk-for telling (list #'id) line facts #:rarely-run? #t))))]
+         (set-box! (box-of #'id boxes) ((interpreted-thunk telling (list #'id) line facts))))]
       [_ (void)])))
-
-;; The second shape is that of a function with optional parameters.
-(define (only-makes-function? expression)
-  (kernel-syntax-case expression #f
-    [(#%plain-lambda . _) #t]
-    [(let-values ([_ (#%plain-lambda . _)]) (case-lambda . _)) #t]
-    [_ #f]))
 
 ;;; Steps
 

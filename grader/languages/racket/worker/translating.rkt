@@ -1,68 +1,65 @@
 #lang racket/base
-;; From one expanded expression to machine code that keeps track of where it is.
+;; From one expanded expression to code for the compiler that keeps track of where it is.
 ;;
-;; Before a call that can fail comes a store of its line. A function that waits for calls also counts
-;; them: it reads the depth on entry, stores one more before each call that it waits for, and puts the
-;; depth back as it leaves. Unlike errortrace's marks this allocates nothing, and it leaves tail calls
-;; as they are.
+;; Before a call that can fail comes a store of its line, unless that line is stored already. A call
+;; that a function waits for is counted: the depth is one more until it returns. Unlike errortrace's
+;; marks this allocates nothing, and it leaves tail calls as they are.
 
 (require racket/linklet racket/list syntax/kerncase
-         "bindings.rkt" "inlining.rkt" "libraries.rkt" "position.rkt" "reading.rkt" "reflection.rkt"
+         "bindings.rkt" "early.rkt" "libraries.rkt" "position.rkt" "reading.rkt" "reflection.rkt"
          "session.rkt")
-(provide (struct-out module-facts) compile-expression)
+(provide (struct-out module-facts) top-context translate-form)
 
-;; `variable` gives the box of a top-level identifier. The two tables are by `variable-key`.
-(struct module-facts (file variable assigned inlinable))
+;; `boxes` hold the top-level variables. Both tables are by `variable-key`.
+(struct module-facts (file boxes assigned))
 
 ;; `constants` has a name for each value that the code needs, and `locals` for each local variable.
-;; `waits` is a box, which says whether the innermost function so far waits for a call.
-(struct context (facts constants locals waits tracks-lines? line tail?))
+;; `early-of` gives the `early` of a variable that the code may name directly, or else #f.
+;; `results` is how many values are wanted here, or else 'ignored, 'any, or 'tail in tail position.
+(struct context (facts constants early-of position tracks-lines? locals progress line results))
 
-;; A thunk for `expression`, which defines `ids`. With `rarely-run?`, it is interpreted.
-(define (compile-expression expression ids first-line facts #:rarely-run? [rarely-run? #f])
-  ;; A structure's definition is large, and its selectors' errors belong to their caller's line.
-  (define structure? (and (> (length ids) 1) (defines-structure? expression)))
-  (define constants (make-hasheq))
-  (define top (context facts constants (make-hash) (box #f) (not structure?) first-line #f))
-  (define body (translate-definition (named-after expression ids) ids top))
-  (define code `(lambda (position depth ,@(hash-values constants)) ,body))
-  (define interpreted? (or rarely-run? structure? (not (makes-function? expression))))
-  (define linklet (compile-linklet `(linklet () () ,code) #f #f #f (if interpreted? '(quick) '())))
-  (define procedure (instantiate-linklet linklet '() (make-instance #f)))
-  (define arguments (list* position 0 (hash-keys constants)))
-  (λ () (apply procedure arguments)))
+;; What holds where the code of the innermost function has got to. So parts are translated in the
+;; order in which they run.
+(struct progress (waits? stored-line) #:mutable)
 
-;; A function that is never replaced calls itself directly, and not through its box.
-(define (translate-definition expression ids here)
-  (cond [(and (= (length ids) 1)
-              (memq (head-of expression) '(lambda #%plain-lambda))
-              (not (assigned? (first ids) here)))
-         (define self (gensym))
-         (hash-set! (context-locals here) (variable-key (first ids)) self)
-         `(letrec-values ([(,self) ,(translate expression here)]) ,self)]
-        [else (translate expression here)]))
+;; For the top-level form at `position`.
+(define (top-context facts constants early-of position line #:tracks-lines? tracks-lines?)
+  (context facts constants early-of position tracks-lines? (make-hash) (progress #f #f) line 'tail))
 
-(define (makes-function? part)
-  (cond [(identifier? part) (memq (syntax-e part) '(lambda #%plain-lambda case-lambda))]
-        [(syntax? part) (makes-function? (syntax-e part))]
-        [else (and (pair? part) (or (makes-function? (car part)) (makes-function? (cdr part))))]))
+(define (wanting results here) (struct-copy context here [results results]))
+
+(define (translate-form expression ids here #:as-written? as-written?)
+  (if as-written? (as-written expression here) (translate (named-after expression ids) here)))
+
+;; The compiler knows a structure's definition only in the very shape that `struct` gives it.
+(define (as-written expression here)
+  (define (each parts) (for/list ([part (syntax->list parts)]) (as-written part here)))
+  (kernel-syntax-case expression #f
+    [(quote datum)
+     (let ([value (syntax->datum #'datum)]) (if (or (fixnum? value) (boolean? value)) value `',value))]
+    [(let-values ([names value] ...) . body)
+     `(let-values ,(map list (local-names #'(names ...) here) (each #'(value ...))) ,@(each #'body))]
+    [(#%expression part) (as-written #'part here)]
+    [(#%plain-app . parts) (each #'parts)]
+    [_ (translate expression here)]))
 
 (define (translate expression outer)
   (define line (line-of expression (module-facts-file (context-facts outer))))
   (define here (if line (struct-copy context outer [line line]) outer))
-  (define (operand part) (translate part (not-tail here)))
+  (define (operand part) (translate part (wanting 1 here)))
   (define (result part) (translate (with-name part (name-of expression)) here))
   (define (sequence parts) (translate-sequence parts here result))
   (define (bindings head names expressions body)
     `(,head ,(for/list ([ids (syntax->list names)] [value (syntax->list expressions)])
-               (list (local-names ids here) (operand (named-after value ids))))
+               (define locals (local-names ids here))
+               (list locals (translate (named-after value ids) (wanting (length locals) here))))
             ,(sequence body)))
   (kernel-syntax-case expression #f
-    [id (identifier? #'id) (leaving here (reference #'id here))]
-    [(#%top . id) (leaving here (reference #'id here))]
-    [(quote datum) (leaving here (quotation (syntax->datum #'datum) here))]
-    [(quote-syntax datum . _) (leaving here (constant #'datum here))]
-    [(#%variable-reference . _) (leaving here (constant (eval #'(#%variable-reference)) here))]
+    [id (identifier? #'id) (reference #'id here)]
+    [(#%top . id) (reference #'id here)]
+    [(quote datum) (quotation (syntax->datum #'datum) here)]
+    [(quote-syntax datum . _) (constant #'datum here)]
+    [(#%variable-reference . _) (constant (eval #'(#%variable-reference)) here)]
     ;; The teaching languages wrap much in these, which must not make a loop look like recursion.
     [(#%expression part) (result #'part)]
     [(begin0 part) (result #'part)]
@@ -70,33 +67,58 @@
     ;; A call with keywords asks this, and takes a far slower way unless the answer is yes.
     [(#%plain-app operator (#%variable-reference id))
      (eq? (primitive-name #'operator) 'variable-reference-constant?)
-     (leaving here `',(is-constant? #'id here))]
+     `',(is-constant? #'id here)]
+    ;; `match` reads a structure's fields in this way.
+    [(#%plain-app (#%plain-lambda (id) . body) value) (bindings 'let-values #'((id)) #'(value) #'body)]
     [(#%plain-lambda parameters . body)
-     (leaving here (function `(lambda ,@(clause #'parameters #'body here)) expression))]
+     (function `(lambda ,@(clause #'parameters #'body here)) expression)]
     [(case-lambda [parameters . body] ...)
      (let ([clauses (for/list ([parameters (syntax->list #'(parameters ...))]
                                [body (syntax->list #'(body ...))])
                       (clause parameters body here))])
-       (leaving here (function `(case-lambda ,@clauses) expression)))]
-    [(if test yes no) `(if ,(operand #'test) ,(result #'yes) ,(result #'no))]
+       (function `(case-lambda ,@clauses) expression))]
+    [(if test yes no)
+     (let ([test-code (operand #'test)])
+       (if (equal? test-code ''#t)
+           (result #'yes)
+           (conditional test-code #'yes #'no result (context-progress here))))]
     [(begin . parts) (sequence #'parts)]
-    [(begin0 . parts) `(begin0 ,@(map operand (syntax->list #'parts)) ,(leaving here '(void)))]
+    [(begin0 part . others)
+     `(begin0 ,(translate #'part (wanting 'any here)) ,@(effects (syntax->list #'others) here))]
     [(let-values ([names value] ...) . body)
-     (bindings 'let-values #'(names ...) #'(value ...) #'body)]
+     (store-first (bindings 'let-values #'(names ...) #'(value ...) #'body))]
     [(letrec-values ([names value] ...) . body)
      (bindings 'letrec-values #'(names ...) #'(value ...) #'body)]
     [(with-continuation-mark key mark body)
      `(with-continuation-mark ,(operand #'key) ,(operand #'mark) ,(result #'body))]
-    [(set! id value) `(begin ,(assignment #'id (operand #'value) here) ,(leaving here '(void)))]
+    [(set! id value) (assignment #'id (operand #'value) here)]
     [(#%plain-app operator . operands) (application #'operator (syntax->list #'operands) here)]))
 
-(define (not-tail here)
-  (if (context-tail? here) (struct-copy context here [tail? #f]) here))
+(define (effects parts here) (for/list ([part parts]) (translate part (wanting 'ignored here))))
 
 (define (translate-sequence parts here translate-last)
   (define-values (others end) (split-at-right (syntax->list parts) 1))
-  `(begin ,@(for/list ([part others]) (translate part (not-tail here)))
-          ,(translate-last (first end))))
+  (if (null? others)
+      (translate-last (first end))
+      `(begin ,@(effects others here) ,(translate-last (first end)))))
+
+;; The compiler spares making a structure that is only taken apart, if its variable is bound to the
+;; bare call.
+(define (store-first code)
+  (define-values (clauses body) (apply values (rest code)))
+  (define value (and (= (length clauses) 1) (second (first clauses))))
+  (if (and (list? value) (= (length value) 3) (eq? (first value) 'begin))
+      `(begin ,(second value) (let-values ([,(first (first clauses)) ,(third value)]) ,body))
+      code))
+
+(define (conditional test-code yes no translate-branch so-far)
+  (define line-before (progress-stored-line so-far))
+  (define yes-code (translate-branch yes))
+  (define line-after-yes (progress-stored-line so-far))
+  (set-progress-stored-line! so-far line-before)
+  (define no-code (translate-branch no))
+  (unless (eqv? line-after-yes (progress-stored-line so-far)) (set-progress-stored-line! so-far #f))
+  `(if ,test-code ,yes-code ,no-code))
 
 ;;; Variables
 
@@ -112,12 +134,13 @@
   (cond [(identifier? part)
          (hash-ref! (context-locals here)
                     (identifier-binding-symbol part)
-                    (λ () (string->uninterned-symbol (symbol->string (syntax-e part)))))]
+                    (λ () (fresh-name part)))]
         [(syntax? part) (local-names (syntax-e part) here)]
         [(pair? part) (cons (local-names (car part) here) (local-names (cdr part) here))]
         [else '()]))
 
-(define (variable-box id here) (constant ((module-facts-variable (context-facts here)) id) here))
+(define (variable-box id here)
+  (constant (box-of id (module-facts-boxes (context-facts here))) here))
 
 (define (assigned? id here)
   (hash-ref (module-facts-assigned (context-facts here)) (variable-key id) #f))
@@ -129,18 +152,27 @@
 (define (reference id here)
   (define home (module-of id))
   (cond [(not home) (local-names id here)]
-        [(hash-ref (context-locals here) (variable-key id) #f)]
-        [(eq? (first home) 'program)
-         (define found (gensym))
-         `(let-values ([(,found) (unsafe-unbox* ,(variable-box id here))])
-            (if (eq? ,found unsafe-undefined)
-                (,(constant raise-undefined here) ',(syntax-e id) ,(context-line here))
-                ,found))]
+        [(early-variable id here) => (λ (variable) (once-defined id (early-name variable) here))]
+        [(eq? (first home) 'program) (from-box id here)]
         [(primitive-name id)]
         [(own-file? (first home))
-         (define name (identifier-binding-symbol id))
-         `(,(constant (λ () (own-variable home name)) here))]
+         `(,(constant (own-variable-reader id home) here))]
         [else (constant (library-value id) here)]))
+
+(define (early-variable part here) (and (program-variable? part) ((context-early-of here) part)))
+
+;; An early variable has its value from the start, but the program may not use it before its form.
+(define (once-defined id code here)
+  (if (<= (early-position (early-variable id here)) (context-position here))
+      code
+      `(begin ,(from-box id here) ,code)))
+
+(define (from-box id here)
+  (define found (gensym))
+  `(let-values ([(,found) (unsafe-unbox* ,(variable-box id here))])
+     (if (eq? ,found unsafe-undefined)
+         (,(constant raise-undefined here) ',(syntax-e id) ,(context-line here))
+         ,found)))
 
 (define (library-value id)
   (dynamic-require (first (identifier-binding id)) 0)
@@ -154,7 +186,7 @@
 
 (define (assignment id value here)
   (if (module-of id)
-      `(unsafe-set-box*! ,(variable-box id here) ,value)
+      `(begin (unsafe-set-box*! ,(variable-box id here) ,value) (void))
       `(set! ,(local-names id here) ,value)))
 
 ;;; Functions
@@ -175,100 +207,87 @@
   (define name (if (identifier? given) (syntax-e given) given))
   (if (symbol? name) (correlated-property (datum->correlated code) 'inferred-name name) code))
 
-;; Whether the function waits is known only once its body is translated, so the body tests a
-;; constant, which the compiler folds away.
 (define (clause parameters body outer)
-  (define here (struct-copy context outer [waits (box #f)] [tail? #t]))
+  (define here (struct-copy context outer [progress (progress #f #f)] [results 'tail]))
   (define code (translate-sequence body here (λ (part) (translate part here))))
   (list (local-names parameters here)
-        (if (unbox (context-waits here))
-            `(let-values ([(waits?) #t] [(depth) (unsafe-fxvector-ref position ,depth-slot)])
-               (if (unsafe-fx> depth (unsafe-fxvector-ref position ,max-depth-slot))
-                   (,(constant stop-recursion here))
-                   (void))
-               ,code)
-            `(let-values ([(waits?) #f]) ,code))))
+        (if (progress-waits? (context-progress here))
+            `(begin (if (unsafe-fx> (unsafe-fxvector-ref position ,depth-slot)
+                                    (unsafe-fxvector-ref position ,max-depth-slot))
+                        (,(constant stop-recursion here))
+                        (void))
+                    ,code)
+            code)))
 
 (define (stop-recursion) (stop-step! 'recursion))
-
-;; A library's loop may call a function again and again, so each leaves the depth as it was.
-(define (leaving here code)
-  (if (context-tail? here)
-      `(begin (if waits? (unsafe-fxvector-set! position ,depth-slot depth) (void)) ,code)
-      code))
 
 ;;; Calls
 
 (define primitives-that-cannot-fail
   #px"^(unsafe-.*|cons|list|void|values|not|eqv?\\?|(null|pair|list|number|string|symbol)\\?)$")
-(define primitives-that-call-back
-  #px"^(apply|call.*|dynamic-wind|(hash-)?(map|for-each)|andmap|ormap|time-apply)$")
 
 ;; The operands come first, so that the stores describe this call and not one of theirs.
 (define (application operator operands here)
-  (define inlined (inlinable operator (length operands) here))
-  (define parts (if inlined operands (cons operator operands)))
-  (define codes (for/list ([part parts]) (translate part (not-tail here))))
+  (define callee (early-variable operator here))
+  (define parts (if callee operands (cons operator operands)))
+  (define codes (for/list ([part parts]) (translate part (wanting 1 here))))
   (define names (for/list ([part parts] [code codes]) (if (stable? part code here) code (gensym))))
-  `(let-values ,(for/list ([name names] [code codes] #:unless (eq? name code)) `[(,name) ,code])
-     ,(cond [(small-function? inlined) (small-function-call inlined operator names here)]
-            [inlined (structure-call inlined operator names here)]
-            [else (call names (primitive-name operator) here)])))
+  (define temporaries
+    (for/list ([name names] [code codes] #:unless (eq? name code)) `[(,name) ,code]))
+  (define call-code
+    (if callee
+        (call (cons (early-name callee) names) operator here)
+        (or (library-call-written-out operator names here) (call names operator here))))
+  (define code (if (null? temporaries) call-code `(let-values ,temporaries ,call-code)))
+  (if callee (once-defined operator code here) code))
 
-;; Whether a part has the same value whenever it is evaluated, and has no effect.
+;; Whether a part has the same value whenever it is evaluated, and has no effect. The compiler sees
+;; a loop only where its function, which is the last shape here, stands in its first call.
 (define (stable? part code here)
-  (if (pair? code)
-      (memq (car code) '(quote lambda))
-      (not (and (identifier? part) (assigned? part here)))))
+  (kernel-syntax-case part #f
+    [id (identifier? #'id) (and (symbol? code) (not (assigned? #'id here)))]
+    [(quote _) #t]
+    [(#%plain-lambda . _) #t]
+    [(letrec-values ([_ (#%plain-lambda . _)]) id) (identifier? #'id) #t]
+    [_ #f]))
 
-(define (call code primitive here)
-  (define (among? pattern) (and primitive (regexp-match? pattern (symbol->string primitive))))
-  (define runs-program? (or (not primitive) (among? primitives-that-call-back)))
-  (define located (if (among? primitives-that-cannot-fail) code (with-line code here)))
-  (cond [(and runs-program? (not (context-tail? here)))
-         (set-box! (context-waits here) #t)
-         `(begin (unsafe-fxvector-set! position ,depth-slot (unsafe-fx+ depth 1)) ,located)]
-        [else (leaving here located)]))
+;; Racket writes these out at their calls, as it does with other tiny functions of a library.
+(define (library-call-written-out operator parts here)
+  (define operand (and (= (length parts) 2) (second parts)))
+  (case (and (symbol? operand) (standard-name operator))
+    [(empty?) `(null? ,operand)]
+    [(cons?) `(pair? ,operand)]
+    [(sqr) `(if (number? ,operand)
+                (* ,operand ,operand)
+                (begin (unsafe-fxvector-set! position ,line-slot ,(context-line here)) ,parts))]
+    [else #f]))
+
+(define (call code operator here)
+  (define primitive (primitive-name operator))
+  (define kind (cond [(early-variable operator here) => early-kind] [else #f]))
+  (define keeps-line? (if primitive (not (calls-back? primitive)) (eq? kind 'structure)))
+  (define may-recur? (not (or keeps-line? (eq? kind 'leaf))))
+  (define cannot-fail?
+    (and primitive (regexp-match? primitives-that-cannot-fail (symbol->string primitive))))
+  (define located (if cannot-fail? code (with-line code here)))
+  (unless keeps-line? (set-progress-stored-line! (context-progress here) #f))
+  (if (and may-recur? (not (eq? (context-results here) 'tail))) (counted located here) located))
 
 (define (with-line code here)
-  (if (context-tracks-lines? here)
-      `(begin (unsafe-fxvector-set! position ,line-slot ,(context-line here)) ,code)
-      code))
+  (define-values (line so-far) (values (context-line here) (context-progress here)))
+  (cond [(or (not (context-tracks-lines? here)) (eqv? line (progress-stored-line so-far))) code]
+        [else (set-progress-stored-line! so-far line)
+              `(begin (unsafe-fxvector-set! position ,line-slot ,line) ,code)]))
 
-(define (inlinable operator arity here)
-  (define table (module-facts-inlinable (context-facts here)))
-  (define found (and (program-variable? operator) (hash-ref table (variable-key operator) #f)))
-  (cond [(small-function? found) (and (= arity (small-function-arity found)) found)]
-        [found (and (= arity (structure-operation-arity found)) found)]
-        [else #f]))
-
-;; The reference is there to fail if the definition has not run.
-(define (small-function-call callee operator arguments outer)
-  (define here (struct-copy context outer [locals (make-hash)]))
-  (syntax-case (small-function-expression callee) ()
-    [(_ parameters body)
-     `(let-values ,(for/list ([name (local-names #'parameters here)] [argument arguments])
-                     `[(,name) ,argument])
-        ,(reference operator here)
-        ,(translate #'body here))]))
-
-;; Whatever is unusual, such as a wrong argument or a contract's wrapper, goes to the real function.
-(define (structure-call operation operator arguments here)
-  (define type (gensym))
-  (define field (structure-operation-field operation))
-  (define real-call (with-line `(,(reference operator here) ,@arguments) here))
-  (define (if-instance yes no)
-    `(if (begin-unsafe (record? ,(first arguments) ,type)) ,yes ,no))
-  (define quick-call
-    (case (structure-operation-kind operation)
-      [(constructor) `(begin-unsafe (unsafe-struct ,type ,@arguments))]
-      [(predicate) (if-instance #t `(if (impersonator? ,@arguments) ,real-call #f))]
-      [(accessor) (if-instance `(unsafe-struct*-ref ,@arguments ,field) real-call)]
-      [(mutator) (if-instance `(unsafe-struct*-set! ,(first arguments) ,field ,(second arguments))
-                              real-call)]))
-  (define type-box (variable-box (structure-operation-type operation) here))
-  (leaving here
-           `(let-values ([(,type) (unsafe-unbox* ,type-box)])
-              (if (eq? ,type unsafe-undefined)
-                  (,(constant raise-undefined here) ',(syntax-e operator) ,(context-line here))
-                  ,quick-call))))
+;; The depth is put back as it was, and not lessened, since an error may have ended other calls too.
+(define (counted code here)
+  (define depth (gensym))
+  (define put-back `(unsafe-fxvector-set! position ,depth-slot ,depth))
+  (set-progress-waits?! (context-progress here) #t)
+  `(let-values ([(,depth) (unsafe-fxvector-ref position ,depth-slot)])
+     (unsafe-fxvector-set! position ,depth-slot (unsafe-fx+ ,depth 1))
+     ,(case (context-results here)
+        [(ignored) `(begin ,code ,put-back)]
+        [(any) `(begin0 ,code ,put-back)]
+        [else (define results (for/list ([_ (context-results here)]) (gensym)))
+              `(let-values ([,results ,code]) ,put-back (values ,@results))])))
