@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader import languages
 from grader.bank.oracle import judge_for
 from grader.checks import pace
@@ -15,6 +17,7 @@ from grader.model.observations import TimedOut
 from grader.model.spec import Objective, Spec
 from grader.run.accidents import was_killed
 from grader.run.batch import Batch
+from grader.run.expected import AsExpected, ExpectedReplies
 from grader.run.meter import Budget
 from grader.run.program import Program, Unloadable
 from grader.run.runner import Runner
@@ -58,8 +61,12 @@ class ObjectiveCases:
     def batch(self, chunk: Sequence[Position]) -> Batch:
         ends = chunk[0], chunk[-1]
         if ends not in self._batches:
-            steps = (self.at(position).steps for position in chunk)
-            self._batches[ends] = Batch.of(steps, self.language, self.interface)
+            cases = list(map(self.at, chunk))
+            batch = Batch.of((case.steps for case in cases), self.language, self.interface)
+            if not self.objective.is_timed:
+                expected = ExpectedReplies(map(self.judge.passing_replies, cases))
+                batch = replace(batch, expected=expected)
+            self._batches[ends] = batch
         return self._batches[ends]
 
 
@@ -71,6 +78,7 @@ class CaseCheck:
         self.stage = Stage.HIDDEN if hidden else Stage.VISIBLE
         self.items = cases.items(hidden=hidden)
         self.chunks = list(self._chunks())
+        self.last_positions = {Position(n, len(item.cases) - 1) for n, item in self.items.items()}
 
     def run(self, program: Program) -> CaseResults:
         if not self.items:
@@ -128,7 +136,7 @@ class _CaseRunner:
         self.budget = check.cases.new_budget()
         self.allowed_seconds = check.allowed_seconds
         self.was_near_pace = False
-        self.since_load: list[Case] = []
+        self.since_load: list[Position] = []
         self.finished_items: set[int] = set()
         self.failed_items: set[int] = set()
         self.failed: list[FailedCase] = []
@@ -164,7 +172,7 @@ class _CaseRunner:
         if self.allowed_seconds:
             self._run_paced(chunk[0])
             return 1
-        transcripts = runner.run(
+        answers = runner.run_expecting(
             self.program,
             self.cases.batch(chunk),
             self.objective.limits,
@@ -172,9 +180,13 @@ class _CaseRunner:
             fresh=not self.since_load,
         )
         done = 0
-        for transcript in transcripts:
-            self._judge(chunk[done], transcript)
-            done += 1
+        for answer in answers:
+            if isinstance(answer, AsExpected):
+                self._count_as_run(chunk[done : done + answer.cases])
+                done += answer.cases
+            else:
+                self._judge(chunk[done], answer)
+                done += 1
         return done
 
     def _run_paced(self, position: Position) -> None:
@@ -188,18 +200,20 @@ class _CaseRunner:
         self._judge(position, paced.judged(transcript))
 
     def _judge(self, position: Position, transcript: Transcript) -> None:
-        item, case = self.check.items[position.item], self.cases.at(position)
-        missed = self.cases.judge.missed_step(case, transcript)
-        if missed and position.item not in self.failed_items:
-            step = missed.step
-            self._fail(FailedCase(case, step, transcript[step], *position, tuple(self.since_load)))
+        case, has_failed = self.cases.at(position), position.item in self.failed_items
+        if not has_failed and (missed := self.cases.judge.missed_step(case, transcript)):
+            step, earlier = missed.step, tuple(map(self.cases.at, self.since_load))
+            self._fail(FailedCase(case, step, transcript[step], *position, earlier))
             if missed.check_error and not self.check_bug:
                 self.check_bug = Bug.of(missed.check_error)
-        self.since_load.append(case)
-        if position.number == len(item.cases) - 1:
-            self.finished_items.add(position.item)
+        self._count_as_run([position])
         if isinstance(transcript[-1].event, TimedOut) and not self.objective.partial:
             self.cut_short = True
+
+    def _count_as_run(self, positions: list[Position]) -> None:
+        self.since_load += positions
+        for position in self.check.last_positions.intersection(positions):
+            self.finished_items.add(position.item)
 
     def _fail(self, failed: FailedCase) -> None:
         self.failed_items.add(failed.item)

@@ -40,6 +40,7 @@ from grader.model.values import Value, base_value, rewrite
 
 _encode = msgspec.json.encode
 _MATCHED_CHARACTERS = 2000
+_OPAQUE = b'["opaque",'
 
 
 class CheckFunction(Protocol):
@@ -103,6 +104,18 @@ class Judge:
         missed = self.missed_step(case, transcript)
         return missed.step if missed else None
 
+    def passing_replies(self, case: Case) -> list[bytes]:
+        """For each step a worker's reply that surely meets it, or none if any step has none."""
+        replies = []
+        for index, rule in enumerate(case.expectations):
+            if rule is None:
+                replies.append(b'["returned"]')
+            elif isinstance(rule, Equals) and not (self.check and self.is_checked(case, index)):
+                replies.append(b'["returned",%s]' % _encode(rule.value))
+            else:
+                return []
+        return [] if _OPAQUE in b"".join(replies) else replies
+
     def missed_step(self, case: Case, transcript: Sequence[Observation]) -> MissedStep | None:
         for index, observation in enumerate(transcript):
             try:
@@ -148,7 +161,7 @@ class Judge:
     def _equals(self, rule: Equals, actual: Value) -> bool:
         # Most answers are right to the byte. Python's own `==` would take True for 1.
         encoded = _encode(actual)
-        if encoded == _encode(rule.value) and b'["opaque",' not in encoded:
+        if encoded == _encode(rule.value) and _OPAQUE not in encoded:
             return True
         return Equality(rule).same(self.expected(rule), actual, unordered=rule.unordered)
 

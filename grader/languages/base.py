@@ -143,6 +143,10 @@ class Language(ABC):
         """The steps as its worker wants them, one for one. Raises Inexpressible."""
         return steps
 
+    def quick_request(self, cases: Sequence[Steps]) -> bytes | None:
+        """A line that has its worker do just what `run` would with these cases, only sooner."""
+        return None
+
     def starter(self, interface: Interface) -> str:
         """A file that loads, and declares all of `interface` with nothing written yet."""
         return ""

@@ -18,27 +18,33 @@ from grader.model.cases import (
 from grader.model.interface import Interface
 from grader.model.observations import Run
 from grader.model.values import Record
+from grader.run.expected import ExpectedReplies
 
 
 class Batch(Struct, frozen=True):
     """`has_programs` says that some step is a `program()`, and `only_programs` that nothing else
-    needs the file loaded. With `has_files`, some case needs a folder of its own."""
+    needs the file loaded. With `has_files`, some case needs a folder of its own.
+
+    `expected` are the replies that pass, where whoever judges has no need to see those.
+    """
 
     cases: tuple[Steps, ...]
     request: bytes
     only_programs: bool
     has_programs: bool
     has_files: bool = False
+    expected: ExpectedReplies | None = None
 
     @classmethod
     def of(cls, cases: Iterable[Steps], language: Language, interface: Interface) -> "Batch":
-        return cls.of_adapted(language.adapt(steps, interface) for steps in cases)
+        adapted = tuple(language.adapt(steps, interface) for steps in cases)
+        return cls.of_adapted(adapted, language.quick_request(adapted))
 
     @classmethod
-    def of_adapted(cls, adapted: Iterable[Steps]) -> "Batch":
+    def of_adapted(cls, adapted: Iterable[Steps], request: bytes | None = None) -> "Batch":
         cases = tuple(adapted)
         is_program = {isinstance(step.expression, RunProgram) for steps in cases for step in steps}
-        request = msgspec.json.encode(Run(cases))
+        request = request or msgspec.json.encode(Run(cases))
         # Searching the bytes first spares most batches a walk through every step.
         may_have_files = b'["programwith"' in request or b'["filetext"' in request
         if may_have_files and any(map(needs_own_folder, cases)):

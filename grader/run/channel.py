@@ -23,6 +23,7 @@ from grader.model.observations import (
 )
 from grader.model.values import MAX_DEPTH, Bytes, Huge, Node, Value, children
 from grader.run.cancelling import raise_if_cancelled
+from grader.run.expected import MARKER_BYTES, ExpectedReplies
 from grader.run.meter import SAMPLE_SECONDS, Budget, Meter
 from grader.sandbox.base import Process
 
@@ -49,7 +50,7 @@ class _Call:
 class Channel:
     def __init__(self, process: Process, budget: Budget) -> None:
         self.process = process
-        self.marker = f"\x1e{os.urandom(6).hex()}"
+        self.marker = f"\x1e{os.urandom(MARKER_BYTES // 2).hex()}"
         self.meter = Meter(process, budget)
         self.alive = True
         self.received_bytes = 0
@@ -68,6 +69,15 @@ class Channel:
     def stop(self, *, gently: bool = False) -> int:
         self.alive = False
         return self.process.stop(gently=gently)
+
+    def skip(self, expected: ExpectedReplies, first: int) -> int:
+        """Pass over the cases from `first` on whose expected replies are here. Give their count."""
+        cases, size_bytes = expected.match(self._buffer, self._marker, first)
+        if cases:
+            del self._buffer[:size_bytes]
+            self._text_bytes = 0
+            self.meter.next_call()
+        return cases
 
     def next(self) -> tuple[Reply | Event, bytes]:
         """The next reply and what was printed before it, or else why the worker was stopped."""

@@ -23,6 +23,7 @@ from grader.model.observations import Crashed, DoesNotLoad, Load
 from grader.model.spec import Limits
 from grader.run.accidents import host_may_have_caused
 from grader.run.batch import Batch
+from grader.run.expected import AsExpected
 from grader.run.meter import Budget
 from grader.run.program import LoadMode, LoadRecord, Program, Unloadable
 from grader.run.sandboxes import SandboxPool
@@ -101,6 +102,14 @@ class Runner:
         default. Unless they must be `fresh`, the cases meet what the last ones left. Leaving the
         iteration early costs the worker too.
         """
+        for answer in self.run_expecting(program, batch, limits, budget, fresh=fresh):
+            assert not isinstance(answer, AsExpected), "this batch expects no replies"
+            yield answer
+
+    def run_expecting(
+        self, program: Program, batch: Batch, limits: Limits, budget: Budget | None, *, fresh: bool
+    ) -> Iterator[Transcript | AsExpected]:
+        """As `run`, but cases that give the batch's `expected` replies may only be counted."""
         budget = budget or Budget.under(limits, batch.calls)
         if batch.has_files:
             yield from self._run_apart(program, batch, limits, budget)
@@ -134,7 +143,7 @@ class Runner:
 
     def _run_apart(
         self, program: Program, batch: Batch, limits: Limits, budget: Budget
-    ) -> Iterator[Transcript]:
+    ) -> Iterator[Transcript | AsExpected]:
         """Each case has a new worker, and so a folder that no other case has touched or will."""
         self._stop_worker(program.language)
         for steps in batch.cases:
@@ -148,7 +157,7 @@ class Runner:
 
     def _run_batch(
         self, program: Program, batch: Batch, limits: Limits, budget: Budget, fresh: bool
-    ) -> Iterator[Transcript]:
+    ) -> Iterator[Transcript | AsExpected]:
         mode = LoadMode.under(limits, only_compile=batch.only_programs)
         worker = None if fresh else self._still_loaded(program, mode)
         if worker:
@@ -156,15 +165,20 @@ class Runner:
         else:
             worker = self._load(program, mode, batch)
         before_case = budget.spent_seconds, budget.close_to
-        for done, transcript in enumerate(worker.transcripts(batch, budget)):
-            if host_may_have_caused(transcript[-1].event) and (again := self._restore(worker)):
+        done = 0
+        for answer in worker.transcripts(batch, budget):
+            if isinstance(answer, AsExpected):
+                done += answer.cases
+            elif host_may_have_caused(answer[-1].event) and (again := self._restore(worker)):
                 budget.spent_seconds, budget.close_to = before_case
                 rest = Batch.of_adapted(batch.cases[done:])
                 again.send(rest)
                 yield from again.transcripts(rest, budget)
                 return
+            else:
+                done += 1
             before_case = budget.spent_seconds, budget.close_to
-            yield transcript
+            yield answer
 
     def _restore(self, lost: Worker) -> Worker | None:
         """A new worker that stands where a lost one stood before its last case, if it can."""

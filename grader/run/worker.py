@@ -13,6 +13,7 @@ from grader.model.observations import Crashed, DoesNotLoad, Event, Observation
 from grader.model.traces import Recording
 from grader.run.batch import Batch
 from grader.run.channel import MAX_REPLY_BYTES, Channel
+from grader.run.expected import AsExpected
 from grader.run.meter import Budget
 from grader.run.program import LoadMode, Program
 from grader.run.tools import BUILD_SECONDS
@@ -110,21 +111,21 @@ class Worker:
     def send(self, batch: Batch) -> None:
         self._channel.send(batch.request)
 
-    def transcripts(self, batch: Batch, budget: Budget) -> Iterator[Transcript]:
+    def transcripts(self, batch: Batch, budget: Budget) -> Iterator[Transcript | AsExpected]:
         """Read the answers to a batch that has been sent, up to a case that costs the worker."""
         self.is_used = True
         self._channel.hold_to(budget)
-        unread = len(batch.cases)
+        cases, done = batch.cases, 0
         try:
-            for steps in batch.cases:
-                transcript = self._transcript(steps)
-                self.history.append(steps)
-                unread -= 1
-                yield transcript
-                if not self.is_alive:
-                    return
+            while done < len(cases) and self.is_alive:
+                skipped = self._channel.skip(batch.expected, done) if batch.expected else 0
+                answer = AsExpected(skipped) if skipped else self._transcript(cases[done])
+                answered = cases[done : done + (skipped or 1)]
+                self.history += answered
+                done += len(answered)
+                yield answer
         finally:
-            if unread:
+            if done < len(cases):
                 self.stop()  # Or the next batch would be given this one's answers.
 
     def _transcript(self, steps: Steps) -> Transcript:

@@ -1,13 +1,16 @@
 """Python, run by the same interpreter as ARCHIE itself."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from grader.languages.base import Built, Language, Tools
 from grader.languages.python import notebook, starter, toolchain
 from grader.languages.python.notation import PythonNotation
+from grader.languages.python.requests import plain_calls
 from grader.languages.python.tidiness import is_tidy
+from grader.model.cases import Steps
 from grader.model.interface import Interface
 from grader.model.results import Note
 from grader.model.spec import Files
@@ -56,6 +59,9 @@ class Python(Language):
 
     def lower(self, value: Value) -> Value:
         return value.text if isinstance(value, Symbol | Char) else value
+
+    def quick_request(self, cases: Sequence[Steps]) -> bytes | None:
+        return plain_calls(cases)
 
     def starter(self, interface: Interface) -> str:
         return starter.write(interface)

@@ -85,6 +85,8 @@ class Encoder:
         self.node_indexes: dict[int, int] | None = None
 
     def reply(self, value: object) -> str:
+        if type(value) is int and -_HUGE < value < _HUGE:
+            return f'["returned",{value}]'  # The commonest answer needs none of the rest.
         self.is_large = False
         for send in (self.encode, self.linked):
             self.parts = self.repeated_characters = 0

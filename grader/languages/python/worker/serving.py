@@ -7,6 +7,7 @@ import io
 import json
 import os
 import sys
+from marshal import loads
 from os import getpid, write  # A suite may patch these, and a program must not.
 
 from . import errors, importing, interactive, limits, loading, parallel, steps, tracing
@@ -16,6 +17,7 @@ from .ticking import Ticker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import FrameType
     from typing import Any
 
@@ -90,6 +92,8 @@ class Responder:
         request = _read(line)
         if request["do"] == "load":
             self.load(request)
+        elif request["do"] == "call":
+            self.run_calls(loads(bytes.fromhex(request["cases"])))
         elif request["do"] == "trace":
             tracing.answer(request, lambda: self.run(request["cases"]), self.reply)
         else:
@@ -107,18 +111,15 @@ class Responder:
         with self.replying:
             was_running, self.is_running = self.is_running, False
             try:
-                self.write(text)
+                if getpid() != self.pid:
+                    os._exit(0)  # A child that the program forked has come back through its call.
+                _streams.flush()
+                data = f"{self.marker}{text}\n".encode()
+                sent = write(self.channel, data)
+                while sent < len(data):
+                    sent += write(self.channel, memoryview(data)[sent:])
             finally:
                 self.is_running = was_running
-
-    def write(self, text: str) -> None:
-        if getpid() != self.pid:
-            os._exit(0)  # A child that the program forked has come back through its call.
-        _streams.flush()
-        data = f"{self.marker}{text}\n".encode()
-        sent = write(self.channel, data)
-        while sent < len(data):
-            sent += write(self.channel, memoryview(data)[sent:])
 
     def load(self, request: dict[str, Any]) -> None:
         if self.has_run_cases and limits.has_grown():
@@ -155,12 +156,34 @@ class Responder:
                     _streams.reset_output()
                 _streams.give_input(stdin)
                 _streams.forget_empty_reads()
-                self.reply(self.outcome(scope, expression, binds, observed))
+                self.reply(self.outcome(scope, scope.evaluate, expression, binds, observed))
 
-    def outcome(self, scope: steps.Scope, expression: list[Any], binds: str, observed: bool) -> str:
+    def run_calls(self, cases: list[list[tuple[Any, ...]]]) -> None:
+        """As `run`, for the cases of `requests.py` in the folder above."""
+        assert self.main_file
+        self.has_run_cases = True
+        scope = steps.Scope(self.main_file)
+        cases.reverse()
+        while cases:
+            importing.seed()
+            # Each is taken out, so that what the program adds to its arguments is freed.
+            for step in cases.pop():
+                _streams.give_input("")
+                _streams.forget_empty_reads()
+                self.reply(self.outcome(scope, scope.make_call, step, step[3], step[4]))
+            scope.variables.clear()
+
+    def outcome(
+        self,
+        scope: steps.Scope,
+        evaluate: Callable[[Any], Any],
+        tree: Any,
+        binds: str,
+        observed: bool,
+    ) -> str:
         self.is_running = True
         try:
-            value = scope.evaluate(expression)
+            value = evaluate(tree)
             if binds:
                 scope.variables[binds] = value
             return self.encoder.reply(value) if observed else '["returned"]'
