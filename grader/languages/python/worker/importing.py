@@ -61,6 +61,10 @@ def compiled(name: str) -> CompiledFile:
     return _files[name]
 
 
+def forget_files() -> None:
+    _files.clear()
+
+
 def seed() -> None:
     if not _uses_random:
         return

@@ -59,15 +59,23 @@ def forget_empty_reads() -> None:
 def main(kind: type[Responder] | None = None) -> None:
     # The requests and replies move to descriptors that the program has no reason to touch.
     requests = io.BufferedReader(io.FileIO(os.dup(0)))
-    responder = (kind or Responder)(_read(requests.readline()))
+    responder = greet(requests.readline(), kind)
     for line in requests:
         responder.answer(line)
     os._exit(0)
 
 
-def greet(hello: bytes) -> Responder:
+def greet(line: bytes, kind: type[Responder] | None = None) -> Responder:
     """With `Responder.answer`, this is all that a host needs where nothing may wait for input."""
-    return Responder(_read(hello))
+    hello = _read(line)
+    responder = (kind or Responder)(hello)
+    folder = errors.enter_folder()
+    sys.path.insert(0, folder)
+    _streams.take_input(os.path.join(folder, ".stdin"))
+    _ticker.start(responder.say_where)
+    limits.limit_memory(hello["memory_bytes"])
+    responder.reply('["ready"]')
+    return responder
 
 
 class Responder:
@@ -80,13 +88,7 @@ class Responder:
         self.is_running = False
         self.has_run_cases = False
         self.replying = _thread.RLock()
-        folder = errors.enter_folder()
-        sys.path.insert(0, folder)
-        input_path = os.path.join(folder, ".stdin")
-        _streams.open(self.channel, input_path, lambda: self.say_where(sys._getframe()))
-        _ticker.start(self.say_where)
-        limits.limit_memory(hello["memory_bytes"])
-        self.reply('["ready"]')
+        _streams.connect(self.channel, lambda: self.say_where(sys._getframe()))
 
     def answer(self, line: bytes) -> None:
         request = _read(line)

@@ -35,7 +35,7 @@ class _InputFile(io.FileIO):
 
 
 class Streams:
-    """They only name descriptors until `open`, so each fork of a warm server can use its copy."""
+    """They only name descriptors, so each fork of a warm server can use its copy."""
 
     def __init__(self) -> None:
         self._raw_input = _InputFile(0, closefd=False)
@@ -50,10 +50,12 @@ class Streams:
         sys.stdin = sys.__stdin__ = self._stdin  # type: ignore[misc]
         sys.stdout = sys.__stdout__ = self._stdout  # type: ignore[misc]
 
-    def open(self, channel: int, input_path: str, on_stuck: Callable[[], None]) -> None:
+    def connect(self, channel: int, on_stuck: Callable[[], None]) -> None:
         self._channel = channel
-        self._input_path = input_path
         self._raw_input.on_stuck = on_stuck
+
+    def take_input(self, input_path: str) -> None:
+        self._input_path = input_path
         self._nothing = os.open(os.devnull, os.O_RDONLY)
         os.dup2(self._nothing, 0)
 

@@ -34,6 +34,7 @@ _PRINTED_CHARACTERS = 200
 _STEPS_BETWEEN_CLOCKS = 1000
 # Showing a value takes frames, and must not be what meets the recursion limit.
 _SPARE_FRAMES = 30
+_WORD = re.compile(r"\w+")
 _cpu_seconds = time.process_time
 
 
@@ -55,7 +56,7 @@ def _note_words_in(files: list[str]) -> None:
     words_in_program.clear()
     for name in files:
         with suppress(OSError), open(os.path.join(errors.folder, name), "rb") as file:
-            words_in_program.update(re.findall(r"\w+", file.read().decode(errors="replace")))
+            words_in_program.update(_WORD.findall(file.read().decode(errors="replace")))
 
 
 class _Call:
