@@ -228,7 +228,7 @@ def check_installed(spec: Spec, runner: Runner) -> None:
     selections = (each for objective in spec.objectives for each in objective.selections)
     for selection in {_key(each.suite): each for each in selections}.values():
         language = languages.get(selection.suite.language)
-        suites, tools = language.suites(), runner.tools(language, for_suites=True)
+        suites, tools = language.suites(), runner.tools(language, selection.suite)
         assert suites
         beside, is_tried = _files_beside(spec, language.name), language.name in spec.references
         try:

@@ -80,6 +80,10 @@ class Suites(ABC):
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         """As `Language.runtime`. If the two are equal, they share one sandbox."""
 
+    def frameworks(self, suite: Suite) -> tuple[str, ...]:
+        """Packages to add to those of its `runtime`, which are too dear to load for every suite."""
+        return ()
+
     def check_imports(self, suite: Suite, beside: Collection[str], *, is_tried: bool) -> None:
         """Raise GraderFault if it imports what is neither installed nor among these files.
 

@@ -21,6 +21,7 @@ from grader.model.cases import Steps
 from grader.model.errors import GraderFault
 from grader.model.observations import Crashed, DoesNotLoad, Load
 from grader.model.spec import Limits
+from grader.model.suites import Suite
 from grader.run.accidents import host_may_have_caused
 from grader.run.batch import Batch
 from grader.run.expected import AsExpected
@@ -68,9 +69,9 @@ class Runner:
         worker = self._workers.get(program.language.name)
         return worker is not None and worker.program is program and worker.is_alive
 
-    def tools(self, language: Language, *, for_suites: bool = False) -> SandboxTools:
+    def tools(self, language: Language, suite: Suite | None = None) -> SandboxTools:
         self._stop_worker(language)
-        return SandboxTools(self.sandboxes.get(language.name, for_suites=for_suites))
+        return SandboxTools(self.sandboxes.get(language.name, suite))
 
     def check_host(self) -> None:
         """Raise GraderFault if the host could not give a program all that its limits promise."""
@@ -232,7 +233,7 @@ class Runner:
                 return worker
         self._stop_worker(language)
         for _ in range(2):
-            sandbox = self.sandboxes.get(language.name, for_suites=bool(program.suite))
+            sandbox = self.sandboxes.get(language.name, program.suite)
             process = sandbox.start(built.files, memory_bytes, built.command)
             worker = self._workers[language.name] = Worker(program, process, memory_bytes)
             accident = worker.greet()
@@ -249,7 +250,7 @@ class Runner:
     def _build(self, program: Program) -> Built:
         if program.built is None:
             files, file = program.files, program.file
-            tools = self.tools(program.language, for_suites=bool(program.suite))
+            tools = self.tools(program.language, program.suite)
             if program.suite:
                 program.built = program.suites.build(files, file, program.suite, tools)
             else:

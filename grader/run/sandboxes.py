@@ -8,6 +8,7 @@ from pathlib import Path
 from grader import languages
 from grader.model.errors import GraderFault, InputError
 from grader.model.spec import Spec
+from grader.model.suites import Suite
 from grader.sandbox import exposure, open_sandbox
 from grader.sandbox.base import Level, Runtime, Sandbox
 
@@ -21,15 +22,16 @@ class SandboxPool:
         self.level = level
         self.packages = packages
         self._open: dict[Runtime, Sandbox] = {}
-        self._by_use: dict[tuple[str, bool], Sandbox] = {}
+        self._by_use: dict[tuple[str, bool, tuple[str, ...]], Sandbox] = {}
 
-    def get(self, language: str, *, for_suites: bool = False) -> Sandbox:
+    def get(self, language: str, suite: Suite | None = None) -> Sandbox:
         """A language's suites may need another runtime than its plain programs do."""
-        use = language, for_suites
+        own = languages.get(language)
+        suites = own.suites() if suite else None
+        frameworks = suites.frameworks(suite) if suite and suites else ()
+        use = language, bool(suite), frameworks
         if use not in self._by_use:
-            own = languages.get(language)
-            suites = own.suites() if for_suites else None
-            runtime = (suites or own).runtime(self.packages)
+            runtime = (suites or own).runtime((*self.packages, *frameworks))
             if runtime not in self._open:
                 _log.debug("opening a %s sandbox for %s", self.level, language)
                 self._open[runtime] = open_sandbox(self.level, runtime)

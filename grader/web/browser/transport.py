@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from grader.model.errors import GraderFault, NotCheckableHere
 from grader.model.spec import Files
+from grader.model.suites import Suite
 from grader.run.channel import MAX_OUTPUT_BYTES
 from grader.run.sandboxes import SandboxPool
 from grader.sandbox.base import DISK_BYTES, Process, Sandbox, Usage
@@ -130,8 +131,8 @@ class BrowserSandboxes(SandboxPool):
         super().__init__("limits", packages)
         self._sandbox = BrowserSandbox(page, packages)
 
-    def get(self, language: str, *, for_suites: bool = False) -> Sandbox:
-        if for_suites:
+    def get(self, language: str, suite: Suite | None = None) -> Sandbox:
+        if suite:
             raise NotCheckableHere("I cannot run your instructor’s test suite in a browser.")
         return self._sandbox
 

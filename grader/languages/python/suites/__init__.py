@@ -62,6 +62,12 @@ class PythonSuites(Suites):
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         return toolchain.suite_runtime(packages)
 
+    def frameworks(self, suite: Suite) -> tuple[str, ...]:
+        framework = sources.framework_of(suite.source, reading.has_conftest(suite))
+        helpers = (data for name, data in suite.files.items() if name.endswith(".py"))
+        uses_pytest = framework == "pytest" or any(b"pytest" in data for data in helpers)
+        return ("pytest",) if uses_pytest else ()
+
     def check_imports(self, suite: Suite, beside: Collection[str], *, is_tried: bool) -> None:
         wanted = reading.imported_packages(suite, beside, within_functions=not is_tried)
         for package, file in wanted.items():

@@ -32,6 +32,7 @@ if not TYPE_CHECKING:
 _FOLDER_PACKAGE = "your_folder"
 _ADAPTERS = {"multiprocessing": parallel.adapt_multiprocessing, "pdb": interactive.adapt_pdb}
 
+allowed_packages: list[str] = []
 own_modules: list[str] = []
 current_load: TolerantRun | None = None
 given_paths: set[str] = set()
@@ -43,7 +44,8 @@ _uses_random = False
 
 
 def install(packages: list[str], folders: list[str]) -> None:
-    sys.meta_path.insert(len(sys.meta_path) - 1, _FirstFinder(packages, folders))
+    allowed_packages.extend(packages)
+    sys.meta_path.insert(len(sys.meta_path) - 1, _FirstFinder(folders))
     sys.meta_path.append(_LastFinder())
     for name in packages:
         __import__(name)
@@ -121,8 +123,7 @@ class _OwnLoader(SourceFileLoader):
 class _FirstFinder:
     """It is asked just before Python's own search of `sys.path`."""
 
-    def __init__(self, packages: list[str], folders: list[str]) -> None:
-        self.packages = packages
+    def __init__(self, folders: list[str]) -> None:
         self.folders = folders
 
     def find_spec(
@@ -136,7 +137,7 @@ class _FirstFinder:
         is_bare_folder = spec is not None and spec.origin is None
         importer = _importer()
         is_free = importer in given_paths or not errors.is_students(importer)
-        may_import = is_free or name in self.packages
+        may_import = is_free or name in allowed_packages
         if may_import and (spec is None or is_bare_folder):
             spec = _search(name, self.folders) or spec
         return _as_own(spec)

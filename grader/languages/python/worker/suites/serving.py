@@ -29,6 +29,7 @@ _CONTROL_PREFIX = "no test "  # As in model/suites.py, which a worker cannot imp
 def prepare(arguments: list[str]) -> None:
     real_input = builtins.input
     serving.prepare(arguments)
+    importing.allowed_packages.append("pytest")  # A program may hold its author's own tests.
     builtins.input = real_input  # A suite may look for the prompt in what was printed.
     for name in _COMMON:
         __import__(name)
@@ -38,9 +39,12 @@ def prepare(arguments: list[str]) -> None:
 
 
 def warm_frameworks() -> None:
-    from . import with_doctest, with_pytest, with_unittest  # noqa: F401
+    from . import with_doctest, with_unittest  # noqa: F401
 
-    with_pytest.warm()
+    if "pytest" in sys.modules:
+        from . import with_pytest
+
+        with_pytest.warm()
     limits.measure_runtime()
 
 
