@@ -1,0 +1,132 @@
+"""The quick ways through a class give just what the plain ways do."""
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import grade, outcomes
+
+from grader import languages, sandbox
+from grader.judge.verdict import Judge
+from grader.model import values as v
+from grader.model.cases import Call, Case, Constant, Equals, Method, Prints, Raises, Step, Variable
+from grader.model.interface import Interface
+from grader.model.observations import Observation, Reply
+from grader.model.spec import Limits
+from grader.run.batch import Batch
+from grader.run.expected import MARKER_BYTES, ExpectedReplies
+from grader.run.program import Program
+from grader.run.runner import Runner
+
+PYTHON = languages.get("python")
+MARKER = b"@" * MARKER_BYTES
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats(-9, 9) | st.text(max_size=3)
+REPLIES = st.lists(st.sampled_from([b"[1]", b"[12]", b"[]"]), max_size=2)
+
+
+def values(leaves):
+    def compound(inner):
+        items = st.lists(inner, max_size=3).map(tuple)
+        pairs = st.lists(st.tuples(SCALARS, inner), max_size=2).map(tuple)
+        return st.builds(v.List, items) | st.builds(v.Tuple, items) | st.builds(v.Dict, pairs)
+
+    return st.recursive(leaves, compound, max_leaves=6)
+
+
+def as_sent(replies):
+    return b"".join(MARKER + reply + b"\n" for reply in replies)
+
+
+@given(st.lists(REPLIES, min_size=1, max_size=6), st.data())
+def test_only_whole_cases_with_their_own_replies_are_skipped(by_case, data):
+    first = data.draw(st.integers(0, len(by_case) - 1))
+    received = b"".join(map(as_sent, by_case[first:]))
+    place = data.draw(st.integers(0, len(received)))
+    received = received[:place] + data.draw(st.sampled_from([b"", b"x" + received[place:]]))
+    cases, size = 0, 0
+    for replies in by_case[first:]:
+        if not replies or not received[size:].startswith(as_sent(replies)):
+            break
+        cases, size = cases + 1, size + len(as_sent(replies))
+    assert ExpectedReplies(by_case).match(bytearray(received), MARKER, first) == (cases, size)
+
+
+@given(
+    st.lists(
+        st.none()
+        | st.sampled_from([Raises(), Prints("a")])
+        | st.builds(Equals, values(SCALARS | st.just(v.Opaque("f")))),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_the_judge_passes_the_replies_that_it_says_will_pass(expectations):
+    case = Case((Step(Call("f")),) * len(expectations), tuple(expectations))
+    judge = Judge(Interface(), PYTHON.lower)
+    if replies := judge.passing_replies(case):
+        transcript = [Observation(msgspec.json.decode(reply, type=Reply)) for reply in replies]
+        assert judge.first_miss(case, transcript) is None
+
+
+@pytest.fixture(scope="module")
+def runner():
+    with Runner(sandbox.strongest()) as runner:
+        yield runner
+
+
+@settings(max_examples=60)
+@given(st.lists(values(SCALARS | st.just(1000) | st.just("a b")), min_size=2, max_size=2))
+def test_plain_calls_do_what_their_trees_do(runner, arguments):
+    source = b"""
+class Box:
+    def look(self, one, other):
+        seen = repr(one), repr(other), one is other
+        if isinstance(one, list):
+            one.append(0)
+        return seen
+"""
+    given = tuple(map(Constant, arguments))
+    steps = (
+        Step(Call("Box"), binds="box"),
+        Step(Method(Variable("box"), "look", given), observed=True),
+        Step(Method(Variable("box"), "look", given), observed=True),
+        Step(Method(Variable("box"), "absent"), observed=True),
+        Step(Call("Box", given), observed=True),
+    )
+    cases = [steps, steps[1:]]
+    program = Program(PYTHON, {"lab.py": source}, "lab.py", Interface())
+    quick, plain = Batch.of(cases, PYTHON, Interface()), Batch.of_adapted(cases)
+    assert quick.request != plain.request
+    transcripts = [list(runner.run(program, batch, Limits())) for batch in (quick, plain)]
+    assert transcripts[0] == transcripts[1]
+
+
+def test_a_miss_among_expected_replies_is_found_and_shown(tmp_path):
+    examples = "".join(f"          twice({n}) == {2 * n}\n" for n in range(9))
+    spec = f"""
+    title: Twice
+    file: lab
+    objectives:
+      - title: twice
+        examples: |\n{examples}"""
+    programs = {
+        "right": "def twice(n): return 2 * n",
+        "chatty": "def twice(n):\n    if n % 3: print(n)\n    return 2 * n",
+        "wrong": "def twice(n): return 2 * n + (n == 6)",
+        "stuck": "def twice(n):\n    while n == 6: pass\n    return 2 * n",
+        "counter": "import counter\ndef twice(n): return counter.Counter(2 * n).count",
+    }
+    results = grade(tmp_path, spec + "        limits: {seconds: 0.3}\n", programs)
+    assert {id: outcomes(result)["twice"] for id, result in results.items()} == {
+        "right": "met",
+        "chatty": "met",
+        "wrong": "wrong_value",
+        "stuck": "timed_out",
+        # The server's own sample program has left nothing to import.
+        "counter": "raised",
+    }
+    for id in ("wrong", "stuck"):
+        assert [each["call"] for each in results[id]["objectives"]["twice"]["failures"]] == [
+            "twice(6)"
+        ]
+    assert results["wrong"]["objectives"]["twice"]["passed"] == 8
