@@ -35,7 +35,11 @@ def report(folder, *options, env=None):
 
 def test_json_is_as_the_sample_of_its_format(tmp_path):
     write(tmp_path, CLASS | {"di/README.md": "# Sorry"})
-    assert report(tmp_path) == json.loads((ROOT / "tests/samples/similarity-1.json").read_bytes())
+    sample = json.loads((ROOT / "tests/samples/similarity-1.json").read_bytes())
+    # The format is fixed. Its scores move a little whenever the comparison learns a disguise.
+    for pair in sample["pairs"]:
+        pair["score"] = pytest.approx(pair["score"], abs=0.05)
+    assert report(tmp_path) == sample
     closest = report(tmp_path, "--top", 1)["pairs"]
     assert [(pair["a"], pair["b"]) for pair in closest] == [("ada", "bo"), ("bo", "cy")]
 

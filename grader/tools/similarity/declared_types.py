@@ -1,9 +1,12 @@
 """Taking out declared types, which a copier can add, drop or swap with no thought."""
 
-from grader.tools.similarity.tokens import DEFINING_WORDS, NAME, TYPE, Token, depth_change
+import re
+
+from grader.tools.similarity.tokens import DEFINING_WORDS, NAME, NUMBER, TYPE, Token, depth_change
 
 _MODIFIERS = frozenset(["public", "private", "protected", "static", "final", "const", "mut", "pub"])
 _LONGEST_TYPE = 30
+_NUMBER_SUFFIX = re.compile(r"_?[iuf](\d+|size)")
 _WITHIN_TYPE_ARGUMENTS = frozenset(["<", ">", ">>", ",", "?", "[", "]", ".", "::"])
 _AFTER_DECLARED_NAME = frozenset(["=", ";", ",", ")", ":", "("])
 
@@ -18,7 +21,7 @@ def without_types(tokens: list[Token]) -> list[Token]:
         token = tokens[index]
         if token.text in DEFINING_WORDS:
             is_in_head = True
-        if end := _annotation_end(tokens, index, is_in_head):
+        if end := _annotation_end(tokens, index, is_in_head) or _cast_end(tokens, index):
             index = end
         elif end := _leading_type_end(tokens, index):
             kept.append(Token(TYPE, token.text, token.line, TYPE))
@@ -44,6 +47,15 @@ def _annotation_end(tokens: list[Token], start: int, is_in_head: bool) -> int | 
     if before_name.text == "let" or before_name.line < sign.line:
         return _type_end(tokens, start + 1, ("=",))
     return None
+
+
+def _cast_end(tokens: list[Token], start: int) -> int | None:
+    """Where `as u64` ends, or the `u64` of `1u64`, if one begins at `start`."""
+    token = tokens[start]
+    if token.text == "as" and start + 1 < len(tokens) and tokens[start + 1].role == TYPE:
+        return start + 2
+    is_suffix = _NUMBER_SUFFIX.fullmatch(token.text) and tokens[start - 1].role == NUMBER
+    return start + 1 if is_suffix else None
 
 
 def _type_end(tokens: list[Token], start: int, enders: tuple[str, ...]) -> int | None:

@@ -2,9 +2,14 @@
 
 from collections import Counter
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from grader.tools.similarity.tokens import (
     DEFINING_WORDS,
     NAME,
+    OPENERS,
+    TYPE,
     Token,
     bracket_partners,
     is_prefix_notation,
@@ -12,72 +17,108 @@ from grader.tools.similarity.tokens import (
 )
 
 _MOST_NESTED_HELPERS = 8
+_RECEIVER = "self"
+_AROUND_STATEMENTS = (":", ";", "{", "}")
+
+
+class _Function(Struct, frozen=True):
+    name: str = ""
+    parameters: tuple[str, ...] = ()
+    body: list[Token] = []
 
 
 def with_helpers_inlined(definitions: list[list[Token]]) -> list[list[Token]]:
     """A helper is a function that is named just once more, by a call from another definition."""
     mentions = Counter(token.text for definition in definitions for token in definition)
-    bodies = {}
-    names = []
-    for definition in definitions:
-        name, body = _name_and_body(definition)
-        names.append(name)
-        is_recursive = any(token.text == name for token in body)
-        if body and mentions[name] == 2 and not is_recursive:
-            bodies[name] = body
-    if not bodies:
-        return definitions
-    unused = dict(bodies)
+    functions = list(map(_function_of, definitions))
+    helpers = {
+        each.name: each
+        for each in functions
+        if each.body and mentions[each.name] == 2 and not _is_recursive(each)
+    }
+    unused = dict(helpers)
+    named = list(zip((each.name for each in functions), definitions, strict=True))
     expanded = [
         _inlined(definition, unused, _MOST_NESTED_HELPERS)
-        for name, definition in zip(names, definitions, strict=True)
-        if name not in bodies
+        for name, definition in named
+        if name not in helpers
     ]
-    return expanded + [
-        each for name, each in zip(names, definitions, strict=True) if name in unused
-    ]
+    return expanded + [definition for name, definition in named if name in unused]
 
 
-def _name_and_body(definition: list[Token]) -> tuple[str, list[Token]]:
-    """Both are empty, if it is no function."""
+def _is_recursive(function: _Function) -> bool:
+    return any(token.text == function.name for token in function.body)
+
+
+def _function_of(definition: list[Token]) -> _Function:
+    """An empty one, if it is no function."""
     texts = texts_at(definition, 0, 4)
     if len(texts) < 4:
-        return "", []
+        return _Function()
     if is_prefix_notation(definition) and texts[1] in DEFINING_WORDS and texts[2] == "(":
-        name, parameters_start = texts[3], 2
+        name, opening = texts[3], 2
     elif texts[0] in DEFINING_WORDS and texts[2] == "(":
-        name, parameters_start = texts[1], 2
+        name, opening = texts[1], 2
     elif definition[0].role == "definition" and texts[1] == "(":
-        name, parameters_start = texts[0], 1
+        name, opening = texts[0], 1
     else:
-        return "", []
-    parameters_end = bracket_partners(definition).get(parameters_start, len(definition))
-    return name, definition[parameters_end + 1 :]
+        return _Function()
+    closing = bracket_partners(definition).get(opening, len(definition))
+    names = (token.text for token in definition[opening:closing] if token.shape == NAME)
+    parameters = tuple(each for each in names if each not in (name, _RECEIVER))
+    body = definition[closing + 1 :]
+    # The bracket that closes a `define` belongs to no body.
+    return _Function(name, parameters, body[:-1] if is_prefix_notation(definition) else body)
 
 
-def _inlined(tokens: list[Token], unused: dict[str, list[Token]], depth: int) -> list[Token]:
-    """Each body that is put in is taken out of `unused`."""
+def _inlined(tokens: list[Token], unused: dict[str, _Function], depth: int) -> list[Token]:
+    """Each helper that is put in is taken out of `unused`."""
     if not depth or all(token.text not in unused for token in tokens):
         return tokens
     partners = bracket_partners(tokens)
-    opening_offset = -1 if is_prefix_notation(tokens) else 1
+    is_prefix = is_prefix_notation(tokens)
     result: list[Token] = []
     index = 0
     while index < len(tokens):
         token = tokens[index]
-        call_end = partners.get(index + opening_offset)
-        if token.text in unused and call_end:
-            # The body has a `return` of its own.
-            if result and result[-1].text == "return":
-                result.pop()
-            body = _inlined(unused.pop(token.text), unused, depth - 1)
-            # Arguments that are more than names do some of the work, so they stay.
-            arguments = tokens[index + 1 : call_end + 1]
-            if any(each.shape != NAME and each.text not in "()," for each in arguments):
-                result += arguments
-            result += body
+        call_end = partners.get(index - 1 if is_prefix else index + 1)
+        if token.text in unused and call_end and call_end > index:
+            helper = unused.pop(token.text)
+            body = _inlined(helper.body, unused, depth - 1)
+            _remove_start_of_call(result, body)
+            arguments = tokens[index + 1 if is_prefix else index + 2 : call_end]
+            result += _applied(body, helper.parameters, arguments)
             index = call_end
         else:
             result.append(token)
         index += 1
     return result
+
+
+def _remove_start_of_call(before: list[Token], body: list[Token]) -> None:
+    if texts_at(before[-2:], 0, 2) == [_RECEIVER, "."]:
+        del before[-2:]
+    elif is_prefix_notation(before) and before[-1].text in OPENERS:
+        before.pop()
+    # Such a body has a `return` of its own.
+    if before and before[-1].text == "return" and _expression_of(body) is None:
+        before.pop()
+
+
+def _expression_of(body: list[Token]) -> list[Token] | None:
+    """What the body returns, if that is all that it does."""
+    inner = [
+        token for token in body if token.text not in _AROUND_STATEMENTS and token.shape != TYPE
+    ]
+    words = [token.text for token in inner if token.role == "word"]
+    return inner[1:] if texts_at(inner, 0, 1) == ["return"] and words.count("return") == 1 else None
+
+
+def _applied(body: list[Token], parameters: tuple[str, ...], arguments: list[Token]) -> list[Token]:
+    """Arguments that are more than names do some of the work, so they stay before the body."""
+    body = _expression_of(body) or body
+    given = [token for token in arguments if token.text != ","]
+    if any(token.shape != NAME for token in given):
+        return [*arguments, *body]
+    names = dict(zip(parameters, (token.text for token in given), strict=False))
+    return [replace(token, text=names.get(token.text, token.text)) for token in body]

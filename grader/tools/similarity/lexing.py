@@ -21,6 +21,7 @@ from grader.tools.similarity.tokens import (
     Token,
     bracket_partners,
     is_prefix_notation,
+    symbol,
 )
 
 # Lexers differ in whether these are one token or several.
@@ -75,6 +76,9 @@ def read_tokens(
         elif not spelling.isspace() and spelling:
             line = line_indexes[lexeme.line + spelling.count("\n", 0, _indent_of(spelling))]
             tokens += _tokens_of(spelling, lexeme.role, line)
+    indents = [_indent_of(line.expandtabs()) for line in lines]
+    for token in tokens:
+        token.indent = indents[token.line]
     tokens = _without_skipped_forms(tokens)
     if is_prefix_notation(tokens):
         for token in tokens:
@@ -124,7 +128,7 @@ def _tokens_of(spelling: str, role: str, line: int) -> list[Token]:
         return [Token(STRING, spelling, line, role)]
     tokens = []
     if role == NUMBER and spelling.startswith("-"):  # Or `n-1` would differ from `n - 1`.
-        tokens.append(Token("-", "-", line, "symbol"))
+        tokens.append(symbol("-", line))
         spelling = spelling[1:]
     for word in spelling.split():
         is_hidden = role in (NUMBER, TYPE) and word not in ("0", "1")

@@ -2,6 +2,7 @@
 
 for x in xs:                      for (int x : xs)
 for i in range(len(xs)): xs[i]    for (int i = 0; i < xs.length; i++) xs[i]
+for i, x in enumerate(xs):        for x in xs.iter()      for i in 0..xs.len() { xs[i] }
 i = 0; while i < len(xs): xs[i]; i += 1
 """
 
@@ -41,6 +42,10 @@ class _LoopRewriter:
             self._rewrite_while(start)
         elif texts[2:] == ["in", "range", "("]:
             self._rewrite_range(start)
+        elif texts_at(self._tokens, start + 4, 3) == ["in", "enumerate", "("]:
+            self._rewrite_enumerate(start)
+        elif texts[2:3] == ["in"]:
+            self._rewrite_braced_for(start)
         elif texts[1:2] == ["("]:
             self._rewrite_bracketed_for(start)
 
@@ -58,6 +63,30 @@ class _LoopRewriter:
             if texts_at(limits, 0, 2) == ["0", ","]:
                 limits = limits[2:]
             self._put_head(start, closing + 1, self._tokens[start + 1], limits)
+
+    def _rewrite_enumerate(self, start: int) -> None:
+        if closing := self._closing(start + 6):
+            counter, item = self._tokens[start + 1], self._tokens[start + 3]
+            for index in self._places_in_body(item.text, closing):
+                line = self._tokens[index].line
+                self._replace(index, index + 1, [Token(NAME, counter.text, line, NAME)])
+            self._put_head(start, closing + 1, counter, self._tokens[start + 7 : closing])
+
+    def _rewrite_braced_for(self, start: int) -> None:
+        end = self._find((":", "{"), start, start + _LONGEST_HEAD)
+        if not end or self._tokens[end].text != "{":
+            return
+        limits = self._tokens[start + 3 : end]
+        match [token.text for token in limits]:
+            case ["0", ".." | "..=", *_]:
+                limits = limits[2:]
+            case [_, ".." | "..=", *_]:
+                limits = [limits[0], *limits[2:]]
+            case [*_, ".", "iter" | "into_iter", "(", ")"]:
+                limits = limits[:-4]
+            case ["&", *_]:
+                limits = limits[1:]
+        self._put_head(start, end, self._tokens[start + 1], limits)
 
     def _rewrite_bracketed_for(self, start: int) -> None:
         tokens = self._tokens

@@ -5,8 +5,11 @@ The result is not a program. It only has to be the same for a copy and its origi
 
 from itertools import pairwise
 
+from grader.tools.similarity.comprehensions import with_comprehensions_as_loops
 from grader.tools.similarity.helpers import with_helpers_inlined
 from grader.tools.similarity.loops import with_plain_loops
+from grader.tools.similarity.prefix_forms import is_signature, is_test, with_forms_sorted
+from grader.tools.similarity.statements import with_statement_ends, with_statements_sorted
 from grader.tools.similarity.tokens import (
     CLOSERS,
     NAME,
@@ -17,6 +20,7 @@ from grader.tools.similarity.tokens import (
     definitions,
     depth_change,
     is_prefix_notation,
+    symbol,
 )
 
 # Each comparison is spelt like its negation, since swapping two branches negates their test.
@@ -30,6 +34,9 @@ _SYNONYMS = {
     "while": "for",
     "elif": "if",
     "cond": "if",
+    "car": "first",
+    "cdr": "rest",
+    "null?": "empty?",
     **dict.fromkeys(_EQUALS, "=="),
     **dict.fromkeys(_FORWARD | _BACKWARD, "<"),
 }
@@ -127,16 +134,12 @@ def _with_updates_spelt_out(tokens: list[Token]) -> list[Token]:
         if token.text not in UPDATES:
             result.append(token)
             continue
-        result.append(_symbol("=", token.line))
+        result.append(symbol("=", token.line))
         result += tokens[at - _operand_length(tokens, at, -1) : at]
-        result.append(_symbol(token.text[:-1], token.line))
+        result.append(symbol(token.text[:-1], token.line))
         if not token.text.endswith("="):
-            result.append(_symbol("1", token.line))
+            result.append(symbol("1", token.line))
     return result
-
-
-def _symbol(text: str, line: int) -> Token:
-    return Token(text, text, line, "symbol")
 
 
 def _order_operands(tokens: list[Token], at: int, is_prefix: bool) -> None:
@@ -157,16 +160,32 @@ def _order_operands(tokens: list[Token], at: int, is_prefix: bool) -> None:
         tokens[left.start : right.stop] = [*second, *tokens[left.stop : right.start], *first]
 
 
-def _normal(definition: list[Token]) -> list[Token]:
+def _with_operands_ordered(definition: list[Token], *, is_prefix: bool) -> list[Token]:
     tokens = list(definition)
-    is_prefix = is_prefix_notation(tokens)
-    if tokens and not is_prefix:
-        tokens = with_plain_loops(tokens)
-        tokens = _with_updates_spelt_out(tokens)
-        tokens = _without_temporaries(_without_bare_declarations(tokens))
     signs = _PREFIX_COMPARISONS if is_prefix else _COMPARISONS
     for at in reversed([at for at, token in enumerate(tokens) if token.text in signs]):
         _order_operands(tokens, at, is_prefix)
+    return tokens
+
+
+def _normal_form(tokens: list[Token]) -> list[Token]:
+    tokens = _with_operands_ordered(tokens, is_prefix=True)
+    return _essence(with_forms_sorted(list(map(_with_usual_shape, tokens))))
+
+
+def _normal_statements(tokens: list[Token]) -> list[Token]:
+    tokens = with_plain_loops(with_comprehensions_as_loops(tokens))
+    tokens = _with_updates_spelt_out(tokens)
+    tokens = _without_temporaries(_without_bare_declarations(tokens))
+    tokens = _with_operands_ordered(tokens, is_prefix=False)
+    tokens = with_statements_sorted(tokens, lambda each: [t.shape for t in _essence(each)])
+    # Such a function gives its last value with or without the word.
+    if tokens and tokens[0].text == "fn":
+        tokens = [token for token in tokens if token.text != "return"]
+    return _essence(tokens)
+
+
+def _essence(tokens: list[Token]) -> list[Token]:
     return [_with_usual_shape(token) for token in tokens if token.shape not in _DROPPED]
 
 
@@ -178,4 +197,10 @@ def _with_usual_shape(token: Token) -> Token:
 
 def normal_definitions(tokens: list[Token]) -> list[list[Token]]:
     """The definitions of a file, each in its one spelling."""
-    return [_normal(definition) for definition in with_helpers_inlined(definitions(tokens))]
+    if not is_prefix_notation(tokens):
+        parts = with_helpers_inlined(definitions(with_statement_ends(tokens)))
+        return list(map(_normal_statements, parts))
+    forms = [form for form in definitions(tokens) if not is_signature(form)]
+    # A function is no helper of its own test, nor less of a helper for having one.
+    code = with_helpers_inlined([form for form in forms if not is_test(form)])
+    return list(map(_normal_form, [*code, *filter(is_test, forms)]))

@@ -1,7 +1,5 @@
 """Tokens whose shapes renaming, comments and layout do not change."""
 
-from itertools import pairwise
-
 from msgspec import Struct
 
 # The shapes of tokens whose text a student can change freely. No real token holds a space.
@@ -14,6 +12,7 @@ OPENERS = frozenset("([{")
 CLOSERS = frozenset(")]}")
 UPDATES = frozenset(["+=", "-=", "*=", "/=", "//=", "%=", "++", "--"])
 DEFINING_WORDS = frozenset(["def", "define", "fn", "fun", "func", "function", "sub"])
+_TYPE_DEFINING_WORDS = frozenset(["class", "struct", "enum", "impl", "trait", "interface"])
 
 
 class Token(Struct, gc=False):
@@ -23,6 +22,12 @@ class Token(Struct, gc=False):
     line: int
     """From 0."""
     role: str
+    indent: int = 0
+    """Of its line."""
+
+
+def symbol(text: str, line: int) -> Token:
+    return Token(text, text, line, "symbol")
 
 
 def is_prefix_notation(tokens: list[Token]) -> bool:
@@ -53,17 +58,51 @@ def depth_change(token: Token) -> int:
 
 
 def definitions(tokens: list[Token]) -> list[list[Token]]:
-    """The tokens, cut where a function or a top-level form begins, so that order cannot matter."""
-    starts = [0]
+    """The tokens, cut at each function, class or top-level form, so that order cannot matter.
+
+    The code that stands outside all definitions is one part, wherever its lines are.
+    """
+    if is_prefix_notation(tokens):
+        return _top_level_forms(tokens)
+    outside: list[Token] = []
+    parts = [outside]
+    current = outside
     depth = 0
-    is_prefix = is_prefix_notation(tokens)
-    for index, (token, following) in enumerate(pairwise(tokens)):
-        if is_prefix:
-            begins = depth <= 0 and token.text in OPENERS
-            depth += depth_change(token)
-        else:
-            is_head = token.role == "definition" and following.text == "("
-            begins = is_head or token.text in DEFINING_WORDS
-        if begins and index > starts[-1] + 1:
-            starts.append(index)
-    return [tokens[start:end] for start, end in pairwise([*starts, len(tokens)])]
+    for index, token in enumerate(tokens):
+        if _begins_definition(tokens, index):
+            current = []
+            parts.append(current)
+        elif depth <= 0 and _is_at_margin(tokens, index):
+            current = outside
+        current.append(token)
+        depth += depth_change(token)
+    return [part for part in parts if part]
+
+
+def _top_level_forms(tokens: list[Token]) -> list[list[Token]]:
+    forms: list[list[Token]] = []
+    depth = 0
+    for token in tokens:
+        if depth <= 0 and token.text in OPENERS:
+            forms.append([])
+        forms[-1].append(token)
+        depth += depth_change(token)
+    return forms
+
+
+def _begins_definition(tokens: list[Token], index: int) -> bool:
+    token = tokens[index]
+    if token.role == "definition" and texts_at(tokens, index + 1, 1) == ["("]:
+        return index == 0 or not _is_defining_word(tokens[index - 1])
+    return _is_defining_word(token)
+
+
+def _is_defining_word(token: Token) -> bool:
+    return token.text in DEFINING_WORDS or (
+        token.role == "word" and token.text in _TYPE_DEFINING_WORDS
+    )
+
+
+def _is_at_margin(tokens: list[Token], index: int) -> bool:
+    token = tokens[index]
+    return token.indent == 0 and token.role != "symbol" and tokens[index - 1].line < token.line
