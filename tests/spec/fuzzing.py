@@ -8,7 +8,6 @@ import sys
 import tempfile
 import textwrap
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from grader import languages
@@ -106,12 +105,29 @@ fn f<T>(mut a: &mut Grid, (x, y): (T, Box2), s: Option<Shape>) -> Result<HashMap
 (define/contract (g n) (-> integer? (or/c #f string?)) 1)
 """,
 }
+RACKET_HELPERS = """\
+(define THREE 3) (define-struct pair (a b)) (require 2htdp/image)
+(define (triple n [m 1] . more) (cond [(zero? n) 'none] [else (* THREE n)]))
+"""
+RACKET_CODE = """\
+(check-expect ((compose2 abs (lambda (n) (- n 1))) -5) (triple 3))
+(check-expect (local [(define (f x) (twice x))] (map f `(1 ,THREE ,@(g)))) '(2 . 6))
+(check-satisfied (let* ([a #(1 2)] [b #hash((a . 1))]) (f a b #:key "x")) (λ (x) (pair? x)))
+(check-member-of (match (f) [(list a ...) a] [_ #f]) 3 #\\a #;4 #rx"a")
+(check-range (for/sum ([i (in-range 3)] #:when i) (f i)) 0 1e-1)
+(check-random (let loop ([n 1]) (roll n)) (+ 1 (random 1000)))
+(check-within (begin (set! total 1) (pair-a (f |a b|))) (sqrt 2) 1/100)
+(check-error (case (f) [(1 2) (g)] [else (error 'f "no")]) "f: no")
+"""
 REPLIES = [
     '["returned",["list",[1,2.5,"a",null,["tuple",[true],"T"],["ratio",1,3],["inexact","nan"]]]]',
     '["returned",["dict",[[["symbol","a"],["set",[["char","c"],["bytes","00"],["huge","ff"]]]]]]]',
     '["returned",["record","Posn",[1,["opaque","x"]],["x","y"]]]',
     '["raised","ValueError","name \'x\' bad",[["lab",1,"f"]],["Exception"],"exit"]',
     '["missing","f",["g","ff"],"fn f()","fn f(u8)"]',
+    '["returned",["special","frame",[["list",["a"]],["list",[0]],["list",[["list",[1.5]]]]]]]',
+    '["returned",["special","linked",[["list",[["special","link",[0]],1]]]]]',
+    '["returned",["special","enum",["C",["list",["RED"]],["special","complex",[1,0.0]],true]]]',
     '["cannothold",300,"u8"]',
     '["blocked","file","/x",[["lab",2]]]',
     '["doesnotload","SyntaxError","bad",[["lab",1]],3]',
@@ -143,8 +159,11 @@ def spec_of(interface, examples):
 
 def read(text, folder):
     (folder / "lab.yaml").write_text(text)
-    with suppress(SpecError):
+    try:
         return load_spec(folder / "lab.yaml")
+    except SpecError as error:
+        assert all(problem.place.line for problem in error.problems), str(error)
+        return None
 
 
 def examples(chance, folder):
@@ -165,6 +184,21 @@ def code(chance, folder):
     notation = languages.get("python").notation(Interface(), "lab.py", b"")
     for example in spec.objectives[0].examples if spec else ():
         assert notation.steps(example.case.steps)
+
+
+def racket_code(chance, folder):
+    helpers, steps = RACKET_HELPERS, mutated(RACKET_CODE, chance)
+    if chance.random() < 0.3:
+        helpers, steps = mutated(RACKET_HELPERS, chance), RACKET_CODE
+    spec = read(racket_spec_of(helpers, steps, chance.choice(["examples", "explore"])), folder)
+    notation = languages.get("racket").notation(Interface(), "lab.rkt", b"")
+    for example in spec.objectives[0].examples if spec else ():
+        assert notation.steps(example.case.steps)
+
+
+def racket_spec_of(helpers, steps, key="examples"):
+    head = f"title: T\nlanguages: [racket]\nconstants: |\n{textwrap.indent(helpers, '  ')}\n"
+    return f"{head}objectives:\n  - title: A\n    {key}: |\n{textwrap.indent(steps, ' ' * 6)}\n"
 
 
 def reference(chance, folder):
@@ -199,12 +233,15 @@ class Worker:
         return 0
 
 
-def replies(chance, folder):
+def received(reply):
     worker = Worker()
     channel = Channel(worker, Budget(1, 1, 1))
-    line = channel.marker + mutated(chance.choice(REPLIES), chance) + "\n"
-    worker.output.append((line.encode(), b""))
-    event, _ = channel.next()
+    worker.output.append((f"{channel.marker}{reply}\n".encode(), b""))
+    return channel.next()[0]
+
+
+def replies(chance, folder):
+    event = received(mutated(chance.choice(REPLIES), chance))
     language = languages.get(chance.choice(languages.names()))
     answer = chance.choice(
         [List((1, 2.5)), Dict((("a", 1),)), Record("Posn", (1, 2), ("x", "y")), 1]
@@ -220,12 +257,15 @@ def replies(chance, folder):
         assert describer.warning(event).message and describer.unloadable(event).message
 
 
-TARGETS = examples, code, interface, reference, document, replies
+TARGETS = examples, code, racket_code, interface, reference, document, replies
 
-if __name__ == "__main__":
+
+def fuzz(targets):
+    """The command line has the seconds, and then perhaps the names of some targets."""
+    chosen = [each for each in targets if each.__name__ in sys.argv[2:]] or targets
     signal.signal(signal.SIGPROF, lambda *_: 1 / 0)
     with tempfile.TemporaryDirectory() as scratch:
-        for target in TARGETS:
+        for target in chosen:
             deadline = time.process_time() + float(sys.argv[1])
             for seed in itertools.takewhile(
                 lambda _, end=deadline: time.process_time() < end, itertools.count()
@@ -236,3 +276,7 @@ if __name__ == "__main__":
                 except Exception as error:
                     print(f"{target.__name__}, seed {seed}: {error!r:.200}", flush=True)
             print(f"{target.__name__}: {seed:,} rounds", flush=True)
+
+
+if __name__ == "__main__":
+    fuzz(TARGETS)

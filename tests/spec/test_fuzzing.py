@@ -9,6 +9,8 @@ from spec import fuzzing
 def test_what_is_mutated_starts_out_good(tmp_path):
     spec = fuzzing.read(fuzzing.spec_of(fuzzing.INTERFACE, fuzzing.EXAMPLES), tmp_path)
     assert len(spec.objectives[0].examples) == 9
+    racket = fuzzing.racket_spec_of(fuzzing.RACKET_HELPERS, fuzzing.RACKET_CODE)
+    assert len(fuzzing.read(racket, tmp_path).objectives[0].examples) == 8
 
 
 @pytest.mark.slow
