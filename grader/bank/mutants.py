@@ -28,8 +28,8 @@ def told_apart(spec: Spec, sections: Mapping[str, Section], runner: Runner) -> l
     source is for running, and its line numbers may not be the reference's.
 
     To learn which mutants are wrong in certain functions, pass only the sections that call
-    those. The list is empty where the oracle's language has no
-    mutants, and the same for the same spec everywhere.
+    those. The list is empty where the oracle's language has no mutants, and the same for the same
+    spec everywhere.
     """
     fault_runner = FaultRunner(spec, sections, runner)
     return [fault for fault, _ in fault_runner.mutants() if next(fault_runner.misses(fault), None)]
@@ -112,10 +112,8 @@ class FaultRunner:
     def _fails_a_test(self, program: Program, objective: Objective) -> bool:
         limits = objective.test_limits
         for suite, fixed in self._tests(objective, program.language.name):
-            tested, tests = (
-                program.with_suite(suite, self.spec.provided),
-                batch_of_tests(fixed.tests),
-            )
+            tested = program.with_suite(suite, self.spec.provided)
+            tests = batch_of_tests(fixed.tests)
             observations = run_tests(self.runner, tested, tests, limits, budget_of_tests(limits))
             with suppress(Unloadable):
                 if not all(map(has_passed, observations)):

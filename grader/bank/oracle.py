@@ -190,8 +190,7 @@ class Oracle:
                 if isinstance(expectation, Dialogue) and has_ended_well(expectation, observation):
                     expectation = self._dialogue(expectation, observation.printed)
                 elif is_of_output and has_finished(expectation, event):
-                    if isinstance(expectation, Prints) and expectation.text is None:
-                        expectation = replace(expectation, text=observation.printed)
+                    expectation = _with_output(expectation, observation.printed)
                 elif isinstance(event, said.Returned):
                     declared = type_of(step.expression, variables, interface)
                     expectation = self._answer(expectation, event.value, declared)
@@ -201,15 +200,15 @@ class Oracle:
                     if step.binds:
                         return Case(case.steps[: index + 1], (*expectations, expectation))
             except _Unanswered as failure:
-                shown = self.shown(case.steps[: index + 1])
-                if self.program.language.name not in self.spec.references:
-                    raise spec_error(
-                        place, f"the answer {shown} {failure.did}", "mend it"
-                    ) from None
-                message = f"on {shown} the reference {failure.did}"
-                raise spec_error(place, message, failure.help) from None
+                raise self._as_spec_error(failure, case.steps[: index + 1], place) from None
             expectations.append(expectation)
         return Case(case.steps, tuple(expectations))
+
+    def _as_spec_error(self, failure: "_Unanswered", steps: Steps, place: Place) -> SpecError:
+        shown = self.shown(steps)
+        if self.program.language.name not in self.spec.references:
+            return spec_error(place, f"the answer {shown} {failure.did}", "mend it")
+        return spec_error(place, f"on {shown} the reference {failure.did}", failure.help)
 
     def _dialogue(self, dialogue: Dialogue, printed: str) -> Dialogue:
         if answered := with_reference_turns(dialogue, printed):
@@ -260,6 +259,12 @@ class Oracle:
         elif isinstance(event, said.Missing):
             help = "mend the name here or in the reference"
         raise _Unanswered(self.account(event), help)
+
+
+def _with_output(expectation: Expectation, printed: str) -> Expectation:
+    if isinstance(expectation, Prints) and expectation.text is None:
+        return replace(expectation, text=printed)
+    return expectation
 
 
 class _Unanswered(Exception):

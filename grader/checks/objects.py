@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.checks.cases import CaseCheck, ObjectiveCases
 from grader.checks.results import CaseResults, FailedCase
-from grader.judge.comparison import is_object, operands_of
+from grader.judge.comparison import ORDERS, is_object, operands_of
 from grader.model.bank import Section
 from grader.model.cases import (
     Case,
@@ -26,7 +26,6 @@ from grader.model.values import as_number
 from grader.run.program import Program
 
 _MEMBERSHIPS = ("in", "not in")
-_ORDERS = ("<", "<=", ">", ">=")
 _STRANGER = Code(SPEC_LANGUAGE, "object()")
 
 
@@ -78,7 +77,7 @@ def _met_an_object(rule: ComparesUnconfirmed, failed: FailedCase) -> bool:
     if rule.operators[0] in _MEMBERSHIPS:
         return any(map(is_object, values[1:]))
     has_bound = any(rule.operands)
-    return rule.operators[0] in _ORDERS and not has_bound and any(map(is_object, values[:1]))
+    return rule.operators[0] in ORDERS and not has_bound and any(map(is_object, values[:1]))
 
 
 def _operands(rule: ComparesUnconfirmed, failed: FailedCase) -> list[Expression]:

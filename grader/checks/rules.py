@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
-from grader.checks.source import SourceCheck, SourceGraph, analyser_of
+from grader.checks.source import SourceCheck, SourceGraph
 from grader.checks.source_results import (
     BrokenRule,
     ForbiddenUse,
@@ -19,6 +19,7 @@ from grader.checks.source_results import (
 )
 from grader.languages.analysis import ANYTHING, Spot, Use
 from grader.model.spec import EVERY_LANGUAGE, for_language
+from grader.spec.rules import analyser_of
 
 _MAX_FINDINGS = 100
 

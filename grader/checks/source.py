@@ -13,7 +13,6 @@ from grader.checks.source_results import Location, NoCode, NotDefined, NotRead
 from grader.languages.analysis import (
     TESTS,
     TOP_LEVEL,
-    Analyser,
     Definition,
     ParsedProgram,
     Run,
@@ -24,6 +23,7 @@ from grader.languages.analysis import (
 )
 from grader.model.cases import Steps
 from grader.model.errors import nearest
+from grader.model.graphs import reachable
 from grader.model.interface import split_name
 from grader.model.notebooks import in_its_cell
 from grader.model.results import Excerpt
@@ -33,7 +33,7 @@ from grader.model.values import name_key
 from grader.run.meter import Budget
 from grader.run.program import Program, Unloadable
 from grader.run.runner import Runner
-from grader.spec.rules import called_by
+from grader.spec.rules import analyser_of, called_by
 
 _READING_LIMITS = Limits(seconds=10, memory_mb=512)
 _MAX_SIMILAR_NAMES = 500
@@ -43,12 +43,6 @@ _TOO_DEEP = "it is nested too deeply"
 def key(name: str) -> str:
     """The same for a spec's name and for each language's spelling of it."""
     return name_key(name) or name
-
-
-def analyser_of(language: str) -> Analyser:
-    analyser = languages.get(language).analyser()
-    assert analyser, "a spec has review keys only in a language that has one"
-    return analyser
 
 
 class SourceGraph:
@@ -95,17 +89,12 @@ class SourceGraph:
 
     def reach(self, starts: Iterable[str], stop: Collection[str] = ()) -> set[str]:
         """These definitions and all that they may use, short of those in `stop`."""
-        reached: set[str] = set()
-        pending = list(starts)
-        while pending:
-            name = pending.pop()
-            if name in reached:
-                continue
-            reached.add(name)
-            for use in self.uses_in.get(name, ()):
-                if use.kind == "own":
-                    pending += (used for used in use.names + use.maybe if used not in stop)
-        return reached
+
+        def used_by(name: str) -> list[str]:
+            own = (use for use in self.uses_in.get(name, ()) if use.kind == "own")
+            return [used for use in own for used in use.names + use.maybe if used not in stop]
+
+        return reachable(starts, used_by)
 
     @cached_property
     def tests(self) -> set[str]:

@@ -27,7 +27,7 @@ from grader.model.values import (
     rewrite,
 )
 
-_ORDERS: dict[str, Callable[[Any, Any], Any]] = {
+ORDERS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -105,7 +105,7 @@ def _holds(symbol: str, left: Value, right: Value, equality: Equality) -> bool:
     if not is_plain(left) or not is_plain(right):
         raise _CannotCompare
     try:
-        return bool(_ORDERS[symbol](to_native(left), to_native(right)))
+        return bool(ORDERS[symbol](to_native(left), to_native(right)))
     except (TypeError, ValueError, ArithmeticError):
         raise _CannotCompare from None
 

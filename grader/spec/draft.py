@@ -198,13 +198,19 @@ class Draft:
 
 
 def raises(kind: str, pattern: str) -> Raises:
+    if flaw := flaw_in_pattern(pattern):
+        raise folding.Unfoldable(f"`match` is not a regular expression: {flaw}")
+    return Raises(kind, pattern)
+
+
+def flaw_in_pattern(pattern: str) -> str:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             re.compile(pattern)
     except (re.error, OverflowError) as error:
-        raise folding.Unfoldable(f"`match` is not a regular expression: {error}") from None
-    return Raises(kind, pattern)
+        return str(error)
+    return ""
 
 
 def is_changeable(value: Value) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -95,6 +96,18 @@ def text(node: Node) -> str:
         whole = (found.text + found.rest).replace("'", "''")
         raise spec_error(found.place, "YAML drops all from ` #` on", f"quote it: '{whole}'")
     return found.text.strip()
+
+
+def identifier(node: Node) -> str:
+    found = text(node)
+    if not re.fullmatch(r"\w[\w.?!-]*", found):
+        help = f"write `{slug(found) or 'a_word'}`"
+        raise spec_error(node.place, f"`{found}` cannot be an id", help)
+    return found
+
+
+def slug(title: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title).lower()))
 
 
 def flag(node: Node) -> bool:

@@ -9,13 +9,13 @@ import ast
 import hashlib
 import os
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from grader.model.spec import Files, Hook
 from grader.storage.cache import cache_folder, write_cached
+from grader.storage.text import python_tree
 
 _MAX_BYTES = 50_000_000
 _noted: dict[str, set[str]] = {}
@@ -49,11 +49,7 @@ def _named_files(source: bytes, own_folder: Path, hook_folder: Path) -> Iterator
 
 
 def _names_in(source: bytes) -> Iterator[str]:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError):
+    if not (tree := python_tree(source)):
         return  # Loading the hook will tell of it.
     for node in ast.walk(tree):
         match node:

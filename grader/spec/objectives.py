@@ -1,7 +1,6 @@
 """Reading the objectives of a spec."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
@@ -71,10 +70,6 @@ def read_stem(node: Node) -> str:
     return name
 
 
-def slug(title: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title).lower()))
-
-
 def read_objectives(node: Node, setting: Setting) -> tuple[Objective, ...]:
     if not isinstance(node, Items) or not node.items:
         help = "write one `- title: ...` with its `examples` for each"
@@ -141,7 +136,7 @@ def _must_declare_every_name(setting: Setting, ours: tuple[str, ...]) -> bool:
 
 def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
     problems = setting.problems
-    given_id = fields.get("id", _read_id, "")
+    given_id = fields.get("id", read.identifier, "")
     if not given_id:
         fields.require("title", "title: What it should do")
     title = fields.get("title", read.text, given_id)
@@ -167,7 +162,7 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
     hook = partial(read_hook, setting.folder)
     limits = partial(read_limits, base=setting.limits, problems=problems)
     return Objective(
-        id=given_id or slug(title) or f"objective_{number}",
+        id=given_id or read.slug(title) or f"objective_{number}",
         title=title,
         place=fields.place,
         file=fields.get("file", read_stem, setting.file),
@@ -195,12 +190,3 @@ def _objective(fields: Fields, number: int, setting: Setting) -> Objective:
         withheld=withheld,
         has_hidden=fields.get("has_hidden", read.flag, "hidden" in fields),
     )
-
-
-def _read_id(node: Node) -> str:
-    found = read.text(node)
-    if not re.fullmatch(r"\w[\w.?!-]*", found):
-        raise spec_error(
-            node.place, f"`{found}` cannot be an id", f"write `{slug(found) or 'a_word'}`"
-        )
-    return found

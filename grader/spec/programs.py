@@ -5,7 +5,6 @@ from __future__ import annotations
 
 import ast
 import re
-import warnings
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -27,6 +26,7 @@ from grader.model.cases import (
 )
 from grader.model.errors import SpecError
 from grader.model.values import Dict, List, Tuple
+from grader.spec.draft import flaw_in_pattern
 from grader.spec.syntax import is_call_to
 
 if TYPE_CHECKING:
@@ -171,12 +171,8 @@ class ProgramWords:
             return pattern
         if any(keyword.arg == "within" for keyword in node.keywords):
             raise reader.outside(node, "a regular expression has no tolerance: use `contains`")
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                re.compile(text)
-        except (re.error, OverflowError) as error:
-            raise reader.outside(node, f"it is not a regular expression: {error}") from None
+        if flaw := flaw_in_pattern(text):
+            raise reader.outside(node, f"it is not a regular expression: {flaw}")
         return replace(pattern, is_regex=True, within=None)
 
     def _with_text(self, pattern: TextPattern, text: str, node: ast.expr) -> TextPattern:

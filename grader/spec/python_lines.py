@@ -1,11 +1,11 @@
 """Splitting Python notation into lines, steps and blocks, before any of it is parsed."""
 
-import ast
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+
+from grader.storage.text import python_tree
 
 _TOKEN = re.compile(
     r"""
@@ -90,15 +90,7 @@ def is_python(source: str, start: int) -> bool:
     if source.startswith(("(check-", "(define "), start):
         return False
     step = source[slice(*line_at(source, start).spans[0])]
-    if not _outside_brackets(step).strip():
-        return False
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            ast.parse(step)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
+    return bool(_outside_brackets(step).strip()) and python_tree(step) is not None
 
 
 def _outside_brackets(step: str) -> str:

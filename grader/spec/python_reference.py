@@ -2,11 +2,12 @@
 
 import ast
 import sys
-import warnings
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from msgspec import Struct
+
+from grader.storage.text import python_tree
 
 ALWAYS_BUILT_IN = ("len", "list", "sorted", "str")
 # With no reference to say where a name comes from, these are still known.
@@ -52,14 +53,7 @@ def names_of_reference(sources: tuple[bytes, ...]) -> ReferenceNames:
 
 
 def trees_of(sources: Iterable[bytes]) -> Iterator[ast.Module]:
-    for source in sources:
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                tree = ast.parse(source)
-        except (SyntaxError, ValueError, RecursionError):
-            continue
-        yield tree
+    return filter(None, map(python_tree, sources))
 
 
 def _at_top_level(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:

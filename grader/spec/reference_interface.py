@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from grader import languages
 from grader.model.conformance import mentioned
 from grader.model.errors import Place, spec_error
+from grader.model.graphs import reachable
 from grader.model.interface import (
     ANY,
     FUNCTION,
@@ -92,12 +93,11 @@ def _keys_of_words(node: Node) -> Iterator[str]:
 def _part_used(whole: Interface, keys: set[str]) -> Interface:
     """The reference's own helpers are no part of the task."""
     names = (*whole.functions, *whole.records, *whole.classes)
-    waiting = [name for name in names if keys.issuperset(_keys_of_name(name))]
-    used: set[str] = set()
-    while waiting:
-        if (name := waiting.pop()) not in used:
-            used.add(name)
-            waiting += [part for each in _types_of(name, whole) for part in mentioned(each, whole)]
+
+    def types_in(name: str) -> list[str]:
+        return [part for each in _types_of(name, whole) for part in mentioned(each, whole)]
+
+    used = reachable((name for name in names if keys.issuperset(_keys_of_name(name))), types_in)
     return Interface(
         {name: each for name, each in whole.functions.items() if name in used},
         {name: each for name, each in whole.records.items() if name in used},

@@ -1,6 +1,5 @@
 """Reading an objective's `rubric` and `rubric_from`."""
 
-import re
 from typing import get_args
 
 from grader.model.errors import Problem, spec_error
@@ -55,18 +54,11 @@ def _item(fields: Fields) -> RubricItem:
     fields.require("text", "text: What the student reads")
     fields.require("points", "points: -1")
     return RubricItem(
-        id=fields.get("id", _id, ""),
+        id=fields.get("id", read.identifier, ""),
         text=fields.get("text", read.text, ""),
         points=fields.get("points", read.number(-1_000_000, 1_000_000), 0),
         advice=fields.get("advice", _advice, ""),
     )
-
-
-def _id(node: Node) -> str:
-    found = read.text(node)
-    if not re.fullmatch(r"\w[\w.?!-]*", found):
-        raise spec_error(node.place, f"`{found}` cannot be an id", "write one word")
-    return found
 
 
 def _advice(node: Node) -> str:

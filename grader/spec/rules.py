@@ -114,7 +114,7 @@ class Rules:
         )
         for name in ours:
             for word in (word for called in uses.values() for word in called):
-                if word.text not in _analyser(name).vocabulary(word.text):
+                if word.text not in analyser_of(name).vocabulary(word.text):
                     named.append(word)
             if not _applies(review, name) and fields.nodes.keys().isdisjoint(_CASES):
                 message = f"this objective checks nothing in {languages.get(name).title}"
@@ -131,7 +131,7 @@ class Rules:
 
     def _spell_check(self, names: Names, ours: tuple[str, ...]) -> None:
         for name, place in names.items():
-            known = [_analyser(each).vocabulary(name) for each in ours]
+            known = [analyser_of(each).vocabulary(name) for each in ours]
             if not any(name in words for words in known):
                 titles = " or ".join(languages.get(each).title for each in ours)
                 similar = nearest(name, (word for words in known for word in words))
@@ -176,7 +176,7 @@ class Rules:
                 yield Problem(word.place, f"{file} has no fault `{word.text}`", help)
 
 
-def _analyser(language: str) -> "Analyser":
+def analyser_of(language: str) -> "Analyser":
     analyser = languages.get(language).analyser()
     assert analyser, "review keys are refused in a language that has none"
     return analyser
@@ -212,7 +212,7 @@ def _style_without_recipe(place: Place) -> Problem:
 
 
 def _level(ours: tuple[str, ...], node: Node) -> str:
-    known = [level for name in ours for level in _analyser(name).levels]
+    known = [level for name in ours for level in analyser_of(name).levels]
     if not known:
         raise spec_error(node.place, "no language of this objective has levels", "remove `level`")
     if (level := read.text(node)) not in known:
@@ -221,7 +221,7 @@ def _level(ours: tuple[str, ...], node: Node) -> str:
 
 
 def _applies(review: Review, language: str) -> bool:
-    has_level = review.level in _analyser(language).levels
+    has_level = review.level in analyser_of(language).levels
     others = review.uses or review.recipe or review.student_tests
     return (
         bool(others)

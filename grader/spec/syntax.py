@@ -2,10 +2,10 @@
 
 import ast
 import re
-import warnings
 
 from grader.model.errors import Place, SpecError, spec_error
 from grader.spec.document import Text
+from grader.storage.text import parse_python
 
 
 class Snippet:
@@ -16,9 +16,7 @@ class Snippet:
         self.offset = offset
         self.source = source
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                self.body = ast.parse(source).body
+            self.body = parse_python(source).body
         except SyntaxError as error:
             place = text.place_at(self._offset(error.lineno or 1, (error.offset or 1) - 1))
             if path := re.search(r"\b([A-Z]\w*)::(\w+)\(", source):

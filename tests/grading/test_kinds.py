@@ -88,6 +88,7 @@ LIBRARY = [
      "pd.DataFrame({'a': [1, 0]})"),
     ("pd.DataFrame({'a': [1], 'b': [1]})", "pd.DataFrame([[1, 1]], columns=['a', 'b'])",
      "pd.DataFrame({'b': [1], 'a': [1]})"),
+    ("ring([date(2024, 1, 2)])", "ring([np.datetime64('2024-01-02')])", "ring([np.True_])"),
     ("3", "np.array(3)", "np.array([3])"),
     ("datetime(2024, 1, 2)", "np.datetime64('2024-01-02', 'ns')", "np.datetime64(1, 'ns')"),
     ("np.array(['2024-01-02', 'NaT'], 'M8[s]')", "np.array(['2024-01-02', 'NaT'], 'M8[ns]')",
@@ -149,8 +150,13 @@ def test_they_can_be_written_with_no_reference(tmp_path):
         ("== unordered(deque([1, 2]))", "deque([2, 1])", "deque([2, 2])"),
         ("== approx(np.array([1, 2]), abs=0.1)", "np.array([1, 2.05])", "np.array([1, 2.2])"),
         ("== approx(pd.Series([1]), abs=5)", "pd.Series([2])", "pd.Series([1], index=[1])"),
+        ("== approx(pd.Series({(1, 2): 1}), abs=5)", "pd.Series({(1, 2.0): 2})",
+         "pd.Series({(2, 1): 1})"),
+        ("== approx(pd.Series({0.3: 1}), abs=5)", "pd.Series({0.1 + 0.2: 2})", "pd.Series({1: 1})"),
+        ("is None", "None", "np.datetime64('NaT')"),
+        ("== 5", "np.int8(5)", "np.timedelta64(5, 'M')"),
         ("== unordered(pd.Series([1, 2]))", "pd.Series([2, 1])", "pd.Series([2, 2])"),
-    ]
+    ]  # fmt: skip
     endings, right, wrong = zip(*rows, strict=True)
     imports = "import numpy as np\nimport pandas as pd\n"
     prelude = PRELUDE + imports + "C = Enum('C', 'RED BLUE')\n"

@@ -3,12 +3,12 @@
 It runs in a worker of its own, which holds none of the student's code.
 """
 
-import operator
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from grader.checks.student_tests.admission import CaseFilter
+from grader.judge.comparison import ORDERS
 from grader.judge.verdict import Judge
 from grader.languages.analysis import Assertion, Claim, State, Transcripts
 from grader.languages.base import Language
@@ -23,7 +23,6 @@ from grader.run.program import Program
 from grader.run.runner import Runner
 from grader.run.worker import Transcript
 
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _MAX_ACCIDENTS = 3
 _BUDGETED_CALLS = 500
 
@@ -99,11 +98,11 @@ class Answers:
         return transcripts
 
     def _holds(self, steps: Steps, claim: Claim, actual: Value, expected: Value) -> bool:
-        if claim.relation in _ORDERS:
+        if claim.relation in ORDERS:
             left, right = as_number(actual), as_number(expected)
             if left is None or right is None:
                 return False
-            return bool(_ORDERS[claim.relation](left, right))
+            return bool(ORDERS[claim.relation](left, right))
         return self._are_equal(steps, claim, actual, expected) == (claim.relation == "==")
 
     def _are_equal(self, steps: Steps, claim: Claim, actual: Value, expected: Value) -> bool:

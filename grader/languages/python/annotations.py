@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from types import EllipsisType
@@ -24,6 +23,7 @@ from grader.model.interface import (
 )
 from grader.model.native import from_native
 from grader.model.values import Value
+from grader.storage.text import python_tree
 
 _SCALARS = ("int", "float", "bool", "str", "Nat")
 _ARITIES = {"list": 1, "set": 1, "dict": 2}
@@ -37,13 +37,8 @@ class _Undeclarable(Exception):
 
 
 def read(source: bytes) -> Interface:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            body = ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError):
-        return Interface()
-    return _Reader(body).interface()
+    tree = python_tree(source)
+    return _Reader(tree.body).interface() if tree else Interface()
 
 
 def _last_name(node: ast.expr) -> str:
@@ -64,7 +59,8 @@ class _Reader:
         for node in body:
             match node:
                 case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
-                    self.assigned |= {name: value} if value else {}
+                    if value:
+                        self.assigned[name] = value
 
     def interface(self) -> Interface:
         found = Interface({}, {}, {}, {})

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.model.exhibits import ExhibitLabel, Grid
 from grader.model.kinds.base import Comparer
 from grader.model.text import clip
-from grader.model.values import Opaque, Value, children
+from grader.model.values import List, Opaque, Symbol, Tuple, Value, children
 
 _SHOWN_ROWS = 10
 _SHOWN_COLUMNS = 6
@@ -32,11 +34,20 @@ class Cells(NamedTuple):
         return row < len(self.rows) and column < len(self.columns)
 
 
-def same_label(expected: Value, actual: Value, comparer: Comparer) -> bool:
-    """A tolerance is for cells, and not for row numbers. A heading of our own is opaque."""
-    if type(expected) is type(actual) and isinstance(expected, int | Opaque):
+def _same_label(expected: Value, actual: Value, comparer: Comparer) -> bool:
+    """A heading of our own is opaque."""
+    if isinstance(expected, Opaque):
         return expected == actual
-    return comparer.same(expected, actual)
+    return comparer.same(as_label(expected), as_label(actual))
+
+
+def as_label(value: Value) -> Value:
+    """With its numbers as text, since a tolerance is for cells and not for a year or a rank."""
+    if isinstance(value, List | Tuple):
+        return replace(value, items=tuple(map(as_label, value.items)))
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return value
+    return Symbol(str(int(value)) if value % 1 == 0 else f"{value:.9g}")
 
 
 def grids(
@@ -47,7 +58,7 @@ def grids(
             return True
         wanted, found = expected.at(row, column), actual.at(row, column)
         if row < 0 or column < 0:
-            return not same_label(wanted, found, comparer)
+            return not _same_label(wanted, found, comparer)
         return not comparer.same(wanted, found)
 
     wrong = (place for place in _places(expected, actual) if differs(*place))

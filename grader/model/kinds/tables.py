@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from grader.model.exhibits import Exhibit
 from grader.model.kinds.base import Comparer, Kind
-from grader.model.kinds.grids import Cells, grids, same_label
+from grader.model.kinds.grids import Cells, as_label, grids
 from grader.model.values import List, Opaque, Special, Value, children
 
 _WRITTEN_ROWS = 8
@@ -21,14 +21,11 @@ class TableKind(Kind):
         return False
 
     def same(self, expected: Special, actual: Special, comparer: Comparer) -> bool:
-        if not super().same(expected, actual, comparer):
-            return False
-        wanted, found = ((*children(each.items[0]), *_labels(each)) for each in (expected, actual))
-        return all(same_label(*pair, comparer) for pair in zip(wanted, found, strict=True))
+        return all(map(comparer.same, _comparable(expected), _comparable(actual)))
 
     def same_in_any_order(self, expected: Special, actual: Special, comparer: Comparer) -> bool:
         """Rows keep their labels, unless the expected ones are mere row numbers."""
-        if not comparer.same(expected.items[0], actual.items[0]):
+        if not comparer.same(as_label(expected.items[0]), as_label(actual.items[0])):
             return False
         if all(type(label) is int for label in _labels(expected)) and _is_numbered(expected):
             return comparer.same(expected.items[2], actual.items[2], unordered=True)
@@ -49,10 +46,8 @@ class TableKind(Kind):
         return f"pd.{'Series' if value.kind == 'series' else 'DataFrame'}({', '.join(arguments)})"
 
     def remark(self, expected: Special, actual: Special, comparer: Comparer) -> str:
-        (columns, labels, rows), (found_columns, found_labels, found_rows) = (
-            expected.items,
-            actual.items,
-        )
+        columns, labels, rows = _comparable(expected)
+        found_columns, found_labels, found_rows = _comparable(actual)
         if not comparer.same(columns, found_columns):
             is_order = comparer.same(columns, found_columns, unordered=True)
             return "The columns are in another order." if is_order else "The columns differ."
@@ -83,6 +78,11 @@ class TableKind(Kind):
         }
 
 
+def _comparable(value: Special) -> tuple[Value, Value, Value]:
+    columns, labels, rows = value.items
+    return as_label(columns), as_label(labels), rows
+
+
 def _labels(value: Special) -> tuple[Value, ...]:
     return children(value.items[1])
 
@@ -92,7 +92,8 @@ def _is_numbered(value: Special) -> bool:
 
 
 def _labelled_rows(value: Special) -> List:
-    return List(tuple(map(List, zip(_labels(value), children(value.items[2]), strict=True))))
+    _, labels, rows = map(children, _comparable(value))
+    return List(tuple(map(List, zip(labels, rows, strict=True))))
 
 
 def _listed(items: tuple[Value, ...], *, is_cut: bool) -> List:

@@ -12,8 +12,8 @@ from grader.model.results import as_score, exact
 from grader.model.spec import Files
 from grader.model.suites import NAME_SEPARATOR, SuiteTest
 from grader.run.runner import Runner
+from grader.spec.fields import slug
 from grader.spec.load import load_spec
-from grader.spec.objectives import slug
 from grader.storage.files import write_atomically
 from grader.tools.new.survey import Survey, survey
 from grader.tools.new.writing import write_new

@@ -2,7 +2,6 @@
 
 import ast
 import posixpath
-import warnings
 from collections.abc import Iterator, Sequence
 
 from grader.languages.analysis import (
@@ -18,12 +17,14 @@ from grader.languages.analysis import (
     Use,
     source_of,
 )
+from grader.languages.python import LANGUAGE
 from grader.languages.python.analysis.collecting import FileCollector, PythonFacts
 from grader.languages.python.analysis.modules import OwnModules
 from grader.languages.python.analysis.recipes import read_recipe
 from grader.languages.python.analysis.resolving import resolve
 from grader.model.interface import Interface, Signature
 from grader.model.spec import Files
+from grader.storage.text import parse_python
 
 _MAX_FILES = 40
 _MAX_FRAGMENT_LINES = 8
@@ -107,16 +108,13 @@ class PythonProgram:
 
 
 def _test_files_for(file: str) -> list[str]:
-    folder, stem = posixpath.split(file.removesuffix(".py"))
-    names = (f"test_{stem}.py", f"{stem}_test.py", f"{stem}_tests.py", "tests.py")
-    return [posixpath.join(folder, name) for name in names]
+    folder, name = posixpath.split(file)
+    return [posixpath.join(folder, each) for each in LANGUAGE.test_files(name)]
 
 
 def _tree_of(files: Files, file: str) -> ast.Module:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source_of(files, file).decode(errors="replace"))
+        return parse_python(source_of(files, file).decode(errors="replace"))
     except (SyntaxError, ValueError):
         raise Unreadable(f"{file} does not compile") from None
 

@@ -15,12 +15,13 @@ import msgspec
 from msgspec import Struct
 
 from grader.languages.analysis import Ask, Assertion, Run, Spot, StandIns, State, Unreadable
+from grader.languages.python import LANGUAGE
 from grader.languages.python.analysis.statements import is_assertion, top_level
 from grader.model.cases import Attribute, Call, Constant, Expression, Method, Step, Steps, Variable
 from grader.model.interface import Interface, split_name
 from grader.model.observations import Observation, Raised, Returned
 from grader.model.spec import Files
-from grader.model.values import Char, Dict, List, Record, Set, Symbol, Value, rewrite
+from grader.model.values import Dict, List, Record, Set, Value, rewrite
 
 _ENTRY = "archie_probe_entry.py"
 _PROBE_FILES = {
@@ -275,14 +276,10 @@ def _answers(cases: dict[_History, _ReplayCase], ask: Ask) -> dict[str, object]:
 def _answer(seen: Observation) -> Sequence[object]:
     """What it printed, what it returned, and the classes and message of what it raised."""
     if isinstance(event := seen.event, Returned):
-        return seen.printed, rewrite(event.value, _as_python_has_it), None
+        return seen.printed, rewrite(event.value, LANGUAGE.lower), None
     if isinstance(event, Raised):
         return seen.printed, None, [event.ancestors, event.message]
     return ()
-
-
-def _as_python_has_it(value: Value) -> Value:
-    return value.text if isinstance(value, Symbol | Char) else value
 
 
 def _probe_call(name: str, *arguments: Value) -> Steps:

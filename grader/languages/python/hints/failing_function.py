@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -11,6 +10,7 @@ from grader.languages.python.hints.syntax import assigned_names, functions, own_
 from grader.model.cases import Method
 from grader.model.observations import Frame
 from grader.model.values import List, Tuple
+from grader.storage.text import python_tree
 
 _LARGEST_SOURCE_CHARACTERS = 100_000
 
@@ -84,12 +84,7 @@ def _parse(source: str) -> ast.Module:
     nothing = ast.Module([], [])
     if len(source) > _LARGEST_SOURCE_CHARACTERS:
         return nothing
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return nothing
+    return python_tree(source) or nothing
 
 
 def _definition(name: str, owners: Sequence[ast.Module | ast.ClassDef]) -> ast.FunctionDef | None:

@@ -1,20 +1,16 @@
 """The parts of a source that do its work, as against those that test or describe it."""
 
 import ast
-import warnings
 from collections.abc import Iterator
+
+from grader.storage.text import python_tree
 
 _DESCRIPTIVE_FIELDS = ("annotation", "returns", "decorator_list", "pattern", "bases")
 
 
 def parse(source: bytes) -> ast.Module:
     """Empty if it does not compile, which its worker will tell of."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source.decode(errors="replace"))
-    except (SyntaxError, ValueError, RecursionError):
-        return ast.Module([], [])
+    return python_tree(source.decode(errors="replace")) or ast.Module([], [])
 
 
 def is_future_import(node: ast.stmt) -> bool:

@@ -286,16 +286,22 @@ def _numpy_scalar(encoder: Encoder, value: Any) -> str:
     if (coarse := _in_microseconds(value)) is None:
         return _unseen(value)
     plain = coarse.item()
-    return _unseen(value) if type(plain) is type(value) else encoder.encode(plain)
+    # A missing time comes as None, and a count of months as an integer.
+    is_lost_time = value.dtype.kind in "mM" and (plain is None or type(plain) is int)
+    if is_lost_time or type(plain) is type(value):
+        return _unseen(value)
+    return (
+        encoder.encode(plain) if plain is None or type(plain) is bool else encoder.compound(plain)
+    )
 
 
 def _numpy_array(encoder: Encoder, value: Any) -> str:
     if value.size > MAX_PARTS:
         raise _TooLarge
+    if not value.ndim and type(value) is sys.modules["numpy"].ndarray:
+        return _numpy_scalar(encoder, value)
     if (coarse := _in_microseconds(value)) is None:
         return _unseen(value)
-    if not value.ndim:
-        return encoder.encode(coarse.item())
     return encoder.record("array", {"items": coarse.tolist()})
 
 

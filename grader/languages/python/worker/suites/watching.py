@@ -171,7 +171,9 @@ def present(value: object) -> object:
 
 
 def cause_of(error: BaseException) -> BaseException:
-    return test.absence or error if isinstance(error, Unusable) else error
+    if isinstance(error, Unusable) and test.absence:
+        return test.absence
+    return error
 
 
 def why_broken(test_name: str) -> BaseException | None:

@@ -151,4 +151,4 @@ class Pytest(Framework):
 def _root_cause(error: BaseException) -> BaseException:
     """pytest wraps an error of collection in a page of its own traceback."""
     is_wrapper = isinstance(error, pytest.Collector.CollectError | ConftestImportFailure)
-    return error.__cause__ or error if is_wrapper else error
+    return error.__cause__ if is_wrapper and error.__cause__ else error
