@@ -1,6 +1,9 @@
 """What `explore` costs: building each shipped bank once, and then each student's run.
 
     python benchmarks/explore.py
+    python benchmarks/explore.py SPEC SUBMISSIONS
+
+The second form grades a class with the spec and with a copy that has no `explore`, by turns.
 
 A student's run is the whole `archie diagnose` command on the Python reference, with the bank
 cached. It is timed with the shipped spec and with a copy that has no `explore`, by turns, and the
@@ -14,8 +17,10 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import yaml
+from measuring import grade
 
 from grader import sandbox
 from grader.bank.build import build_bank
@@ -24,6 +29,8 @@ from grader.spec.load import load_spec
 
 ROOT = Path(__file__).resolve().parent.parent
 ROUNDS = 9
+CLASS_ROUNDS = 3
+MOST_CLASS_RATIO = 2
 MOST_BUILD_SECONDS = 5
 MOST_ADDED_MS = 100
 
@@ -31,7 +38,8 @@ MOST_ADDED_MS = 100
 def without_explore(path: Path, folder: Path) -> tuple[Path, Path]:
     """Two copies of a spec that differ in nothing else."""
     document = yaml.safe_load(path.read_text(encoding="utf-8"))
-    document["reference"] = str(ROOT / "reference" / path.stem)
+    reference = document.get("reference", f"../reference/{path.stem}")
+    document["reference"] = str((path.parent / reference).resolve())
     shutil.copytree(path.parent, folder, dirs_exist_ok=True)
     copies = folder / "explored.yaml", folder / "written.yaml"
     for copy in copies:
@@ -70,15 +78,36 @@ def measure(path: Path, folder: Path) -> bool:
     return build_seconds < MOST_BUILD_SECONDS and added_ms < MOST_ADDED_MS
 
 
-def main() -> int:
+def measure_shipped(scratch: Path) -> bool:
     print("spec        cases  build s  written ms  explored ms  added ms  ratio")
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["ARCHIE_CACHE"] = str(Path(scratch, "cache"))
-        paths = sorted((ROOT / "assignments").glob("*.yaml"))
-        met = [measure(path, Path(scratch, path.stem)) for path in paths]
+    paths = sorted((ROOT / "assignments").glob("*.yaml"))
+    met = [measure(path, scratch / path.stem) for path in paths]
     print(f"Targets: a build under {MOST_BUILD_SECONDS} s, and under {MOST_ADDED_MS} ms added.")
-    return 0 if all(met) else 1
+    return all(met)
+
+
+def measure_class(path: Path, submissions: Path, scratch: Path) -> bool:
+    """The first round builds the banks, and is not counted."""
+    copies = without_explore(path, scratch / "specs")
+    ratios = []
+    for number in range(CLASS_ROUNDS + 1):
+        runs = [grade(copy, submissions, scratch / f"{copy.stem}{number}") for copy in copies]
+        explored, written = (cost.wall_seconds for cost, _ in runs)
+        caught = [sum(map(bool, lost.values())) for _, lost in runs]
+        if number:
+            ratios.append(explored / written)
+            print(f"{explored:.1f} s to fail {caught[0]}, and {written:.1f} s to fail {caught[1]}")
+    print(f"Exploring takes {median(ratios):.2f} times as long (at most {MOST_CLASS_RATIO}).")
+    return median(ratios) <= MOST_CLASS_RATIO
+
+
+def main(scratch: Path, given: list[str]) -> bool:
+    os.environ["ARCHIE_CACHE"] = str(scratch / "cache")
+    if given:
+        return measure_class(Path(given[0]), Path(given[1]), scratch)
+    return measure_shipped(scratch)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with tempfile.TemporaryDirectory() as temporary:
+        sys.exit(not main(Path(temporary), sys.argv[1:]))

@@ -15,20 +15,28 @@ import racket
 import rust
 from measuring import CORES, ROOT, Cost, grade
 
-ROUNDS = {racket.compare: 3, rust.compare: 3}
+ROUNDS = {racket.compare: 3, racket.compare_bank: 3, racket.compare_loops: 1, rust.compare: 5}
 USUAL_ROUNDS = 7
 Row = tuple[str, str, float | None, float | None]
 WORK: list[tuple[Callable[[Path], Sequence[Cost]], list[Row]]] = [
     (
         python.compare_class,
         [
-            ("400 Python hand-ins", "`pedal grade`", 0.5, 0.2),
+            ("400 Python hand-ins", "`pedal grade`", 0.45, 0.2),
             ("The same", "one `pedal grade` for each core", None, None),
         ],
     ),
-    (python.compare_one, [("One Python student", "pytest", 1.0, 0.5)]),
-    (racket.compare, [("40 Racket hand-ins", "`raco test` on each", 0.3, 0.1)]),
-    (rust.compare, [("60 Rust hand-ins", "`rustc --test` and a run of each", 0.8, 0.4)]),
+    (python.compare_one, [("One Python student", "pytest", 0.7, 0.5)]),
+    (racket.compare, [("40 Racket hand-ins", "`raco test` on each", racket.CLASS_TARGET, 0.07)]),
+    (rust.compare, [("60 Rust hand-ins", "`rustc --test` and a run of each", 0.5, 0.35)]),
+    (
+        racket.compare_bank,
+        [("Reversi's bank from its Racket reference", "from Python", racket.BANK_TARGET, 1.5)],
+    ),
+    (
+        racket.compare_loops,
+        [("The slowest tight loop in a Racket worker", "`racket`", racket.LOOPS_TARGET, 1.2)],
+    ),
 ]
 
 

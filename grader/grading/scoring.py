@@ -10,6 +10,8 @@ from grader.checks.results import CheckResult, Evidence, outcome_of_obstacle
 from grader.model.outcomes import meaning
 from grader.model.results import exact
 
+_NOTHING = Fraction(0)
+
 
 class ObjectiveScore(Struct, frozen=True, kw_only=True):
     """`points` of None is blank. The counts are those of `ObjectiveResult`.
@@ -60,10 +62,10 @@ def _behind_gates(own: Evidence, gates: Mapping[str, ObjectiveScore]) -> Objecti
     if own.obstacle:
         mark = meaning(outcome_of_obstacle(own.obstacle)).mark
         if mark == "lost":
-            return ObjectiveScore(points=Fraction(0))
+            return ObjectiveScore(points=_NOTHING)
         return ObjectiveScore(points=None, blanked_by=own.objective.id if mark == "blank" else "")
     if closed := tuple(id for id, gate in gates.items() if gate.is_lost):
-        return ObjectiveScore(points=Fraction(0), closed_gates=closed)
+        return ObjectiveScore(points=_NOTHING, closed_gates=closed)
     for gate in gates.values():
         if gate.blanked_by:
             return ObjectiveScore(points=None, blanked_by=gate.blanked_by)
@@ -74,17 +76,18 @@ def _behind_gates(own: Evidence, gates: Mapping[str, ObjectiveScore]) -> Objecti
 
 def _earned(own: Evidence) -> ObjectiveScore:
     met = not any(result.has_failed for result in own.results)
-    share = Fraction(1 if met else 0)
+    full = exact(own.objective.points)
+    points = full if met else _NOTHING
     if own.objective.partial and not any(result.broke_rule for result in own.results):
         weights = [result.weights for result in own.results]
         if at_stake := sum(total for total, _ in weights):
-            share = sum((earned for _, earned in weights), Fraction()) / at_stake
+            points = full * sum((earned for _, earned in weights), Fraction()) / at_stake
     # A count would mislead where most items were never tried.
     visible = [result for result in own.results if not (result.hidden or result.cut_short)]
     visible_checked, visible_passed = _counts(visible)
     hidden_checked, hidden_passed = _counts([result for result in own.results if result.hidden])
     return ObjectiveScore(
-        points=exact(own.objective.points) * share,
+        points=points,
         met=met,
         checked=visible_checked,
         passed=visible_passed,

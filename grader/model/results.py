@@ -297,7 +297,12 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
 def total(objectives: tuple[ObjectiveResult, ...]) -> tuple[Score | None, Score]:
     """The score and the maximum. What was not checked counts in neither, and a blank stays one."""
     counted = [objective for objective in objectives if not objective.not_checked]
-    maximum = sum((exact(o.max_score) for o in counted if not o.bonus), Fraction())
-    scores = [exact(o.score) for o in counted if o.score is not None]
-    score = as_score(sum(scores, Fraction())) if len(scores) == len(counted) else None
-    return score, as_score(maximum)
+    maximum = _sum(*[o.max_score for o in counted if not o.bonus])
+    scores = [o.score for o in counted if o.score is not None]
+    return _sum(*scores) if len(scores) == len(counted) else None, maximum
+
+
+@lru_cache(maxsize=1024)
+def _sum(*scores: Score) -> Score:
+    """Fractions are slow to add, and a class has few different sums."""
+    return as_score(sum(map(exact, scores), Fraction()))

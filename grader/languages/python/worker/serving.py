@@ -157,7 +157,6 @@ class Responder:
                 if expression[0] == "program":
                     _streams.reset_output()
                 _streams.give_input(stdin)
-                _streams.forget_empty_reads()
                 self.reply(self.outcome(scope, scope.evaluate, expression, binds, observed))
 
     def run_calls(self, cases: list[list[tuple[Any, ...]]]) -> None:
@@ -171,7 +170,6 @@ class Responder:
             # Each is taken out, so that what the program adds to its arguments is freed.
             for step in cases.pop():
                 _streams.give_input("")
-                _streams.forget_empty_reads()
                 self.reply(self.outcome(scope, scope.make_call, step, step[3], step[4]))
             scope.variables.clear()
 

@@ -105,6 +105,7 @@ class Streams:
 
     def give_input(self, text: str) -> None:
         """A real file, since programs also read `open(0)` and `sys.stdin.buffer`."""
+        self._raw_input.empty_reads = 0
         is_intact = sys.stdin is self._stdin and not self._raw_input.closed
         if is_intact and not (text or self._has_input):
             return
