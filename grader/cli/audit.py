@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from grader import api
-from grader.cli.output import say
+from grader.cli.output import PATH, say
 
 
 @click.command("audit", short_help="Find wrong programs that a spec gives full marks.")
-@click.argument("spec", type=click.Path(path_type=Path))
+@click.argument("spec", type=PATH)
 @click.option(
     "--sample",
     type=click.IntRange(min=0),

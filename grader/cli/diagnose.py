@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from grader import sandbox
-from grader.cli.output import save, say
+from grader.cli.output import FILE, PATH, save, say
 from grader.cli.rendering import PageRenderer
 from grader.model.results import Diagnosis
 from grader.model.spec import SPEC_LANGUAGE
@@ -19,13 +19,10 @@ from grader.storage.cache import cache_folder
 from grader.storage.files import write_atomically
 from grader.storage.text import decode_text
 
-_PATH = click.Path(path_type=Path)
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
 
 @click.command("diagnose", short_help="Check one submission, as its student sees it.")
-@click.argument("spec", type=_PATH, required=False)
-@click.argument("path", type=_PATH, required=False)
+@click.argument("spec", type=PATH, required=False)
+@click.argument("path", type=PATH, required=False)
 @click.option("--watch", is_flag=True, help="Open the mission page, and check at every save.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), help="For --watch.  [default: one for each folder]"
@@ -34,8 +31,8 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--trace", is_flag=True, help="Show each failing call step by step.")
 @click.option("--language", help="Which of several languages' files to check.")
 @click.option("--json", "as_json", is_flag=True, help="Print the student's view as JSON.")
-@click.option("--html", type=_FILE, help="Write the report here.")
-@click.option("--junit", type=_FILE, help="Write JUnit XML here.")
+@click.option("--html", type=FILE, help="Write the report here.")
+@click.option("--junit", type=FILE, help="Write JUnit XML here.")
 @click.option("--github", is_flag=True, help="Annotate, and write the step summary, in Actions.")
 def command(
     spec: Path | None,

@@ -6,15 +6,13 @@ from pathlib import Path
 import click
 
 from grader import api
-from grader.cli.output import save, say
+from grader.cli.output import FILE, PATH, save, say
 from grader.exports import FORMATS, GRADEBOOKS
 from grader.model.errors import InputError
 
-_PATH = click.Path(path_type=Path)
-
 
 @click.command("export", short_help="Write saved results for a gradebook or another system.")
-@click.argument("folder", metavar="DIR", type=_PATH)
+@click.argument("folder", metavar="DIR", type=PATH)
 @click.option(
     "--to",
     required=True,
@@ -22,13 +20,13 @@ _PATH = click.Path(path_type=Path)
     type=click.Choice([*GRADEBOOKS, *FORMATS], case_sensitive=False),
     help=f"A gradebook ({', '.join(GRADEBOOKS)}) or one of: {', '.join(FORMATS)}.",
 )
-@click.option("--gradebook", type=_PATH, help="Fill this downloaded CSV, and change nothing else.")
+@click.option("--gradebook", type=PATH, help="Fill this downloaded CSV, and change nothing else.")
 @click.option("--column", help="The column for the marks.  [default: the spec's title]")
 @click.option("--out-of", type=float, help="Scale the marks to this maximum.")
 @click.option("--comments", metavar="COLUMN", help="Also write what staff said, in this column.")
 @click.option(
     "--out",
-    type=click.Path(path_type=Path, dir_okay=False),
+    type=FILE,
     help="Write to this file.  [default: standard output]",
 )
 def command(

@@ -9,21 +9,19 @@ from typing import Any
 import click
 
 from grader import api
-from grader.cli.output import say
-
-_PATH = click.Path(path_type=Path)
+from grader.cli.output import PATH, say
 
 
 @click.command("grade", short_help="Grade a class, and write its marks and reports.")
-@click.argument("spec", type=_PATH)
-@click.argument("submissions", type=_PATH)
-@click.option("--out", type=_PATH, help="Where to write.  [default: reports/<spec name>]")
+@click.argument("spec", type=PATH)
+@click.argument("submissions", type=PATH)
+@click.option("--out", type=PATH, help="Where to write.  [default: reports/<spec name>]")
 @click.option("--jobs", type=click.IntRange(1), help="How many at once.  [default: one a core]")
 @click.option("--language", help="Grade only this language's files.")
-@click.option("--roster", type=_PATH, help="A CSV of students and groups. It is remembered.")
+@click.option("--roster", type=PATH, help="A CSV of students and groups. It is remembered.")
 @click.option(
     "--adjustments",
-    type=_PATH,
+    type=PATH,
     multiple=True,
     help="Deadlines and overrides, beside OUT/adjustments.csv. May be repeated, and is remembered.",
 )

@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 
 from grader import api
-from grader.cli.output import save, say
+from grader.cli.output import FILE, PATH, save, say
 
 
 @click.command("gradescope", short_help="Make an autograder zip for Gradescope.")
-@click.argument("spec", type=click.Path(path_type=Path))
+@click.argument("spec", type=PATH)
 @click.option(
     "--out",
-    type=click.Path(path_type=Path, dir_okay=False),
+    type=FILE,
     default="autograder.zip",
     show_default=True,
     help="Where to write.",

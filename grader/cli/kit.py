@@ -8,16 +8,16 @@ from pathlib import Path
 import click
 
 from grader import api
-from grader.cli.output import say
+from grader.cli.output import PATH, say
 
 
 @click.command("kit", short_help="Make the folder or zip that students get.")
-@click.argument("spec", type=click.Path(path_type=Path))
+@click.argument("spec", type=PATH)
 @click.option(
     "--out",
     required=True,
     metavar="DIR",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="The folder to write, or a name that ends in .zip.",
 )
 @click.option("--web", is_flag=True, help="Write a static site that checks Python in the browser.")

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from grader.cli.output import say
+from grader.cli.output import PATH, say
 
 
 @click.command("mark", short_help="Mark a graded class by hand, in your browser.")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=PATH)
 @click.option("--as", "marker", metavar="NAME", help="Who is marking.  [default: your login name]")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, help="Serve here.  [default: a free port]"

@@ -10,6 +10,9 @@ from grader.model.errors import ArchieError, InputError
 from grader.reports.text import for_log, safe
 from grader.storage.files import write_atomically
 
+PATH = click.Path(path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
+
 
 def say(text: str, *, err: bool = False) -> None:
     click.echo(for_log(safe(text)), err=err)

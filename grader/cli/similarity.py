@@ -5,22 +5,20 @@ from pathlib import Path
 import click
 
 from grader import api
-from grader.cli.output import say
+from grader.cli.output import PATH, say
 from grader.tools.similarity.report import terminal_text
-
-_PATH = click.Path(path_type=Path)
 
 
 @click.command("similarity", short_help="Rank the submissions of a class by how alike they are.")
-@click.argument("folder", type=_PATH)
+@click.argument("folder", type=PATH)
 @click.option(
     "--top",
     type=click.IntRange(1),
     metavar="N",
     help="Keep each student's N closest.  [default: 150,000 / class size, and at least 10]",
 )
-@click.option("--starter", type=_PATH, help="The file, folder or zip that students started from.")
-@click.option("--html", type=_PATH, help="Write a page with the closest pairs side by side.")
+@click.option("--starter", type=PATH, help="The file, folder or zip that students started from.")
+@click.option("--html", type=PATH, help="Write a page with the closest pairs side by side.")
 @click.option("--json", "as_json", is_flag=True, help="Print every pair that is kept, as JSON.")
 def command(
     folder: Path, top: int | None, starter: Path | None, html: Path | None, as_json: bool

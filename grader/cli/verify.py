@@ -6,7 +6,7 @@ import click
 
 from grader.bank.cautions import cautions
 from grader.cli.console import has_colour, legible
-from grader.cli.output import report_error, say
+from grader.cli.output import PATH, report_error, say
 from grader.grading.assignment import names_to_define
 from grader.grading.diagnostics import Diagnostics
 from grader.model.errors import ArchieError
@@ -16,9 +16,7 @@ from grader.reports.text import count
 
 
 @click.command("verify", short_help="Check that each reference meets every objective.")
-@click.argument(
-    "specs", metavar="SPEC...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
+@click.argument("specs", metavar="SPEC...", nargs=-1, required=True, type=PATH)
 def command(specs: tuple[Path, ...]) -> int:
     """Check that each reference of each SPEC meets every objective, and so that they agree.
 

@@ -237,7 +237,7 @@ class Describer:
         others += [n for n in event.defined[:500] if name_key(n) == name_key(name)]
         message = f"I could not find {name} in {self.file}."
         if similar := nearest(name, others):
-            return f"{message} I did find {similar}: the name must match exactly."
+            return message + misspelling(similar)
         if event.wanted:
             return f"{message} I need `{clip(event.wanted)}`."
         return message
@@ -285,6 +285,10 @@ def _remarks_on_difference(
     number = as_number(expected)
     if rule.integers and number is not None and number == as_number(actual):
         yield "It must be an integer."
+
+
+def misspelling(similar: str) -> str:
+    return f" I did find {similar}: the name must match exactly." if similar else ""
 
 
 def _fits(text: str | None) -> bool:

@@ -12,8 +12,9 @@ from grader.checks.source_results import (
     UnlistedUse,
     UseLacking,
 )
+from grader.feedback.messages import misspelling
 from grader.feedback.remarks import Feedback
-from grader.feedback.source import add_failures, failure, flag, misspelling, not_defined
+from grader.feedback.source import add_failures, failure, flag, not_defined
 from grader.model.results import Failure, Flag
 
 _CONSTRUCTS = {

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from grader.checks.source_results import Location, NoCode, NotDefined, NotRead
+from grader.feedback.messages import misspelling
 from grader.feedback.remarks import Feedback
 from grader.model.results import Failure, Flag, Note, NoteKind
 from grader.model.text import clip
@@ -46,7 +47,3 @@ def flag(message: str, location: Location) -> Flag:
 def not_defined(absent: NotDefined) -> Failure:
     message = f"I could not find {absent.name} in {absent.file}."
     return failure(message + misspelling(absent.similar))
-
-
-def misspelling(similar: str) -> str:
-    return f" I did find {similar}: the name must match exactly." if similar else ""

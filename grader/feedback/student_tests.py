@@ -10,8 +10,9 @@ from grader.checks.source_results import (
     StudentTestResults,
     UnusedTest,
 )
+from grader.feedback.messages import misspelling
 from grader.feedback.remarks import Feedback
-from grader.feedback.source import add_failures, failure, flag, misspelling, note
+from grader.feedback.source import add_failures, failure, flag, note
 from grader.model.results import Failure, Note
 
 _SHOWN_NOTES = 5

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from html import escape
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -11,7 +10,8 @@ from grader.model.results import Result, Score
 from grader.model.submissions import Student
 from grader.reports import page_name
 from grader.reports.states import UNMET_STATES, State, label_of, state_of, style_of
-from grader.reports.text import points, safe
+from grader.reports.templating import html_text
+from grader.reports.text import points
 
 
 def report_link(student: Result) -> str:
@@ -47,12 +47,12 @@ def student_row(
 
 
 def _name_cell(student: Result) -> str:
-    name = _html(student.name or student.staff.student.name)
-    other_names = _html(" ".join(_other_names(student.staff.student)))
+    name = html_text(student.name or student.staff.student.name)
+    other_names = html_text(" ".join(_other_names(student.staff.student)))
     attribute = f' data-also="{other_names}"' if other_names else ""
     labels = "".join(f" <small>{label}</small>" for label in _labels(student))
     return (
-        f'<th scope="row"{attribute}><a href="{report_link(student)}">{_html(student.id)}</a> '
+        f'<th scope="row"{attribute}><a href="{report_link(student)}">{html_text(student.id)}</a> '
         f"<span>{name}</span>{labels}</th>"
     )
 
@@ -94,7 +94,3 @@ def _objective_cell(state: State, score: Score | None) -> str:
 
 def _sort_value(score: Score | None) -> str:
     return "" if score is None else str(score)
-
-
-def _html(text: str) -> str:
-    return escape(safe(text))

@@ -109,9 +109,8 @@ def _compare_outputs(expected: str, actual: str) -> tuple[DifferenceRow, ...]:
 
     left, right = _LINE.findall(expected), _LINE.findall(actual)
     rows: list[DifferenceRow] = []
-    for kind, start, stop, right_start, right_stop in SequenceMatcher(
-        a=left, b=right
-    ).get_opcodes():
+    edits = SequenceMatcher(a=left, b=right).get_opcodes()
+    for kind, start, stop, right_start, right_stop in edits:
         if kind == "equal":
             rows += _matching_rows(left[start:stop])
         else:

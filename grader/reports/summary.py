@@ -65,11 +65,13 @@ def summary_of(view: View, *, is_stopped: bool, is_final: bool) -> Summary:
         voice=voice,
         required_score=required,
         bonus_score=bonus,
-        percent=min(100, int(100 * required / view.max_score))
-        if required and view.max_score
-        else 0,
+        percent=_percent(required, view.max_score),
         notes=tuple(filter(None, notes)),
     )
+
+
+def _percent(score: Score | None, max_score: Score) -> int:
+    return min(100, int(100 * score / max_score)) if score and max_score else 0
 
 
 def _progress(view: View) -> _Progress:

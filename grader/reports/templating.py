@@ -6,6 +6,7 @@ import re
 from collections.abc import MutableMapping
 from contextlib import suppress
 from functools import cache, lru_cache
+from html import escape as escape_html
 from pathlib import Path
 from typing import Any
 
@@ -95,12 +96,17 @@ def script_digest(script: str) -> Markup:
     return Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode())
 
 
+def html_text(text: str) -> str:
+    """For HTML that is built without a template, which would escape it."""
+    return escape_html(safe(text))
+
+
 def with_code(sentence: str, *values: str | None) -> Markup:
     """Our `backticks` become code, unless they may be part of one of the program's `values`."""
-    html = escape(safe(sentence))
+    escaped = escape(safe(sentence))
     if "`" not in sentence or any("`" in value for value in values if value):
-        return html
-    return Markup(_BACKTICKED.sub(r"<code>\1</code>", str(html)))
+        return escaped
+    return Markup(_BACKTICKED.sub(r"<code>\1</code>", str(escaped)))
 
 
 @lru_cache(maxsize=4096)

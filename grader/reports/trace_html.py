@@ -4,15 +4,13 @@ It is built here and not in a template, which would take longer than the call to
 """
 
 from functools import cache
-from html import escape
 
 from markupsafe import Markup
 from msgspec import Struct
 
 from grader.model.results import Failure
 from grader.model.traces import TraceSource
-from grader.reports.templating import asset, script_digest
-from grader.reports.text import safe
+from grader.reports.templating import asset, html_text, script_digest
 from grader.reports.trace_rows import TraceRow, trace_rows
 
 _HEAD = (
@@ -42,44 +40,42 @@ def trace_html(failure: Failure) -> Markup:
     return Markup(f"<archie-trace>{sources}{table}</archie-trace>")
 
 
-def _text(text: str) -> str:
-    return escape(safe(text))
-
-
 def _source(source: TraceSource) -> str:
     title = f"{source.file} cell {source.cell}" if source.cell else source.file
     number = source.line_in_cell if source.cell else source.line
     return (
-        f'<pre hidden data-file="{_text(source.file)}" data-line="{source.line}" '
-        f'data-number="{number}" data-title="{_text(title)}">\n{_text(source.text)}</pre>'
+        f'<pre hidden data-file="{html_text(source.file)}" data-line="{source.line}" '
+        f'data-number="{number}" data-title="{html_text(title)}">\n{html_text(source.text)}</pre>'
     )
 
 
 def _row(row: TraceRow) -> str:
     step = row.step
     if row.kind in ("gap", "end"):
-        return f'<tr class="{row.kind}"><td colspan="3"><p>{_text(step.text)}</p></td></tr>'
+        return f'<tr class="{row.kind}"><td colspan="3"><p>{html_text(step.text)}</p></td></tr>'
     events = ""
     if step.variables is not None:
         events += f'<p class="held">{_values(step.variables)}</p>'
     if step.text:
-        events += f'<p class="said">{_text(step.text)}</p>'
+        events += f'<p class="said">{html_text(step.text)}</p>'
     if step.changed:
         # A call's own text has its arguments already.
         hidden = " hidden" if row.kind == "call" else ""
         events += f'<p class="changed"{hidden}>{_values(step.changed)}</p>'
     if step.printed:
-        events += f'<p class="printed">printed <samp>{_text(step.printed)}</samp></p>'
+        events += f'<p class="printed">printed <samp>{html_text(step.printed)}</samp></p>'
     if step.note:
-        events += f'<p class="aside">{_text(step.note)}</p>'
-    code = _text(row.code) if row.kind == "line" else f"<i>{row.kind}</i>"
-    file = _text(step.file) if step.file else ""
+        events += f'<p class="aside">{html_text(step.note)}</p>'
+    code = html_text(row.code) if row.kind == "line" else f"<i>{row.kind}</i>"
+    file = html_text(step.file) if step.file else ""
     return (
         f'<tr class="{row.kind}" data-at="{file}:{step.line}" style="--depth:{step.depth}">'
-        f"<td>{_text(row.number)}</td><td>{code}</td><td>{events}</td></tr>"
+        f"<td>{html_text(row.number)}</td><td>{code}</td><td>{events}</td></tr>"
     )
 
 
 def _values(values: dict[str, str]) -> str:
-    pairs = [f"<var>{_text(name)}</var> = <code>{_text(v)}</code>" for name, v in values.items()]
+    pairs = [
+        f"<var>{html_text(name)}</var> = <code>{html_text(v)}</code>" for name, v in values.items()
+    ]
     return ", ".join(pairs)
