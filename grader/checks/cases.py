@@ -23,7 +23,6 @@ from grader.run.program import Program, Unloadable
 from grader.run.runner import Runner
 from grader.run.worker import Transcript
 
-_KEPT_FAILURES = 10
 _FIRST_CHUNK = 40
 _CHUNK_GROWTH = 4
 
@@ -71,6 +70,8 @@ class ObjectiveCases:
 
 
 class CaseCheck:
+    kept_failures = 10
+
     def __init__(self, cases: ObjectiveCases, runner: Runner, *, hidden: bool) -> None:
         self.cases = cases
         self.runner = runner
@@ -217,7 +218,8 @@ class _CaseRunner:
 
     def _fail(self, failed: FailedCase) -> None:
         self.failed_items.add(failed.item)
-        if len(self.failed) < _KEPT_FAILURES or self.check.items[failed.item].kind == "explore":
+        has_room = len(self.failed) < self.check.kept_failures
+        if has_room or self.check.items[failed.item].kind == "explore":
             self.failed.append(failed)
         if was_killed(failed.observation.event):
             self.was_killed = True

@@ -5,6 +5,8 @@ object, the cases run again with that comparison left to Python. An object that 
 anything gets no second run.
 """
 
+import sys
+
 from msgspec.structs import replace
 
 from grader.checks.cases import CaseCheck, ObjectiveCases
@@ -29,14 +31,18 @@ _MEMBERSHIPS = ("in", "not in")
 _STRANGER = Code(SPEC_LANGUAGE, "object()")
 
 
-class ObjectCaseCheck(CaseCheck):
+class _CheckKeepingAll(CaseCheck):
+    kept_failures = sys.maxsize
+
+
+class ObjectCaseCheck(_CheckKeepingAll):
     def run(self, program: Program) -> CaseResults:
         cases = self.cases
         results = super().run(program)
         while (section := self._left_to_python(cases.section, results, program)) != cases.section:
             cases = ObjectiveCases(cases.spec, cases.objective, section, cases.language.name)
-            results = CaseCheck(cases, self.runner, hidden=self.hidden).run(program)
-        return results
+            results = _CheckKeepingAll(cases, self.runner, hidden=self.hidden).run(program)
+        return replace(results, failed=results.failed[: CaseCheck.kept_failures])
 
     def _left_to_python(self, section: Section, results: CaseResults, program: Program) -> Section:
         items = list(section.items)

@@ -28,11 +28,12 @@ def with_empty_solutions(spec: Spec, submission: Submission, found: Solution) ->
     tested = filter(needs_only_tests, spec.objectives_in(found.language))
     files, notes = dict(submission.files), list(submission.notes)
     for file in sorted({each.file + language.suffix for each in tested} & found.absent.keys()):
-        names = language.test_files(file)
+        name = posixpath.basename(file)
+        names = language.test_files(name)
         tests = [path for path in submission.files if posixpath.basename(path) in names]
         if tests:
             nearest = min(tests, key=lambda path: (path.count("/"), path))
-            files[posixpath.join(posixpath.dirname(nearest), file)] = b""
+            files[posixpath.join(posixpath.dirname(nearest), name)] = b""
             notes.append(f"I found {nearest} but no {file}, so I took that file to be empty.")
     if files == submission.files:
         return None

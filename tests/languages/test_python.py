@@ -115,18 +115,21 @@ def test_an_objective_may_call_the_students_file_through_a_provided_one(tmp_path
 
 
 @pytest.mark.slow
-def test_tests_may_be_handed_in_alone(tmp_path):
-    spec = "{title: Lab, reference: ref, starter: start, objectives: [{id: t, student_tests: [f]}]}"
+@pytest.mark.parametrize("folder", ["", "shop/"])
+def test_tests_may_be_handed_in_alone(tmp_path, folder):
+    spec = f"title: Lab\nreference: ref\nstarter: start\nfile: {folder}lab\n"
+    spec += "objectives: [{id: t, student_tests: [f]}]"
     files = {
         "ref/lab.py": DOUBLE,
         "ref/faults/same.py": "# Does nothing.\ndef f(x): return x",
         "start/lab.py": "def f(x): pass",
     }
-    tests = "from lab import f\ndef test_f(): assert f({}) == {}"
+    tests = f"from {folder.replace('/', '.')}lab import f\n" + "def test_f(): assert f({}) == {}"
+    own, starter = f"{folder}test_lab.py", {f"{folder}lab.py": files["start/lab.py"]}
     programs = {
-        "alone": {"test_lab.py": tests.format(1, 2)},
-        "with_starter": {"test_lab.py": tests.format(1, 2), "lab.py": files["start/lab.py"]},
-        "weak": {"test_lab.py": tests.format(0, 0)},
+        "alone": {own: tests.format(1, 2)},
+        "with_starter": {own: tests.format(1, 2), **starter},
+        "weak": {own: tests.format(0, 0)},
     }
     scores = {
         id: each["score"] for id, each in grade(tmp_path, spec, programs, files=files).items()

@@ -292,6 +292,14 @@ def test_a_comparison_that_an_object_can_fool_is_warned_of(tmp_path, top, exampl
 
 
 @pytest.mark.slow
+def test_an_object_is_asked_however_many_examples_failed_before(tmp_path):
+    examples = "".join(f"f({n}) == 0\n" for n in range(12)) + "3 in f(5)"
+    spec = spec_of({"a": examples}, constants="") + "    partial: true\n    points: 13\n"
+    result = grade(tmp_path, spec, {"ada": "f = range"})["ada"]
+    assert (result["score"], len(result["objectives"]["a"]["failures"])) == (1, 10)
+
+
+@pytest.mark.slow
 def test_with_no_reference_built_ins_and_objects_get_the_benefit_of_the_doubt(tmp_path):
     examples = {
         "either": "sum(range(4)) == 6",

@@ -1,5 +1,6 @@
 """Python, run by the same interpreter as ARCHIE itself."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -90,8 +91,9 @@ class Python(Language):
         return notebook.left_out(file, files[file])
 
     def test_files(self, file: str) -> tuple[str, ...]:
-        stem = file.removesuffix(".py")
-        return f"test_{stem}.py", f"{stem}_test.py", f"{stem}_tests.py", "tests.py"
+        folder, stem = posixpath.split(file.removesuffix(".py"))
+        names = f"test_{stem}.py", f"{stem}_test.py", f"{stem}_tests.py", "tests.py"
+        return tuple(posixpath.join(folder, name) for name in names)
 
     def instrumentation(self) -> "Instrumentation":
         from grader.languages.python.instrumentation import PythonInstrumentation

@@ -1,7 +1,6 @@
 """A Python file with the student's modules that it imports, and the tests that lie beside it."""
 
 import ast
-import posixpath
 from collections.abc import Iterator, Sequence
 
 from grader.languages.analysis import (
@@ -38,7 +37,7 @@ class PythonProgram:
     def __init__(self, files: Files, file: str) -> None:
         self.files = files
         self.file = file
-        self.tests = [name for name in _test_files_for(file) if name in files and name != file]
+        self.tests = [name for name in LANGUAGE.test_files(file) if name in files and name != file]
         self.trees: dict[str, ast.Module] = {}
         modules = OwnModules(files, [file, *self.tests])
         facts = PythonFacts(modules)
@@ -105,11 +104,6 @@ class PythonProgram:
 
         trees = {name: self.trees[name] for name in (self.file, *self.tests) if name in self.trees}
         return Replay(self.files, trees, stand_ins, interface, run)
-
-
-def _test_files_for(file: str) -> list[str]:
-    folder, name = posixpath.split(file)
-    return [posixpath.join(folder, each) for each in LANGUAGE.test_files(name)]
 
 
 def _tree_of(files: Files, file: str) -> ast.Module:

@@ -26,7 +26,7 @@ def suspicions(files: Files, program: str) -> list[str]:
     for name in _mentioned(files, program):
         try:
             words = set(_words(sources.parse(files[name], name)))
-        except (Unsuitable, RecursionError, MemoryError):
+        except Unsuitable:
             continue
         if any(map(_OUR_NAMES.search, words)):
             found.append(f"{name} names the inner parts of the grader or of pytest")

@@ -3,12 +3,12 @@
 import ast
 import posixpath
 import re
-import warnings
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from grader.languages.suites import Unsuitable
+from grader.storage.text import UNPARSABLE, parse_python
 
 Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
 DOCTESTS_MARK = b"# Examples from the docstrings of "
@@ -17,15 +17,15 @@ _PYTEST_FIXTURES = re.compile(rb"def (?:setup|teardown)_(?:module|class|method|f
 
 def parse(source: bytes | str, file: str) -> ast.Module:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source, file)
-    except (SyntaxError, ValueError) as error:
+        return parse_python(source, file)
+    except UNPARSABLE as error:
         raise does_not_compile(error, file) from None
 
 
-def does_not_compile(error: SyntaxError | ValueError, file: str) -> Unsuitable:
-    words = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else error
+def does_not_compile(error: Exception, file: str) -> Unsuitable:
+    words = str(error) or "it is nested too deeply"
+    if isinstance(error, SyntaxError):
+        words = f"line {error.lineno}: {error.msg}"
     return Unsuitable(
         f"{file} does not compile: {words}", "run it with its own runner, and mend it"
     )
