@@ -106,8 +106,8 @@ def listing(desk: Desk, request: ListRequest, *, with_names: bool) -> list[dict[
 
 def _members(desk: Desk, request: ListRequest) -> Iterator[_Member]:
     match request.list:
-        case ["function", file, first_line] if first_line.isdecimal():
-            return _with_same_function(desk, request, file, int(first_line))
+        case ["function", file, first_line]:
+            return _with_same_function(desk, request, file, first_line)
         case ["mistake", id]:
             groups = (group for group in desk.mistake_groups() if group.id == id)
             members = {member for group in groups for member in group.members}
@@ -138,13 +138,14 @@ def _is_in(desk: Desk, student: str, list_id: tuple[str, ...]) -> bool:
 
 
 def _with_same_function(
-    desk: Desk, request: ListRequest, file: str, first_line: int
+    desk: Desk, request: ListRequest, file: str, wanted_line: str
 ) -> Iterator[_Member]:
     shown = desk.student(request.shown)
     functions = functions_in(shown.staff.sources.get(file, ""), shown.language)
-    model = next((each for each in functions if each.lines[0] == first_line), None)
+    model = next((each for each in functions if str(each.lines[0]) == wanted_line), None)
     if not model:
         raise InputError("That function is no longer in this hand-in.")
+    first_line = model.lines[0]
     is_within = request.file == file and first_line <= request.line <= model.lines[-1]
     line = request.line if is_within else first_line
     later = sum(each.name == model.name and each.lines[0] > first_line for each in functions)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from starlette.requests import Request
@@ -32,6 +32,7 @@ from grader.web.loopback import LoopbackServer, open_in_browser
 _STATIC = Path(__file__).with_name("static")
 _SHARED_STYLE = Path(reports.__file__).with_name("templates") / "console.css"
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_Request = TypeVar("_Request", ListRequest, ActionRequest)
 _log = logging.getLogger(__name__)
 
 
@@ -98,6 +99,12 @@ class _Question(msgspec.Struct, frozen=True):
     def with_names(self) -> bool:
         return "names" in self.query
 
+    def request(self, kind: type[_Request]) -> _Request:
+        try:
+            return msgspec.json.decode(self.body, type=kind)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise InputError(f"I cannot read that request: {error}") from None
+
 
 class _Answers:
     def __init__(self, desk: Desk) -> None:
@@ -117,7 +124,7 @@ class _Answers:
         try:
             self.desk.refresh()
             return HTTPStatus.OK, answer(question)
-        except (ArchieError, msgspec.DecodeError) as error:
+        except ArchieError as error:
             return HTTPStatus.BAD_REQUEST, {"error": safe(str(error))}
         except OSError as error:
             problem = f"I could not write to {self.desk.out}: {error.strerror}."
@@ -168,11 +175,11 @@ class _Answers:
         return team.history(self.desk, self._shown(question) if "shown" in question.query else None)
 
     def listing(self, question: _Question) -> object:
-        request = msgspec.json.decode(question.body, type=ListRequest)
+        request = question.request(ListRequest)
         return lists.listing(self.desk, request, with_names=question.with_names)
 
     def act(self, question: _Question) -> object:
-        request = msgspec.json.decode(question.body, type=ActionRequest)
+        request = question.request(ActionRequest)
         shown = self.desk.student(request.shown).id
         receipt = act(self.desk, request)
         return self._page(receipt.student or shown, question, receipt.message)
