@@ -93,12 +93,16 @@ class FailedTest(Struct, frozen=True):
 
 
 class SuiteResults(RunResults, frozen=True, kw_only=True):
-    """`suspicions` say why a verdict may have been got by a trick."""
+    """`suspicions` say why a verdict may have been got by a trick.
+
+    `between_tests` are the accidents in the suite's own forms, which it then went on without.
+    """
 
     suite: Suite
     total_weight: Fraction
     passed_weight: Fraction
     failed: tuple[FailedTest, ...] = ()
+    between_tests: tuple[Event, ...] = ()
     suspicions: tuple[str, ...] = ()
 
     @property

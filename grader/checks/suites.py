@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.checks.base import Stage
 from grader.checks.results import FailedTest, SuiteResults
-from grader.model.observations import Missing, Observation, Tested, TimedOut
+from grader.model.observations import Event, Missing, Observation, Tested, TimedOut
 from grader.model.results import exact
 from grader.model.spec import Files, Objective
 from grader.model.suites import CONTROL_PREFIX, FixedTests, Suite, SuiteTest
@@ -55,10 +55,11 @@ class SuiteCheck:
         timeouts = 0
         not_loaded = None
         doubts: list[str] = []
+        between_tests: list[Event] = []
         has_control = program.suites.answers_control_test
         batch = self._batch_with_control if has_control else self._batch
         try:
-            observations = run_tests(self.runner, program, batch, limits, budget)
+            observations = run_tests(self.runner, program, batch, limits, budget, between_tests)
             for test, observation in zip(self.tests, observations, strict=False):
                 ended.append((test, _as_judged(test, observation)))
                 if isinstance(observation.event, TimedOut) and not self.objective.partial:
@@ -86,6 +87,7 @@ class SuiteCheck:
             total_weight=sum((exact(test.weight) for test in self.tests), Fraction()),
             passed_weight=sum((exact(test.weight) for test in passed), Fraction()),
             failed=tuple(FailedTest(*each) for each in ended if not has_passed(each[1])),
+            between_tests=tuple(between_tests),
             load_warnings=program.warnings(limits),
             close_to=tuple(sorted(budget.close_to)),
             not_loaded=not_loaded,

@@ -10,7 +10,7 @@ from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
 from grader.feedback.runs import tell_of_run
 from grader.model.observations import Crashed, Event, Missing, Tested
-from grader.model.results import Excerpt, Failure, Flag
+from grader.model.results import Excerpt, Failure, Flag, Note
 from grader.model.spec import Objective
 from grader.model.suites import NAME_SEPARATOR, Suite, SuiteTest
 from grader.model.text import clip, clip_pair
@@ -37,6 +37,11 @@ def tell_of_suite(
     told[objective.id] += failures
     events = [failed.observation.event for failed in results.failed]
     tell_of_run(results, events, objective, describer, feedback)
+    if not results.hidden:
+        for accident in results.between_tests:
+            note = _accident_between_tests(accident, results.suite, objective, describer)
+            if note not in feedback.warnings:
+                feedback.warnings.append(note)
     for suspicion in results.suspicions:
         message = f"the tests of `{objective.id}` may have been fooled: {clip(suspicion)}"
         feedback.flags.append(Flag("trick", message))
@@ -86,6 +91,14 @@ def _failure(
         return failure
     expected, actual = clip_pair(event.expected, event.actual)
     return replace(failure, expected=expected, actual=actual)
+
+
+def _accident_between_tests(
+    accident: Event, suite: Suite, objective: Objective, describer: Describer
+) -> Note:
+    ending = account(accident, objective.test_limits.memory_mb)
+    message = f"Between two tests, {suite.file} ran code that {ending}. I went on without that."
+    return Note(message, _line_of(accident, suite, describer), own_words(accident))
 
 
 def _line_of(event: Event, suite: Suite, describer: Describer) -> Excerpt | None:

@@ -69,11 +69,13 @@ class Busy(Node, frozen=True):
 
     It is `deep` if a great many calls are waiting, in a language that allows so many.
     It `wants_input` if it keeps reading, though its input has ended.
+    It has a `position` while a suite runs a form between its tests, which a load can `skip`.
     """
 
     trace: tuple[Frame, ...]
     deep: bool = False
     wants_input: bool = False
+    position: int | None = None
 
 
 class Sending(Node, frozen=True):

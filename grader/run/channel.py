@@ -54,6 +54,8 @@ class Channel:
         self.meter = Meter(process, budget)
         self.alive = True
         self.received_bytes = 0
+        self.ended_in: int | None = None
+        """The position of the form between a suite's tests that cost the worker, if one did."""
         self._marker = self.marker.encode()
         self._buffer = bytearray()
         self._text_bytes = 0
@@ -157,6 +159,7 @@ class Channel:
 
     def _end(self, call: _Call, ending: Event) -> tuple[Event, bytes]:
         self.stop()
+        self.ended_in = call.last_seen.position
         last_text = self._buffer.partition(self._marker)[0][:MAX_OUTPUT_BYTES]
         if isinstance(ending, TimedOut):
             ending = replace(ending, deep=call.last_seen.deep)

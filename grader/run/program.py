@@ -91,6 +91,7 @@ class Program:
     def apart(self) -> "Program":
         """The same program and build, which will never share a worker or a record with this."""
         other = Program(self.language, self.files, self.file, self.interface)
+        other.suite = self.suite
         other.built = self.built
         other.loads = dict(self.loads)
         return other

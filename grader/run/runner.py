@@ -69,6 +69,21 @@ class Runner:
         worker = self._workers.get(program.language.name)
         return worker is not None and worker.program is program and worker.is_alive
 
+    def without_fatal_form(self, program: Program, limits: Limits) -> Program | None:
+        """If a form between a suite's tests has just cost its worker, the program without that.
+
+        It is a copy, since whether the form ends may depend on which tests ran before it.
+        """
+        worker = self._workers.get(program.language.name)
+        position = worker.ended_in if worker and worker.program is program else None
+        mode = LoadMode.under(limits, only_compile=False)
+        record = program.loads.get(mode, LoadRecord())
+        if position is None or position in record.skip or len(record.skip) >= _MAX_SKIPS:
+            return None
+        other = program.apart()
+        other.loads[mode] = replace(record, skip=(*record.skip, position))
+        return other
+
     def tools(self, language: Language, suite: Suite | None = None) -> SandboxTools:
         self._stop_worker(language)
         return SandboxTools(self.sandboxes.get(language.name, suite))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from grader.model.cases import ListTests, RunTest, Step
-from grader.model.observations import Listed, Observation, Tested
+from grader.model.observations import Event, Listed, Observation, Tested
 from grader.model.spec import Limits
 from grader.model.suites import SuiteTest
 from grader.run.batch import Batch
@@ -30,13 +30,26 @@ def batch_of_tests(tests: Sequence[SuiteTest]) -> Batch:
 
 
 def run_tests(
-    runner: Runner, program: Program, tests: Batch, limits: Limits, budget: Budget
+    runner: Runner,
+    program: Program,
+    tests: Batch,
+    limits: Limits,
+    budget: Budget,
+    between_tests: list[Event] | None = None,
 ) -> Iterator[Observation]:
-    """How each test ends, from a fresh load. After an accident, the rest get a new worker."""
+    """How each test ends, from a fresh load. After an accident, the rest get a new worker.
+
+    Given the list `between_tests`, an accident in the suite's code between two tests is added to
+    it, and costs no test: the suite goes on without that form.
+    """
     done = 0
     while done < len(tests.cases):
         rest = Batch.of_adapted(tests.cases[done:]) if done else tests
         for [observation] in runner.run(program, rest, limits, budget):
+            if between_tests is not None and (other := runner.without_fatal_form(program, limits)):
+                between_tests.append(observation.event)
+                program = other
+                break
             done += 1
             yield observation
 

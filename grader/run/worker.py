@@ -60,6 +60,10 @@ class Worker:
     def is_alive(self) -> bool:
         return self._channel.alive
 
+    @property
+    def ended_in(self) -> int | None:
+        return self._channel.ended_in
+
     def stop(self, *, gently: bool = False) -> None:
         if self.is_alive:
             self._channel.stop(gently=gently)

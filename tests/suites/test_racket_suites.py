@@ -1,6 +1,8 @@
 """Instructors' rackunit suites and files of `check-` forms, through the real command."""
 
+import re
 import shutil
+import subprocess
 from textwrap import dedent
 
 import pytest
@@ -8,6 +10,7 @@ from support import archie, grade, need, write
 
 from grader.languages.racket.suites import SUITES
 from grader.languages.racket.suites.cutting import without_lines
+from grader.model.suites import SuiteTest
 
 pytestmark = pytest.mark.slow
 
@@ -83,6 +86,9 @@ CARTS = {
     "raises": in_cheaper("(car thing)"),
     "loops": in_cheaper("(let loop () (loop))"),
     "exits": CART.replace("(+ tax", "(when (> tax 0) (exit 0)) (+ tax"),
+    "loops-between": CART.replace("(length items)", "(let loop () (loop))"),
+    "floods-between": CART.replace("(length items)", "(for ([_ (in-naturals)]) (display CUT))")
+    + "(define CUT (make-string 10000 #\\a))",
     "missing": CART.replace("(range", "(span"),
     "missing-but-listed": CART.replace("(cheaper thing)", "(dearer thing)").replace(
         "(all-defined-out)",
@@ -126,6 +132,7 @@ def carts(tmp_path_factory):
         *((name, {"two steps"}) for name in ("wrong", "raises", "loops", "unprovided")),
         *((name, {"two steps"}) for name in ("own-checks", "own-suite", "parameters", "forges")),
         ("missing-but-listed", {"two steps"}),
+        *((name, {"sums::counted"}) for name in ("loops-between", "floods-between")),
         ("exits", {"sums::taxed"}),
         ("missing", {"sums::counted", "sums::refuses"}),
     ],
@@ -140,6 +147,47 @@ def test_a_failure_shows_both_values_and_what_was_printed(carts):
     assert (failure["expected"], failure["actual"]) == ('(item "pen" 2)', '(item "pen" 1)')
     assert failure["printed"] == "hellohello"
     assert failure["test_source"]["marked_line"] == 9
+
+
+def test_a_wrong_value_shows_the_function_that_gave_it(carts):
+    assert failures(carts["wrong"], "cart")["two steps"]["source"]["line"] == 6
+
+
+def test_a_loop_between_tests_is_told_of_with_its_line(carts):
+    [warning] = carts["loops-between"]["warnings"]
+    assert "Between two tests" in warning["message"] and "still running" in warning["message"]
+    assert warning["source"]["line"] == 7
+    assert "line 12" in failures(carts["loops-between"], "cart")["sums::counted"]["error"]
+
+
+def test_a_failures_command_runs_that_test_alone(carts, tmp_path):
+    all_wrong = WRONG_PRICE.replace("(+ tax", "(+ 1 tax").replace("(length items)", "0")
+    visible = without_lines(CART_TESTS.encode(), {18}).decode()
+    write(tmp_path, {"shop/cart.rkt": all_wrong, "shop/tests/cart-test.rkt": visible})
+    command = failures(carts["exits"], "cart")["sums::taxed"]["call"]
+    done = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert re.findall(r"location: .*:(\d+):", done.stdout + done.stderr) == ["11"]
+
+
+def test_a_command_keeps_what_its_test_needs_and_drops_helpers_tests():
+    source = dedent("""\
+    #lang racket
+    (require rackunit "lab.rkt")
+    (define (try n) (check-equal? (f n) n))
+    (reset!)
+    (try 1) ; Why.
+    (try 2)
+    (define more (test-suite "a/b" (try 3)
+      (for ([n 4])
+        (try n))))
+    (run-tests more)
+    """)
+    suite = SUITES.from_block(source, "lab", "lab.rkt")
+    scripts = [
+        SUITES.command(suite, SuiteTest("", line), "lab.rkt").split("'")[1] for line in (6, 8)
+    ]
+    opening = '7s/.*/(define more (test-suite "a\\/b"/'
+    assert scripts == [f"5s/.*//;{opening};8s/.*//;9s/.*/))/", f"5,6s/.*//;{opening}"]
 
 
 def test_an_error_shows_the_students_line(carts):
@@ -198,6 +246,9 @@ def test_check_forms_see_the_students_definitions(tmp_path):
     assert set(failed["missing"]) == {"roll::line 10", "roll::line 11"}
     assert set(failed["more"]) == {"map::line 3", *(f"area::line {n}" for n in (1, 4, 6, 7, 8))}
     assert failed["more"]["area::line 1"]["actual"] == "103"
+    first = failed["more"]["area::line 1"]
+    assert first["call"] == "(define BIG (make-box2 10))\n(check-expect (area BIG) 100)"
+    assert first["source"]["line"] == 4
 
 
 def test_a_suite_that_the_reference_cannot_pass_is_a_spec_error(tmp_path):

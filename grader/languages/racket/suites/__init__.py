@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import shlex
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from msgspec.structs import replace
 from grader.languages.base import Built, Tools
 from grader.languages.racket import LANGUAGE, toolchain
 from grader.languages.racket.analysis.syntax import symbols_in
-from grader.languages.racket.suites import cutting, helpers, names
+from grader.languages.racket.suites import cutting, helpers, names, one_test
 from grader.languages.racket.suites.text import forms_if_readable
 from grader.languages.suites import Suites, Unsuitable
 from grader.model.errors import GraderFault
@@ -21,7 +20,6 @@ from grader.model.suites import Suite, SuiteTest
 from grader.sandbox.base import Runtime
 
 _NAMES_FILE = "archie-names.json"
-_TEST_HEAD = re.compile(r"check-[\w?=-]+|test-(case|begin|suite|equal\?|eqv?\?|true|false|exn)")
 _ALWAYS_INSTALLED = re.compile(r"racket|racket/(base|list|class|string)|rackunit(/text-ui)?")
 _WAYS_INTO_THE_WORKER = {"ffi/unsafe", "ffi/unsafe/vm", "module->namespace"}
 _FIND_LIBRARIES = """
@@ -73,7 +71,7 @@ class RacketSuites(Suites):
     def is_suite(self, source: bytes) -> bool:
         """A file that checks only its own functions is a program, with its author's tests."""
         forms = forms_if_readable(source)
-        tests = [part for form in forms for part in form.walk() if _TEST_HEAD.fullmatch(part.head)]
+        tests = [part for form in forms for part in form.walk() if names.is_test(part)]
         own = {name for form in forms for name in names.defined_by(form)}
         subjects = {test.rest[0].head for test in tests if test.rest} - {""}
         has_files = any(path.startswith('"') for path in names.required(forms))
@@ -129,11 +127,14 @@ class RacketSuites(Suites):
         ]
 
     def command(self, suite: Suite, test: SuiteTest, program: str) -> str:
-        """Racket's runner cannot choose a test, but a lone check can be pasted into DrRacket."""
-        if _requires(suite, program):
-            return f"raco test {shlex.quote(suite.file)}"
-        lines = suite.source.decode(errors="replace").split("\n")
-        return "\n".join(lines[test.line - 1 : test.last_line]).strip()
+        """A suite that does not require the program has no command, but its check can be pasted."""
+        if not _requires(suite, program):
+            return one_test.to_paste(suite, test)
+        is_collection = program not in (
+            name for _, name in _required_files(suite.file, suite.source)
+        )
+        command = one_test.command(suite, test)
+        return f'(export PLTCOLLECTS="$PWD:"; {command})' if is_collection else command
 
 
 def _with_names_in_use(suite: Suite, offered: Collection[str]) -> Suite:

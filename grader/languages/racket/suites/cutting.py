@@ -22,12 +22,12 @@ _COMMENT_AFTER = re.compile(rb"[ \t)\]]*(?P<comment>;[^\n]*)?")
 def without_lines(source: bytes, lines: Collection[int]) -> bytes:
     """The source without the statements that begin on these lines, nor what only they need."""
     whole = read_forms(source)
-    forms = list(_module_forms(whole))
-    statements = [*forms, *(test for form in forms for test in _tests_within(form))]
+    forms = list(module_forms(whole))
+    statements = [*forms, *(test for form in forms for test in tests_within(form))]
     cut: list[SourceForm] = []
     for line in sorted(lines):
         on_line = [each for each in statements if source.count(b"\n", 0, each.start) + 1 == line]
-        innermost = [each for each in on_line if not any(_tests_within(each))]
+        innermost = [each for each in on_line if not any(tests_within(each))]
         if not innermost:
             raise Unsuitable(f"I cannot tell where the test on line {line} ends")
         cut += innermost
@@ -45,10 +45,10 @@ def without_forms(source: bytes, cut: Iterable[SourceForm]) -> bytes:
     return bytes(text).replace(_GONE, b"")
 
 
-def _module_forms(forms: Iterable[SourceForm]) -> Iterator[SourceForm]:
+def module_forms(forms: Iterable[SourceForm]) -> Iterator[SourceForm]:
     for form in forms:
         if form.head in SUBMODULES:
-            yield from _module_forms(form.rest[1 if form.head == "module+" else 2 :])
+            yield from module_forms(form.rest[1 if form.head == "module+" else 2 :])
         else:
             yield form
 
@@ -60,7 +60,7 @@ def _tests_of(form: SourceForm) -> Sequence[SourceForm]:
     return parts
 
 
-def _tests_within(form: SourceForm) -> Iterator[SourceForm]:
+def tests_within(form: SourceForm) -> Iterator[SourceForm]:
     return (test for part in form.walk() for test in _tests_of(part))
 
 
@@ -90,7 +90,7 @@ def _left_idle(
     for form in statements:
         if _is_cut(form, cut):
             continue
-        tests, names = list(_tests_within(form)), defined_by(form)
+        tests, names = list(tests_within(form)), defined_by(form)
         is_emptied = bool(tests) and all(_is_cut(test, cut) for test in tests)
         is_unused = bool(names & unused) and not (names & used_before) - unused
         needs_gone = not tests and not gone.isdisjoint(symbols_in([form]))

@@ -1,11 +1,19 @@
 """What a Racket file requires, defines and provides, as far as its text says."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from grader.languages.racket.analysis.forms import SourceForm
 from grader.languages.racket.analysis.syntax import STRUCTS, symbols_in
 
 SUBMODULES = ("module", "module*", "module+")
+_TEST_HEAD = re.compile(
+    r"check-[\w?=-]+|test-(case|begin|suite|equal\?|eqv?\?|=|true|(not-)?false|pred|(not-)?exn)"
+)
+
+
+def is_test(form: SourceForm) -> bool:
+    return bool(_TEST_HEAD.fullmatch(form.head))
 
 
 def required(forms: Iterable[SourceForm]) -> Iterator[str]:

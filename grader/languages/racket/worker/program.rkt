@@ -5,7 +5,7 @@
          "channel.rkt" "code.rkt" "files.rkt" "input.rkt"
          "compiling.rkt" "errors.rkt" "expanding.rkt" "position.rkt" "reading.rkt"
          "reflection.rkt" "session.rkt" "steps.rkt" "values.rkt")
-(provide open-file load-program run-cases report-if-busy
+(provide open-file load-program run-cases report-if-busy report-position!
          (struct-out opened) attempt level trace opened-file expanded-body)
 
 ;; `lines` are #f unless the file is binary. `faults` are the forms that did not compile.
@@ -17,6 +17,8 @@
 (define current-file #f)
 (define current-body '())
 (define running? #f)
+;; That of the form that a suite is running between its tests, or else void.
+(define form-position (void))
 
 (define (opened-file) current-file)
 (define (expanded-body) current-body)
@@ -30,8 +32,15 @@
 
 (define (trace line) (trace-in (opened-name current-file) (opened-lines current-file) line))
 
-(define (report-if-busy)
-  (when running? (reply `(busy ,(trace (current-line)) ,(> (current-depth) deep-calls)))))
+(define (report-busy)
+  (reply `(busy ,(trace (current-line)) ,(> (current-depth) deep-calls) #f ,form-position)))
+
+(define (report-if-busy) (when running? (report-busy)))
+
+(define (report-position! position)
+  (unless (eqv? position form-position)
+    (set! form-position position)
+    (report-busy)))
 
 ;;; Opening
 
@@ -79,6 +88,7 @@
   (if (stopped? outcome) (failed outcome) outcome))
 
 (define (start-afresh!)
+  (set! form-position (void))
   (undefine-all! (program))
   (reflect-program! (opened-source current-file)
                     (λ () (defined-names (program)))

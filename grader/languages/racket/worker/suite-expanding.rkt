@@ -8,10 +8,11 @@
 (require racket/list syntax/kerncase syntax/strip-context
          "bindings.rkt" "errors.rkt" "expanding.rkt" "libraries.rkt" "reading.rkt" "suite-source.rkt"
          (only-in "suite-aliases.rkt" define-aliases) "suite-running.rkt" "suite-tricks.rkt")
-(provide (struct-out linked) scope-marker link-suite engine-checks)
+(provide (struct-out linked) scope-marker link-suite)
 
 ;; `statements` pairs each site with its expanded forms, and `faults` with why it did not compile.
-(struct linked (program-body statements faults))
+;; `definition-line` gives the line of the program's function that a name of the suite's means, or #f.
+(struct linked (program-body statements faults definition-line))
 
 ;; One more form for the program, whose expansion shows the program's scope.
 (define marker-name (string->uninterned-symbol "scope"))
@@ -38,6 +39,10 @@
   (define target-of
     (name-finder body (append outer-importers inner-importers) teaching-level reference-names))
   (define names (filter-not (λ (name) (defines? forms name)) (symbols-in forms)))
+  (define lines (function-lines (source-forms program)))
+  (define (definition-line name)
+    (define target (and (memq name names) (target-of name #f)))
+    (and (identifier? target) (hash-ref lines (syntax-e target) #f)))
   (define ((job faults) context)
     (define (layer scope) ((make-syntax-introducer) scope))
     (define of-language (layer context))
@@ -62,7 +67,7 @@
                    (statements inner-forms (layer outer)))))
   (let retry ([faults '()])
     (define outcome (in-expander (in-own-folder (job faults))))
-    (cond [(list? outcome) (divide outcome faults written)]
+    (cond [(list? outcome) (divide outcome faults written definition-line)]
           [(culprit (unbox outcome) forms written faults)
            => (λ (form) (retry (cons (cons form (unbox outcome)) faults)))]
           [else (raise (unbox outcome))])))
@@ -213,7 +218,7 @@
   (and (pair? found) (argmin syntax-span found)))
 
 ;; The program's forms end, and each statement's begin, at a quoted site.
-(define (divide expanded faults written)
+(define (divide expanded faults written definition-line)
   (define (site-in form)
     (kernel-syntax-case form #f
       [(quote datum) (and (site? (syntax-e #'datum)) (syntax-e #'datum))]
@@ -227,4 +232,5 @@
             (cons (cons (site-in (first forms)) own) (group later))))))
   (linked program-body
           statements
-          (for/list ([fault (reverse faults)]) (cons (site-of (car fault) written) (cdr fault)))))
+          (for/list ([fault (reverse faults)]) (cons (site-of (car fault) written) (cdr fault)))
+          definition-line))

@@ -10,7 +10,7 @@
          "channel.rkt" "errors.rkt" "position.rkt" "program.rkt" "suite-source.rkt"
          "suite-verdicts.rkt")
 (provide (struct-out suite-form) start-suite! load-definitions! list-tests run-wanted-tests
-         suspect! at-site raise-unavailable run-tests)
+         first-position suspect! at-site raise-unavailable run-tests)
 
 ;; `names` are those that it defines, and #f for an expression.
 (struct suite-form (site names run))
@@ -18,10 +18,13 @@
 (define write-verdict (take-verdict-writer!))
 ;; Positions from here on are those of the suite's forms, and not of the program's.
 (define first-position 1000000)
+(define (position-of site) (+ first-position (site-offset site)))
 
 (define file #f)
 (define waiting-forms '())
 (define waiting-checks '())
+;; The positions of the statements that have cost a worker.
+(define skipped '())
 (define suspicion #f)
 ;; 'loading, 'listing or 'running.
 (define phase #f)
@@ -39,7 +42,8 @@
 (define setup-failures '())
 (define stopped-sites '())
 
-(define (start-suite! suite-file forms)
+(define (start-suite! suite-file forms skip)
+  (set! skipped skip)
   (set!-values (file waiting-forms waiting-checks suspicion) (values suite-file forms '() #f))
   (set!-values (listed name-counts setup-failures stopped-sites) (values '() (hash) '() '()))
   (forget-undefined!)
@@ -53,22 +57,18 @@
 
 ;;; The three phases
 
-;; The definitions before the first test belong to the load, where one that never ends is left out.
-(define (load-definitions! skip)
+;; The definitions before the first test belong to the load.
+(define (load-definitions!)
   (set! phase 'loading)
-  (let next ([position first-position])
+  (let next ()
     (define form (and (pair? waiting-forms) (first waiting-forms)))
     (when (and form (suite-form-names form))
-      (cond [(memv position skip) (note-failure! form (never-ended form))]
-            [else (reply `(entering ,position (,file ,(site-line (suite-form-site form)))))
-                  (run-form form)])
+      (define site (suite-form-site form))
+      (reply `(entering ,(position-of site) (,file ,(site-line site))))
+      (run-unless-skipped form)
       (when (eq? phase 'loading)
         (set! waiting-forms (rest waiting-forms))
-        (next (add1 position))))))
-
-(define (never-ended form)
-  (define names (string-join (map symbol->string (suite-form-names form)) ", "))
-  `(raised "" ,(format "the tests need ~a, and working that out went past a limit" names)))
+        (next)))))
 
 ;; The tests, and the first failure outside them with its site, or #f.
 (define (list-tests)
@@ -87,7 +87,7 @@
 (define (run-to-end)
   (cond [(finished?) (void)]
         [(pair? waiting-forms)
-         (run-form (first waiting-forms))
+         (run-unless-skipped (first waiting-forms))
          (set! waiting-forms (rest waiting-forms))
          (run-to-end)]
         [(pair? waiting-checks)
@@ -96,13 +96,35 @@
 
 ;;; Forms
 
+(define (skipped? site) (memv (position-of site) skipped))
+
+(define (run-unless-skipped form)
+  (define site (suite-form-site form))
+  (if (skipped? site)
+      (note-failure! form (never-ended site (or (suite-form-names form) '())))
+      (run-form form)))
+
+(define (never-ended site names)
+  (define message
+    (if (pair? names)
+        (format "the tests need ~a, and working that out went past a limit"
+                (string-join (map symbol->string names) ", "))
+        (format "this test needs the code on line ~a, which went past a limit" (site-line site))))
+  `(raised "" ,message))
+
+;; The runner is told, so that it can leave this statement out if it costs the worker.
+(define (go-to! site)
+  (set! current-site site)
+  (when (and (eq? phase 'running) (not (finished?))) (report-position! (position-of site))))
+
 ;; An exit or endless recursion ends the whole form, which then begins again for its other tests.
 (define (run-form form)
   (define-values (counts-before listed-before) (values name-counts listed))
   (define (again)
     (set!-values (name-counts listed) (values counts-before listed-before))
     (unless (finished?) (run-form form)))
-  (set!-values (current-site groups) (values (suite-form-site form) '()))
+  (go-to! (suite-form-site form))
+  (set! groups '())
   (define outcome (attempt "" (λ () (run-with-hooks form))))
   (cond [in-test? (answer! (broken outcome)) (again)]
         [(or (not (pair? outcome)) (equal? outcome '(returned))) (void)]
@@ -125,7 +147,7 @@
 
 (define (set-checks-aside! site)
   (for ([check (reverse (test-object-tests (current-test-object)))])
-    (define (run) (reach! #f (λ () (run-engine-check check))))
+    (define (run) (reach! #f (λ () (run-engine-check check (site-names site)))))
     (set! waiting-checks (cons (suite-form site #f run) waiting-checks))))
 
 (define (note-failure! form failure)
@@ -141,10 +163,11 @@
   (define (note raised) (note-setup-failure! site (failure-of raised)))
   (cond [in-test? (run)]
         [(assq site stopped-sites) => (λ (stopped) (note-setup-failure! site (cdr stopped)))]
+        [(skipped? site) (note-setup-failure! site (never-ended site '()))]
         [else
-         (set! current-site site)
+         (go-to! site)
          (begin0 (with-handlers ([(λ (_) #t) note]) (run))
-                 (set! current-site outer))]))
+                 (go-to! outer))]))
 
 ;; As rackunit/text-ui's. It counts no failures, so that a suite does not exit on them.
 (define (run-tests test [verbosity 'normal])
@@ -166,7 +189,7 @@
            [(member name wanted)
             (give-up-until name)
             (answer! (run-test run))
-            (when (finished?) (leave-form))])]))
+            (if (finished?) (leave-form) (go-to! current-site))])]))
 
 ;; A test with no name is known by its line, which cutting other tests does not change.
 (define (unique-name given-name)
@@ -187,6 +210,7 @@
 (define (run-test run)
   (set!-values (in-test? unavailable) (values #t #f))
   (reset-position!)
+  (report-position! (void))
   (random-seed 0)
   (define verdict
     (call-with-continuation-prompt (λ () (parameterize ([current-custodian (make-custodian)]) (run)))

@@ -3,15 +3,15 @@
 
 (require racket/file racket/list racket/string "libraries.rkt" "reading.rkt")
 (provide (struct-out suite) (struct-out site) read-suite site-of parts-of symbols-in
-         defines? with-rooted-paths split-requires)
+         defines? function-lines with-rooted-paths split-requires)
 
 ;; `forms` are the module's own, and `inner-forms` those of the submodule that has its tests.
 ;; `text` is #f for a file in DrRacket's binary format.
 (struct suite (file language forms inner-forms text))
 
-;; A statement: a form of the module, or a part of a `test-suite`. A lone check has a `title`, and
-;; the `subject` that it calls.
-(struct site (line last-line title subject))
+;; A statement: a form of the module, or a part of a `test-suite`. Its `offset` is that of its first
+;; character. A lone check has a `title`, the `subject` that it calls, and all the `names` in it.
+(struct site (offset line last-line title subject names))
 
 (define title-characters 100)
 
@@ -63,10 +63,12 @@
 (define (site-of form written)
   (define lines (filter-map syntax-line (cons form (atoms-in form))))
   (define check? (regexp-match? #rx"^check" (format "~a" (head-of form))))
-  (site (or (syntax-line form) 0)
+  (site (or (syntax-position form) 0)
+        (or (syntax-line form) 0)
         (apply max 0 lines)
         (and check? (title-of form written))
-        (and check? (subject-of form))))
+        (and check? (subject-of form))
+        (if check? (symbols-in form) '())))
 
 (define (title-of form written)
   (define text (suite-text written))
@@ -96,6 +98,18 @@
                         (for/list ([field (syntax->datum #'(field ...))])
                           (format "~a-~a" structure field)))))]
       [_ #f])))
+
+;; A table of the line on which each function among these forms is defined, by its name.
+(define (function-lines forms)
+  (define (function-name form)
+    (syntax-case form ()
+      [(_ (name . _) . _) (syntax-e #'name)]
+      [(_ name value) (and (memq (head-of #'value) '(lambda λ)) (syntax-e #'name))]
+      [_ #f]))
+  (for/hasheq ([form forms]
+               #:when (and (memq (head-of form) '(define define/contract define/match))
+                           (function-name form)))
+    (values (function-name form) (syntax-line form))))
 
 ;;; Requires
 

@@ -3,10 +3,11 @@
 
 (require racket/list racket/string rackunit test-engine/test-engine
          (only-in rackunit/private/check plain-check-around)
-         (only-in rackunit/private/check-info pretty-info? pretty-info-value location-info-value)
+         (only-in rackunit/private/check-info
+                  pretty-info? pretty-info-value verbose-info? verbose-info-value location-info-value)
          "errors.rkt" "position.rkt" "program.rkt" "session.rkt" "suite-tricks.rkt")
 (provide run-rackunit-test run-engine-check passed broken failed with-suspicion
-         failure-of note-undefined! forget-undefined!)
+         failure-of note-undefined! forget-undefined! use-definition-lines!)
 
 (define shown-characters 2000)
 
@@ -17,6 +18,19 @@
       (failed (format "Both values print as ~a, but they are not the same.\n~a" actual message)
               #:line line)
       `(tested failed ,(string-trim message) ,expected ,actual ,line ())))
+
+;; Where the program defines the function that a name of the suite's means, or #f.
+(define definition-line #f)
+(define (use-definition-lines! line-of-name) (set! definition-line line-of-name))
+
+(define trace-field 6)
+
+;; A check that names just one of the program's functions got its wrong value from that one.
+(define (pointing-at-function verdict names)
+  (define lines (remove-duplicates (filter-map definition-line names)))
+  (if (and (eq? (first verdict) 'tested) (= (length lines) 1))
+      (list-set verdict trace-field (trace (first lines)))
+      verdict))
 
 ;; `failure` is a reply as errors.rkt makes them.
 (define (broken failure [line 0])
@@ -51,17 +65,27 @@
                    [current-test-case-around (λ (inner) (inner))])
       (run-test-case #f (λ () (action) (void)))))
   (cond [(test-success? result) passed]
-        [(test-failure? result) (failed-check-reply (test-failure-result result) file)]
+        [(test-failure? result)
+         (define error (test-failure-result result))
+         (pointing-at-function (failed-check-reply error file)
+                               (flatten (check-detail error 'expression)))]
         [(tampered? (test-error-result result))
          (with-suspicion 'failed "the program changed how rackunit runs its checks")]
         [else (broken (failure-of (test-error-result result)))]))
 
+(define (check-entry error name)
+  (findf (λ (each) (eq? (check-info-name each) name)) (exn:test:check-stack error)))
+
+(define (check-detail error name)
+  (define entry (check-entry error name))
+  (define value (and entry (check-info-value entry)))
+  (cond [(pretty-info? value) (pretty-info-value value)]
+        [(verbose-info? value) (verbose-info-value value)]
+        [else value]))
+
 (define (failed-check-reply error file)
-  (define stack (exn:test:check-stack error))
-  (define (entry name) (findf (λ (each) (eq? (check-info-name each) name)) stack))
-  (define (info name)
-    (define value (and (entry name) (check-info-value (entry name))))
-    (if (pretty-info? value) (pretty-info-value value) value))
+  (define (entry name) (check-entry error name))
+  (define (info name) (check-detail error name))
   (define location (and (entry 'location) (location-info-value (info 'location))))
   (define line (or (and location (equal? (first location) file) (second location)) 0))
   (define messages (list (info 'message) (exn-message error) (info 'exn-message)))
@@ -94,12 +118,14 @@
 
 ;;; test-engine
 
-(define (run-engine-check check)
+;; `names` are those that the check is written with.
+(define (run-engine-check check names)
   (initialize-test-object!)
   (with-handlers ([(λ (_) #t) (λ (raised) (broken (failure-of raised)))])
     (define held? (check))
     (define failures (test-object-failed-checks (current-test-object)))
-    (cond [(pair? failures) (reason-reply (failed-check-reason (last failures)))]
+    (cond [(pair? failures)
+           (pointing-at-function (reason-reply (failed-check-reason (last failures))) names)]
           [held? passed]
           [else (failed "")])))
 

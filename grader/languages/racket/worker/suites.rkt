@@ -5,7 +5,8 @@
 (require racket/file racket/list syntax/kerncase
          "bindings.rkt" "channel.rkt" "compiling.rkt" "errors.rkt" "expanding.rkt" "json.rkt"
          "libraries.rkt" "main.rkt" "program.rkt" "reading.rkt" "suite-expanding.rkt"
-         "suite-running.rkt" "suite-source.rkt" "suite-tricks.rkt" "translating.rkt")
+         "suite-running.rkt" "suite-source.rkt" "suite-tricks.rkt" "translating.rkt"
+         (only-in "suite-verdicts.rkt" use-definition-lines!))
 
 ;; What the suite takes from the reference, as a JSON list, or null.
 (define names-file "archie-names.json")
@@ -31,6 +32,7 @@
   (define whole
     (in-suite suite-file (λ () (link-suite written name program expanded reference-names))))
   (define compiled (compile-body (linked-program-body whole) name))
+  (use-definition-lines! (linked-definition-line whole))
   (set! current-suite
         (prepared suite-file compiled (compile-statements whole compiled) (linked-faults whole)
                   (and reference-names #t) (defines-equality? (own-folder))))
@@ -107,12 +109,14 @@
     (open-file (hash-ref request "file")
                (λ (name) (compile-with-suite name (hash-ref request "suite")))))
   (unless (or failure (hash-ref request "only_compile"))
-    (load-program skip (hash-ref request "only_definitions"))
-    (start-suite! (prepared-file current-suite) (prepared-forms current-suite))
+    ;; The program's own expressions are not to blame for the suite's forms.
+    (load-program skip (and (hash-ref request "only_definitions")
+                            (> (count (λ (each) (< each first-position)) skip) 1)))
+    (start-suite! (prepared-file current-suite) (prepared-forms current-suite) skip)
     (when (and (prepared-defines-equality? current-suite) (not (memv probe-position skip)))
       (reply `(entering ,probe-position ,(first (trace 1))))
       (attempt "" probe-equality))
-    (load-definitions! skip))
+    (load-definitions!))
   (reply (or suite-failure failure '(loaded))))
 
 (define (probe-equality)
