@@ -12,7 +12,7 @@ from pathlib import Path
 
 from measuring import CHECKS, CORES, Check, Cost, grade, measured, on_all_cores, run, shields_spec
 
-TARGET = 0.8
+TARGET = 0.5
 PROGRAM = """\
 struct Shields {{
     capacity: u32,

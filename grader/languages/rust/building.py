@@ -10,7 +10,7 @@ import re
 from typing import TYPE_CHECKING
 
 from grader.languages.base import Built, Tools
-from grader.languages.rust import starter, syntax
+from grader.languages.rust import syntax
 from grader.languages.rust.compiler import (
     EDITIONS,
     NO_MAIN,
@@ -23,6 +23,7 @@ from grader.languages.rust.compiler import (
 )
 from grader.languages.rust.declarations import Declarations
 from grader.languages.rust.driver import MODULE, Driver
+from grader.languages.rust.program_types import StarterTypes
 from grader.model.errors import GraderFault
 from grader.model.interface import Interface
 from grader.model.observations import DoesNotLoad
@@ -46,7 +47,7 @@ def build(files: Files, file: str, interface: Interface, tools: Tools) -> Built 
     try:
         return _RustBuild(files, file, interface, tools).run()
     except CompilerStopped as stopped:
-        return DoesNotLoad("", f"the compiler {stopped}, so I stopped it")
+        return stopped.failure
     except RecursionError:
         return DoesNotLoad("", "its types are nested too deeply for me to follow")
 
@@ -154,7 +155,7 @@ class _RustBuild:
 
 def _check_demands(interface: Interface, tools: Tools) -> None:
     """No student is blamed for a signature that not even the starter has, as rustc sees it."""
-    source = starter.write(interface).encode()
+    source = StarterTypes.of(interface).source
     if source in _sound_starters:
         return
     starter_build = _RustBuild({_STARTER: source}, _STARTER, interface, tools)

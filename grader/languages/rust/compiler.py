@@ -28,6 +28,10 @@ _log = logging.getLogger(__name__)
 class CompilerStopped(Exception):
     """What the compiler did to break a limit."""
 
+    @property
+    def failure(self) -> DoesNotLoad:
+        return DoesNotLoad("", f"the compiler {self}, so I stopped it")
+
 
 class CompileError(Struct, frozen=True):
     """`spans` are its places, as rustc's JSON has them. A linker's error has none."""

@@ -3,6 +3,7 @@
 The driver sees all of the program's names, so it uses only full paths and names of its own.
 """
 
+import re
 from collections.abc import Iterable
 
 from grader.languages.rust.fitting import Arm, Fitter
@@ -11,15 +12,12 @@ from grader.model.interface import Interface
 
 RUNTIME = "::archie_runtime"
 VALUE = "archie_value_"
+_NOT_PLAIN = re.compile(r'[^ -~]|["\\]')
 
 
 def string_literal(words: str) -> str:
-    return f'"{"".join(map(_escaped, words))}"'
-
-
-def _escaped(letter: str) -> str:
-    is_plain = " " <= letter <= "~" and letter not in '"\\'
-    return letter if is_plain else f"\\u{{{ord(letter):x}}}"
+    escaped = _NOT_PLAIN.sub(lambda found: f"\\u{{{ord(found[0]):x}}}", words)
+    return f'"{escaped}"'
 
 
 def slice_of(items: Iterable[str]) -> str:

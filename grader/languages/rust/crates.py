@@ -8,9 +8,7 @@ import hashlib
 import io
 import os
 import re
-import tempfile
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -20,6 +18,7 @@ from grader.languages.base import Finished, Tools
 from grader.languages.rust import toolchain
 from grader.languages.rust.compiler import broken_limit
 from grader.languages.rust.manifest import MANIFEST, VENDOR, CargoManifest
+from grader.languages.rust.sealed_folders import draft_of, is_whole
 from grader.model.errors import GraderFault
 from grader.model.spec import Files
 
@@ -51,7 +50,7 @@ def built_crates(manifest: CargoManifest, provided: Files, tools: Tools) -> Crat
     project = _project(manifest, provided)
     folder = Path(toolchain.find().crates, _key(project))
     if folder not in _whole_folders or not folder.exists():
-        if not toolchain.is_whole(folder):
+        if not is_whole(folder):
             _install(_build(manifest, project, tools), manifest, folder)
         _whole_folders.add(folder)
     for_library, for_tests = msgspec.json.decode((folder / _INDEX).read_bytes())
@@ -120,24 +119,14 @@ def _externs(said: str, crate: str) -> dict[str, str]:
 
 
 def _install(finished: Finished, manifest: CargoManifest, folder: Path) -> None:
-    """It appears whole or not at all. Of several first runs at once, the first to finish wins."""
     for_library = _externs(finished.errors, manifest.library)
     for_tests = _externs(finished.errors, _PROBE)
     for_tests.pop(manifest.library, None)
     try:
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            draft = Path(scratch, "draft")
-            draft.mkdir()
+        with draft_of(folder) as draft:
             with zipfile.ZipFile(io.BytesIO(finished.made[_PACKED])) as archive:
                 archive.extractall(draft)
             (draft / _INDEX).write_bytes(msgspec.json.encode([for_library, for_tests]))
-            toolchain.seal(draft)
-            if os.path.lexists(folder) and not toolchain.is_whole(folder):
-                with suppress(FileNotFoundError):
-                    folder.rename(Path(scratch, "damaged"))
-            with suppress(OSError):
-                draft.rename(folder)
-        folder.stat()
     except OSError as error:
         raise GraderFault(
             f"cannot keep the built crates in {folder.parent}: {error}\n"

@@ -21,6 +21,7 @@ from grader.languages.rust.conversions import (
 from grader.languages.rust.declarations import Declarations, DeclaredFunction
 from grader.languages.rust.exact import demands, proofs
 from grader.languages.rust.fitting import Fit, Fitter
+from grader.languages.rust.program_types import StarterTypes
 from grader.languages.rust.syntax import WrittenType
 from grader.model.interface import NOTHING, Interface, Signature, Type
 from grader.model.observations import Missing
@@ -46,7 +47,7 @@ class Driver:
         self._declared = declared
         self._interface = interface
         self._source = source
-        self._wanted = entries.starter_declarations(interface)
+        self._wanted = StarterTypes.of(interface).declared
         self._fitter = fitter = Fitter(declared, interface)
         self._bodies: dict[str, str] = {}
         self._replies: dict[str, Missing] = {}

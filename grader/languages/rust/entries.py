@@ -4,22 +4,11 @@ They are such as `total`, `Stack` for a constructor, `Stack.push` and `Stack::fr
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from grader.languages.rust import starter
 from grader.languages.rust.declarations import Declarations, DeclaredFunction
 from grader.languages.rust.fitting import Fit, Fitter
 from grader.model.interface import Interface, Signature, Type, split_name
-
-
-@lru_cache(8)
-def _declarations(source: str) -> Declarations:
-    return Declarations.of_source(source.encode())
-
-
-def starter_declarations(interface: Interface) -> Declarations:
-    """What reports ask for, where a program has nothing that fits."""
-    return _declarations(starter.write(interface))
 
 
 def signatures(interface: Interface) -> Iterator[tuple[str, Signature]]:

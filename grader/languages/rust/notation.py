@@ -1,15 +1,14 @@
 """Steps as Rust source, in the types that the student chose, so that they compile in `main`."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Mapping
 from itertools import cycle
 
-from grader.languages.rust import entries, syntax
-from grader.languages.rust.declarations import Declarations, Variant
-from grader.languages.rust.fitting import INTEGER_TYPES, Fit, Fitter
-from grader.languages.rust.literals import LiteralWriter, built, is_slice
+from grader.languages.rust import entries
+from grader.languages.rust.fitting import INTEGER_TYPES, Arm, Fit
+from grader.languages.rust.literals import built, is_slice
+from grader.languages.rust.program_types import ProgramTypes, StarterTypes, types_of
 from grader.languages.rust.starter import identifier
 from grader.languages.rust.syntax import UNKNOWN, WrittenType
 from grader.languages.writing import fold_repeats, runs_a_program, shell_command, show_file_command
@@ -35,7 +34,7 @@ class RustNotation:
 
     def __init__(self, interface: Interface, file: str, source: bytes) -> None:
         self._file = file
-        self._program = _ProgramTypes(interface, source)
+        self._program = types_of(StarterTypes.of(interface), source)
         self._result = UNKNOWN
         self._error: WrittenType | None = None
         self._is_whole_result = False
@@ -57,15 +56,11 @@ class RustNotation:
         if own and isinstance(value, Record):
             for variant in own.variants:
                 if variant.name == value.name and len(variant.fields) == len(value.items):
-                    return f"{error.path}::{variant.name}{self._variant_fields(variant, value)}"
+                    items = map(self._program.results.write, value.items, variant.fields.values())
+                    return built(
+                        error, Arm(variant.name, variant.name, variant.fields), list(items)
+                    )
         return self._program.results.write(value, error)
-
-    def _variant_fields(self, variant: Variant, value: Record) -> str:
-        items = list(map(self._program.results.write, value.items, variant.fields.values()))
-        if "0" in variant.fields:
-            return f"({', '.join(items)})"
-        named = (f"{field}: {item}" for field, item in zip(variant.fields, items, strict=True))
-        return f" {{ {', '.join(named)} }}"
 
     def steps(self, steps: Steps) -> list[str]:
         writer = _StepWriter(self._program, self._file)
@@ -82,47 +77,10 @@ class RustNotation:
         )
 
 
-class _ProgramTypes:
-    """What the student has not written, or not so that it fits, is shown as the starter has it."""
-
-    def __init__(self, interface: Interface, source: bytes) -> None:
-        self.interface = interface
-        root = syntax.parse(source)
-        self.own = Fitter(Declarations(root, "", {}), interface)
-        wanted = entries.starter_declarations(interface)
-        usual = Fitter(wanted, interface)
-        self.own_fits = _fits(self.own, wanted)
-        self.fits = _fits(usual, wanted) | self.own_fits
-        self.layouts = usual.layouts | self.own.layouts
-        uses = (
-            syntax.text(node) for node, _ in syntax.items(root) if node.type == "use_declaration"
-        )
-        imported = frozenset(re.findall(r"\b(\w+)\s*[,;}]", " ".join(uses)))
-        self.arguments = LiteralWriter(self.layouts, imported, typed=True)
-        self.results = LiteralWriter(self.layouts, imported, typed=False)
-
-    def has_trait(self, written: WrittenType, trait: str) -> bool:
-        """Whether all of the program's own types within a type have it."""
-        own = self.own.own(written)
-        if own and trait not in own.traits:
-            return False
-        return all(self.has_trait(argument, trait) for argument in written.arguments)
-
-
-def _fits(fitter: Fitter, wanted: Declarations) -> dict[str, Fit]:
-    fits = {}
-    for entry, signature in entries.signatures(fitter.interface):
-        if fit := entries.best_fit(fitter, entry, signature, wanted):
-            fits[entry] = fit
-    for name in fitter.interface.records:
-        fitter.fits(fitter.resolve_name(name), Type(name))
-    return fits
-
-
 class _StepWriter:
     """It learns the types of a case's variables, and which of them change, as it writes."""
 
-    def __init__(self, program: _ProgramTypes, file: str) -> None:
+    def __init__(self, program: ProgramTypes, file: str) -> None:
         self._program = program
         self._interface = program.interface
         self._literals = program.arguments

@@ -16,10 +16,10 @@ from grader.languages.rust.conditions import is_compiled
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-_COMMENTS = ("line_comment", "block_comment")
-_PREFIXES = ("attribute_item", *_COMMENTS)
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]*)"')
+COMMENTS = ("line_comment", "block_comment")
+_PREFIXES = ("attribute_item", *COMMENTS)
+_COMMENT_TEXT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]*)"')
 
 
 @cache
@@ -46,8 +46,17 @@ def heading_of(item: Node) -> str:
     """A function or an `impl` without its body or its comments, on one line."""
     body = item.child_by_field_name("body")
     heading = text(item).removesuffix(text(body) if body else ";")
-    line = " ".join(_COMMENT.sub(" ", heading).split())
+    line = " ".join(_COMMENT_TEXT.sub(" ", heading).split())
     return line.replace("( ", "(").replace(" )", ")").rstrip(",")
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    """In the order of the source, the node itself first."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed(node.children)
 
 
 def inside(node: Node, field: str) -> list[Node]:
@@ -64,7 +73,7 @@ def items(holder: Node | None) -> Iterator[tuple[Node, list[str]]]:
             attributes.append(text(node))
         elif kind == "inner_attribute_item" and not is_compiled(text(node)):
             return
-        elif kind not in _COMMENTS:
+        elif kind not in COMMENTS:
             if all(map(is_compiled, attributes)):
                 yield node, attributes
             attributes = []
@@ -88,7 +97,7 @@ class ModulePlace(Struct, frozen=True):
         self, module: Node, attributes: Sequence[str], files: Collection[str]
     ) -> ModulePlace | None:
         """The place of a `mod` that is declared here, unless its file is missing."""
-        chosen = _PATH_ATTRIBUTE.search("".join(attributes))
+        chosen = PATH_ATTRIBUTE.search("".join(attributes))
         stem = posixpath.join(self.folder, chosen[1] if chosen else name_of(module))
         if module.child_by_field_name("body"):
             return ModulePlace(self.file, stem, is_inline=True)

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from grader.languages.rust.sealed_folders import draft_of, is_whole
 from grader.model.errors import GraderFault
 from grader.sandbox.base import Runtime
 from grader.storage.cache import cache_folder
@@ -45,14 +45,17 @@ if sys.platform == "linux":
         "--extern=archie_runtime -Clink-arg=-Wl,--no-as-needed -Clink-arg=-lm"
     )
 HARNESS = "archie_harness"
-_CHECKSUM = "checksum"
 _ROOM_TO_BUILD_BYTES = 16 << 20
 _DISK_FULL_WORDS = ("No space left on device", "quota exceeded", "not enough space on the disk")
-_COMPILE_FOR_HOST = f"""host=$1; shift; "$@" || exit
-ld -shared -Bsymbolic --eh-frame-hdr -z noexecstack {PROGRAM}.o -o {PROGRAM} && "$host" try ||
-exit {NOT_LINKED}"""
-_PROGRAM_OPTIONS = """--crate-name=program --crate-type=bin --error-format=json -Awarnings
--Cprefer-dynamic -Ccodegen-units=1 -Coverflow-checks=on -Cdebuginfo=line-tables-only
+# Much of a small compile is page faults. These have rustc's allocator take memory in large pages.
+_ALLOCATOR = "narenas:1,dirty_decay_ms:-1,muzzy_decay_ms:-1,thp:always,metadata_thp:always"
+_LINK_OPTIONS = "-shared -Bsymbolic --eh-frame-hdr -z noexecstack"
+_COMPILE_FOR_HOST = f"""host=$1; shift
+MALLOC_CONF={_ALLOCATOR} "$@" || exit
+LC_ALL=C ld {_LINK_OPTIONS} {PROGRAM}.o -o {PROGRAM} && "$host" try || exit {NOT_LINKED}"""
+COMMON_OPTIONS = """--error-format=json -Awarnings -Cprefer-dynamic -Ccodegen-units=1
+-Cdebuginfo=line-tables-only"""
+_PROGRAM_OPTIONS = f"""{COMMON_OPTIONS} --crate-name=program --crate-type=bin -Coverflow-checks=on
 --extern=archie_runtime"""
 
 
@@ -125,8 +128,9 @@ def _find(chosen: str, cache: Path) -> Toolchain:
     sysroot, libraries = _ask(found, "--print=sysroot", "--print=target-libdir")[:2]
     # What is on PATH may be rustup's proxy, which is slow, and needs a home folder.
     rustc = os.path.realpath(shutil.which("rustc", path=os.path.join(sysroot, "bin")) or found)
-    folder = cache / "rust" / _runtime_key(_checked_version(rustc))
+    folder = cache / "rust" / _runtime_key(_identity(rustc, libraries))
     if not is_whole(folder):
+        _check_version(rustc)
         _install_runtime(rustc, folder)
     if not all(os.access(path, os.X_OK) for path in folder.iterdir()):
         advice = "set ARCHIE_CACHE to a folder on a disk that is not mounted `noexec`"
@@ -166,13 +170,19 @@ def _locate(chosen: str) -> str:
     return os.path.abspath(found)
 
 
-def _checked_version(rustc: str) -> list[str]:
+def _identity(rustc: str, libraries: str) -> list[str]:
+    """What tells one compiler from another. The file names of its standard library hold a hash
+    of its version, and are quicker to read than it is to ask."""
+    names = sorted(path.name for path in Path(libraries).glob("*std-*"))
+    return names or _ask(rustc, "-vV")
+
+
+def _check_version(rustc: str) -> None:
     version = _ask(rustc, "-vV")
     major, minor = version[0].split()[1].split(".")[:2]
     if (int(major), int(minor)) < OLDEST:
         needed = ".".join(map(str, OLDEST))
         raise GraderFault(f"{version[0]} is older than {needed}\n  help: {_INSTALL}")
-    return version
 
 
 def _ask(rustc: str, *options: str) -> list[str]:
@@ -189,45 +199,17 @@ def _ask(rustc: str, *options: str) -> list[str]:
     return lines
 
 
-def _runtime_key(version: list[str]) -> str:
+def _runtime_key(compiler: list[str]) -> str:
     sources = [source.read_bytes() for source in sorted(_SOURCE.glob("*.rs"))]
-    inputs = [version, _RUNTIME_OPTIONS, _RUNTIME_CRATES, sources]
+    inputs = [compiler, _RUNTIME_OPTIONS, _RUNTIME_CRATES, sources]
     return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
 
-def _checksum(folder: Path) -> bytes:
-    digest = hashlib.sha256()
-    for path in sorted(folder.iterdir()):
-        if path.name != _CHECKSUM:
-            # A backup or a sync can lose a file's permissions, and keep its bytes.
-            digest.update(f"{path.name} {path.stat().st_mode & 0o111}".encode())
-            digest.update(path.read_bytes())
-    return digest.hexdigest().encode()
-
-
-def is_whole(folder: Path) -> bool:
-    try:
-        return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
-    except OSError:
-        return False
-
-
 def _install_runtime(rustc: str, folder: Path) -> None:
-    """It appears whole or not at all. Of several first runs at once, the first to finish wins."""
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            draft = Path(scratch, "draft")
-            draft.mkdir()
+        with draft_of(folder) as draft:
             _compile_runtime(rustc, draft, folder.parent)
             _compile_harness(rustc, draft)
-            seal(draft)
-            if os.path.lexists(folder) and not is_whole(folder):
-                with suppress(FileNotFoundError):
-                    folder.rename(Path(scratch, "damaged"))
-            with suppress(OSError):
-                draft.rename(folder)
-        folder.stat()
     except OSError as error:
         if _tells_of_full_disk(str(error)):
             raise _cache_is_full(folder.parent) from None
@@ -258,13 +240,6 @@ def _compile_harness(rustc: str, draft: Path) -> None:
     if subprocess.run(command, cwd=draft, env=environment, capture_output=True).returncode:
         for path in draft.glob(f"*{HARNESS}*"):
             path.unlink()
-
-
-def seal(draft: Path) -> None:
-    for path in (draft, *draft.iterdir()):
-        path.chmod(0o755)  # A worker may run as another user.
-    (draft / _CHECKSUM).write_bytes(_checksum(draft))
-    (draft / _CHECKSUM).chmod(0o755)
 
 
 def _cache_is_full(cache: Path) -> GraderFault:

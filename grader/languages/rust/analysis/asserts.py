@@ -65,7 +65,8 @@ class _RustTestReader(ControlFlowEvaluator):
         looked_at = frozenset().union(*(recording.about[each.index] for each in recording.answers))
         for spot, has_held in () if should_panic else dict.fromkeys(recording.verdicts):
             found.append(Assertion(spot, looked_at, case, "held" if has_held else "failed"))
-        mentioned = frozenset(re.findall(r"\w+", text(test))).intersection(self.context.stand_ins)
+        words = re.findall(r"\w+", text(test)) + re.findall(r"\w+::\w+", text(test))
+        mentioned = frozenset(words).intersection(self.context.stand_ins)
         about = mentioned.union(*recording.about)
         return found + [Assertion(self.spot(part), about, (), "unread") for part in self._unread]
 

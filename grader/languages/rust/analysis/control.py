@@ -32,8 +32,8 @@ from grader.languages.rust.analysis.recording import (
     StepResult,
     TestEnded,
 )
-from grader.languages.rust.analysis.trees import bound_by, callee_of, descendants
-from grader.languages.rust.syntax import inside, parse, text
+from grader.languages.rust.analysis.trees import bound_by, callee_of
+from grader.languages.rust.syntax import descendants, inside, parse, text
 from grader.model.values import List, Tuple
 
 _ADAPTERS = ("all", "any", "filter", "map")

@@ -29,10 +29,10 @@ from grader.languages.rust.analysis.definitions import (
 )
 from grader.languages.rust.analysis.evaluation import SuiteContext
 from grader.languages.rust.analysis.recording import WorkBudget
-from grader.languages.rust.analysis.trees import FileTree, annotated, descendants
+from grader.languages.rust.analysis.trees import FileTree, annotated
 from grader.languages.rust.analysis.uses import UseFinder
 from grader.languages.rust.conditions import is_only_for_tests
-from grader.languages.rust.syntax import ModulePlace, text
+from grader.languages.rust.syntax import ModulePlace, descendants, text
 from grader.model.interface import Interface, Signature
 from grader.model.spec import Files
 
@@ -79,10 +79,8 @@ class ParsedRust:
         for node, notes in annotated(body):
             if node.type == "mod_item" and (inner := place.child(node, notes, self.files)):
                 inner_kind: FunctionKind = "test" if any(map(is_only_for_tests, notes)) else kind
-                if inner.is_inline:
-                    yield from self._module_files(
-                        node.child_by_field_name("body"), inner, inner_kind
-                    )
+                if inner_body := node.child_by_field_name("body"):
+                    yield from self._module_files(inner_body, inner, inner_kind)
                 else:
                     yield inner, inner_kind
 
@@ -135,8 +133,10 @@ class ParsedRust:
             if for_every_program:
                 return for_every_program
             asker = Asker(ask)
-            shared = self._table, self._trees, stand_ins, interface
-            found = extract(SuiteContext(*shared, WorkBudget(), asker))
+            context = SuiteContext(
+                self._table, self._trees, stand_ins, interface, WorkBudget(), asker
+            )
+            found = extract(context)
             if not asker.questions:
                 for_every_program.extend(found)
             return found

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from grader.languages.analysis import Unreadable
-from grader.languages.rust.syntax import parse, text
+from grader.languages.rust.syntax import COMMENTS, parse, text
 
 _MAX_DEPTH = 2000
 
@@ -58,19 +58,11 @@ def annotated(holder: Node | None) -> Iterator[tuple[Node, list[str]]]:
     """The items of a body, each with the attributes and comments before it."""
     before: list[str] = []
     for node in holder.named_children if holder else ():
-        if node.type in ("attribute_item", "line_comment", "block_comment"):
+        if node.type in ("attribute_item", *COMMENTS):
             before.append(text(node))
         else:
             yield node, before
             before = []
-
-
-def descendants(node: Node) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        node = pending.pop()
-        yield node
-        pending += reversed(node.children)
 
 
 def bound_by(pattern: Node | None) -> list[str]:

@@ -166,14 +166,15 @@ class UseFinder:
             self._note([method if self._is_own(method) else target], owner, node, "own")
         elif self._tree.is_macro(node):
             self._note_macro(path[-1], node, owner)
-        elif (
-            is_qualified and kind != "path" and len(first) == 1 and path[-1] in self._table.methods
-        ):
-            return  # A method of a type parameter.
+        elif is_qualified and kind != "path" and self._may_be_of_type_parameter(first, path[-1]):
+            return
         elif kind == "path" or (is_qualified and not self._is_own(first)):
             self._note_library([*target.split("::"), *path[1:]], node, owner)
         elif kind == "unknown":
             self._note_undeclared(first, node, owner)
+
+    def _may_be_of_type_parameter(self, owner: str, method: str) -> bool:
+        return len(owner) == 1 and method in self._table.methods
 
     def _local_path(self, node: Node) -> list[str]:
         """A path without its generic arguments, and without the program's own modules."""

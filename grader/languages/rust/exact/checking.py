@@ -8,6 +8,7 @@ from grader.languages.rust.declarations import Declarations
 from grader.languages.rust.exact import demands
 from grader.languages.rust.exact.demands import Demand, Demands
 from grader.languages.rust.fitting import Fitter
+from grader.languages.rust.program_types import StarterTypes
 from grader.model.errors import nearest
 from grader.model.interface import Interface
 
@@ -20,7 +21,7 @@ def check(source: str, interface: Interface) -> ExactSignatures:
     """Raises BadSignature."""
     demanded = demands.read(source)
     interface = replace(interface, exact_signatures=demanded.source())
-    wanted = entries.starter_declarations(interface)
+    wanted = StarterTypes.of(interface).declared
     fitter = Fitter(wanted, interface)
     signatures = dict(entries.signatures(interface))
     entry_of = {entries.declared_name(entry, fitter): entry for entry in signatures}

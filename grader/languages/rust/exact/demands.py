@@ -12,6 +12,8 @@ from msgspec import Struct
 
 from grader.languages.base import BadSignature
 from grader.languages.rust.syntax import (
+    COMMENTS,
+    descendants,
     heading_of,
     inside,
     items,
@@ -83,12 +85,6 @@ def read(source: str) -> Demands:
     return _DemandReader(source).read() if source else Demands([], {}, {})
 
 
-def descendants(node: Node) -> Iterator[Node]:
-    yield node
-    for child in node.children:
-        yield from descendants(child)
-
-
 class _DemandReader:
     def __init__(self, source: str) -> None:
         self.source = source.encode()
@@ -122,7 +118,7 @@ class _DemandReader:
         """Without its comments, which are the instructor's own."""
         source = text(node)
         for part in descendants(node):
-            if part.type in ("line_comment", "block_comment"):
+            if part.type in COMMENTS:
                 source = source.replace(text(part).rstrip(), "", 1)
         return "\n".join(line.rstrip() for line in source.split("\n") if line.strip())
 

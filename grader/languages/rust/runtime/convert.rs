@@ -2,6 +2,8 @@
 //!
 //! What is lent to the program, or made by it, is kept while anything could refer to it. So every
 //! reference here can claim to be `'static`, and so fit any lifetime in a signature.
+//!
+//! What may be inlined is compiled again for every program, so most of this may not be.
 
 use crate::accidents::{stop, stop_with};
 use crate::value::{node, opaque, text, Value};
@@ -53,6 +55,7 @@ pub fn give(thing: &dyn Give) -> Value {
 }
 
 /// A call's result, which lives on if there are objects in it.
+#[inline(never)]
 pub fn result<T: Give + 'static>(thing: T) -> Value {
     let thing = ManuallyDrop::new(thing);
     unsafe { result_at(&raw const thing as *const T) }
@@ -178,6 +181,7 @@ fn gather<'a>(tag: &str, next: &mut dyn FnMut() -> Option<&'a dyn Give>) -> Valu
 macro_rules! takes {
     ($([$($generics:tt)*] $kind:ty, |$value:ident| $body:expr;)*) => {$(
         impl<$($generics)*> Take for $kind {
+            #[inline(never)]
             fn take($value: &Value) -> Self { $body }
         }
     )*};
@@ -186,6 +190,7 @@ macro_rules! takes {
 macro_rules! gives {
     ($([$($generics:tt)*] $kind:ty, |$thing:ident| $body:expr;)*) => {$(
         impl<$($generics)*> Give for $kind {
+            #[inline(never)]
             fn give(&self) -> Value { let $thing = self; $body }
         }
     )*};

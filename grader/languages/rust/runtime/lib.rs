@@ -10,12 +10,14 @@ mod programs;
 mod steps;
 mod system;
 mod testing;
+mod usual;
 mod value;
 
 pub use accidents::{fail, note_ok, Debugged, Displayed, Error, Given, Silent};
 pub use convert::{at, consume, give, named, object, place, record, refuse, result, Give, Take};
 pub use steps::Entry;
 pub use testing::{does_not_compile, Token};
+pub use usual::usual_conversions;
 pub use value::{opaque, text, Value};
 
 use accidents::{raised, stop, stop_with, Panic, PANIC};

@@ -53,7 +53,7 @@ class RustSuites(Suites):
         except NotBuilt as not_built:
             return not_built.failure
         except CompilerStopped as stopped:
-            return DoesNotLoad("", f"the compiler {stopped}, so I stopped it")
+            return stopped.failure
         except RecursionError:
             return DoesNotLoad("", "its modules are nested too deeply for me to follow")
 

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from grader.languages.rust import syntax
 from grader.languages.rust.suites.outline import leaves
 
-CHECKING_MACROS = (
+_CHECKING_MACROS = (
     "assert", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne",
     "matches", "panic", "unreachable", "vec", "format",
 )  # fmt: skip
@@ -38,7 +38,7 @@ def with_standard_macros(source: bytes) -> bytes:
         word = syntax.text(name)
         is_own = any(re.search(rb"\b%b\b" % word.encode(), each) for each in own)
         is_qualified = source[: name.start_byte].rstrip().endswith((b"::", b"$"))
-        if word in CHECKING_MACROS and not is_own and not is_qualified:
+        if word in _CHECKING_MACROS and not is_own and not is_qualified:
             source = source[: name.start_byte] + b"::std::" + source[name.start_byte :]
     return source
 

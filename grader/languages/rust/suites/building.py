@@ -189,7 +189,6 @@ class SuiteBuild:
     def _plan(self) -> dict[str, Any]:
         """All that `scripts/run_tests.py` is told. `errors` have a line and an event each."""
         repairs, suite = self.repairs, self.suite
-        reached = self._own_sources()
         return {
             "program": toolchain.PROGRAM,
             "environment": self.project.variables,
@@ -204,7 +203,7 @@ class SuiteBuild:
             "removed": repairs.removed,
             "lost_macro": repairs.lost_macro,
             "unlistable": self._why_unlistable(),
-            "suspicion": tricks.suspicion(reached, self.modules),
+            "suspicion": tricks.suspicion(self._own_sources(), self.modules),
         }
 
     def _own_sources(self) -> Files:

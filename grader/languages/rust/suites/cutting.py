@@ -120,7 +120,7 @@ def _acts_unnamed(item: SourceItem) -> bool:
 
 def _is_emptied(module: SourceItem) -> bool:
     body = module.node.child_by_field_name("body")
-    idle = ("use_declaration", "line_comment", "block_comment", "inner_attribute_item")
+    idle = ("use_declaration", "inner_attribute_item", *syntax.COMMENTS)
     if body is None or "pub" in words(module.node):
         return False
     return all(part.type in idle for part in body.named_children)

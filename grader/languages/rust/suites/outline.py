@@ -12,7 +12,6 @@ from grader.languages.rust.conditions import is_only_for_tests
 from grader.model.spec import Files
 
 _TEST_ATTRIBUTE = re.compile(r"#\[\s*(\w+\s*::\s*)*(test|rstest|test_case)\b")
-_COMMENTS = ("line_comment", "block_comment")
 
 
 class SourceItem(Struct, frozen=True):
@@ -66,9 +65,9 @@ def items_of(holder: Node | None, modules: tuple[str, ...] = ()) -> Iterator[Sou
     for node in holder.named_children if holder else ():
         if node.type == "attribute_item" or _is_note_on_next(node):
             above.append(node)
-        elif node.type in (*_COMMENTS, "inner_attribute_item", "empty_statement"):
-            above = [] if node.type == "inner_attribute_item" else above
-        else:
+        elif node.type == "inner_attribute_item":
+            above = []
+        elif node.type not in (*syntax.COMMENTS, "empty_statement"):
             item = _item(node, above, modules)
             above = []
             yield item
@@ -77,14 +76,14 @@ def items_of(holder: Node | None, modules: tuple[str, ...] = ()) -> Iterator[Sou
 
 
 def _is_note_on_next(node: Node) -> bool:
-    if node.type not in _COMMENTS or syntax.text(node).startswith(("//!", "/*!")):
+    if node.type not in syntax.COMMENTS or syntax.text(node).startswith(("//!", "/*!")):
         return False
     return not _trails(node)
 
 
 def _trails(comment: Node) -> bool:
     before = comment.prev_named_sibling
-    if not before or before.type in _COMMENTS:
+    if not before or before.type in syntax.COMMENTS:
         return False
     return before.end_point[0] == comment.start_point[0]
 
@@ -93,7 +92,7 @@ def _item(node: Node, above: list[Node], modules: tuple[str, ...]) -> SourceItem
     attributes = [part for part in above if part.type == "attribute_item"]
     last = node
     while (after := last.next_named_sibling) and (
-        after.type == "empty_statement" or (after.type in _COMMENTS and _trails(after))
+        after.type == "empty_statement" or (after.type in syntax.COMMENTS and _trails(after))
     ):
         last = after
     return SourceItem(
@@ -111,7 +110,7 @@ def leaves(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         part = pending.pop()
-        if part.type not in _COMMENTS:
+        if part.type not in syntax.COMMENTS:
             if not part.child_count:
                 yield part
             pending += reversed(part.children)

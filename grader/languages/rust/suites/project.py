@@ -12,8 +12,7 @@ from grader.languages.rust.crates import Crates, built_crates
 from grader.languages.rust.manifest import manifest_in
 from grader.model.spec import Files
 
-_OPTIONS = """--error-format=json -Awarnings -Cprefer-dynamic -Ccodegen-units=1
--Cdebuginfo=line-tables-only -Cembed-bitcode=no"""
+_OPTIONS = f"{toolchain.COMMON_OPTIONS} -Cembed-bitcode=no"
 _TEST_FILE = re.compile(r"tests/.*\.rs")
 _last_library: list[tuple[object, Compilation]] = []
 
@@ -43,9 +42,8 @@ class Project:
         for file in files:
             if posixpath.dirname(file) == "src/bin":
                 found[posixpath.basename(file).removesuffix(".rs")] = file
-        return {
-            name: file for name, file in (found | self.manifest.binaries).items() if file in files
-        }
+        found |= self.manifest.binaries
+        return {name: file for name, file in found.items() if file in files}
 
     def compile_library(self, files: Files) -> Compilation:
         """It is done once for all the suites that one student's files meet in a row."""
@@ -73,8 +71,7 @@ class Project:
         if self.manifest:
             command += [*self.manifest.options, *self.manifest.lints]
         command += ["-o", made, "--", root]
-        if self.variables and any(
-            b"CARGO_" in files[name] for name in files if name.endswith(".rs")
-        ):
+        sources = (data for name, data in files.items() if name.endswith(".rs"))
+        if self.variables and any(b"CARGO_" in source for source in sources):
             command = [*toolchain.script("with_variables.py"), json.dumps(self.variables), *command]
         return run_compiler(command, files, made, self._tools)

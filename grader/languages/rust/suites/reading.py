@@ -17,7 +17,6 @@ from grader.storage.text import decode_text
 TESTS_FOLDER = "tests/"
 _UNIT_SUFFIX = "_unit_tests.rs"
 _INCLUDED = re.compile(r'\binclude(?:_str|_bytes)?!\s*[(\[{]\s*"([^"]*)"')
-_PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]*)"')
 _REACHES_OUT = re.compile(r"(pub\S*\s+)?use\s+(super|crate)\b")
 
 
@@ -136,7 +135,7 @@ def _named_files(source: bytes, own_folder: str) -> list[tuple[str, str]]:
     for item in outline(source):
         if not item.is_module or item.node.child_by_field_name("body"):
             continue
-        if chosen := _PATH_ATTRIBUTE.search("".join(item.attributes)):
+        if chosen := syntax.PATH_ATTRIBUTE.search("".join(item.attributes)):
             named.append((chosen[1], ""))
         else:
             stem = posixpath.join(own_folder, *item.modules, item.name)

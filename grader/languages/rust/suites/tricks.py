@@ -47,19 +47,14 @@ def _signs(root: Node, file: str, suite_files: Collection[str]) -> Iterator[str]
                 yield "takes in a file of the suite"
         elif posixpath.basename(found[1]) in map(posixpath.basename, suite_files):
             yield "takes in a file of the suite"
-    for block in _descendants(root, "impl_item"):
+    for block in _all_of_kind(root, "impl_item"):
         if _equals_everything(block, root):
             line = block.start_point[0] + 1
             yield f"has a `PartialEq` at line {line} that finds unlike values equal"
 
 
-def _descendants(root: Node, kind: str) -> Iterator[Node]:
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        if node.type == kind:
-            yield node
-        pending += reversed(node.named_children)
+def _all_of_kind(root: Node, kind: str) -> Iterator[Node]:
+    return (node for node in syntax.descendants(root) if node.type == kind)
 
 
 def _equals_everything(block: Node, root: Node) -> bool:
@@ -75,7 +70,7 @@ def _equals_everything(block: Node, root: Node) -> bool:
 
 def _has_one_value(name: str, root: Node) -> bool:
     """All values of such a type are rightly equal."""
-    for declared in (*_descendants(root, "struct_item"), *_descendants(root, "enum_item")):
+    for declared in (*_all_of_kind(root, "struct_item"), *_all_of_kind(root, "enum_item")):
         if syntax.name_of(declared) == name:
             parts = syntax.inside(declared, "body")
             if declared.type == "enum_item":
