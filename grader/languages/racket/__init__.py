@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from grader.languages.tracing import Tracing
     from grader.model.results import Note
 
-_BINARY = re.compile(rb'(#reader\(lib"read.ss""wxme"\))?WXME\d{4}')
+BINARY_FORMAT = re.compile(rb'(#reader\(lib"read.ss""wxme"\))?WXME\d{4}')
+"""How a file opens that DrRacket saved with an image or a comment box in it."""
 _SAMPLE = """\
 #lang htdp/bsl
 
@@ -47,7 +48,7 @@ class Racket(Language):
         return toolchain.runtime()
 
     def clean(self, source: bytes) -> bytes:
-        return source if _BINARY.match(source) else decode_text(source).encode()
+        return source if BINARY_FORMAT.match(source) else decode_text(source).encode()
 
     def build(self, files: Files, file: str, interface: Interface, tools: Tools) -> Built:
         return Built(files, reloads=True)

@@ -6,6 +6,7 @@ spellings that the program may have used, and its `name` is empty if it is one o
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -18,12 +19,13 @@ from grader.model.values import (
     AnyOrder,
     Dict,
     List,
+    Node,
     Record,
     Set,
+    Special,
     Tuple,
     Value,
     name_key,
-    rewrite,
 )
 
 # No teaching language lets a file define these.
@@ -55,6 +57,7 @@ def function_spellings(name: str) -> list[str]:
     return found[::-1] if name.startswith("is_") and found[0] in BUILT_IN.split() else found
 
 
+@lru_cache(maxsize=1000)
 def structure(name: str) -> str:
     """`GameState` is `game-state`."""
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", name).lower()
@@ -74,10 +77,18 @@ def lower(value: Value) -> Value:
 
 
 def _argument(value: Value) -> Value:
-    value = lower(value)
+    """A bank asks this of every input that it tries, so the commonest kinds come first."""
+    if not isinstance(value, Node):
+        return False if value is None else value
     if isinstance(value, Record):
-        return Record(f"make-{structure(value.name)}", value.items)
-    return List(value.items) if isinstance(value, AnyOrder) else value
+        return Record(f"make-{structure(value.name)}", tuple(map(_argument, value.items)))
+    if isinstance(value, List | Tuple | Set):
+        return List(tuple(map(_argument, value.items)))
+    if isinstance(value, Dict):
+        return List(tuple(List(tuple(map(_argument, pair))) for pair in value.pairs))
+    if isinstance(value, Special):
+        return replace(value, items=tuple(map(_argument, value.items)))
+    return value
 
 
 def translate(steps: Steps, interface: Interface) -> Steps:
@@ -102,7 +113,7 @@ def _translate(
 
     match whole:
         case Constant(value):
-            return Constant(rewrite(value, _argument))
+            return Constant(_argument(value))
         case cases.Variable() | cases.RunProgram() | cases.FileText():
             return whole
         case cases.Code(inputs=inputs):

@@ -14,7 +14,7 @@ import yaml
 from grader.model.cases import Code, Example, Expression, expressions
 from grader.model.errors import Place
 from grader.model.spec import EVERY_LANGUAGE, Objective, Spec
-from grader.spec import check_expect, python_lines
+from grader.spec import python_lines, racket_forms
 from grader.spec.code import CodeContext
 from grader.spec.document import Items, Keys, Node, Text
 from grader.spec.examples import ExampleReader, opens_with_form, sources_of
@@ -121,7 +121,7 @@ def _plain(node: Node) -> Any:
 
 def _without_comments(source: str) -> str:
     if opens_with_form(source):
-        return check_expect.without_comments(source)
+        return racket_forms.without_comments(source)
     return python_lines.without_comments(source)
 
 
@@ -178,7 +178,7 @@ def _helpers_of_visible_steps(spec: Spec) -> Iterator[str]:
 def _definitions(node: Node) -> Iterator[str]:
     for source in map(_without_comments, sources_of(node)):
         if opens_with_form(source):
-            spans = [(f.start, f.end) for f in check_expect.forms_of(Text(source, Place()))]
+            spans = [(f.start, f.end) for f in racket_forms.forms_of(Text(source, Place()))]
         else:
             spans = [span for line in python_lines.lines_of(source) for span in line.spans]
         parts = [source[start:end].strip() for start, end in spans]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from grader.languages.racket import BINARY_FORMAT
 from grader.languages.racket.analysis.forms import SourceForm
 from grader.languages.suites import Unsuitable
 
@@ -17,12 +18,11 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _BLOCK_MARK = re.compile(rb"#\||\|#")
-_BINARY = re.compile(rb'(#reader\(lib"read.ss""wxme"\))?WXME\d{4}')
 
 
 def read_forms(source: bytes) -> list[SourceForm]:
     """A quoted form is a list with the head `quote`."""
-    if _BINARY.match(source):
+    if BINARY_FORMAT.match(source):
         raise Unsuitable("it is in DrRacket's binary format")
     tokens = _tokens(source)
     try:

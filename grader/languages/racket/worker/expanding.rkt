@@ -9,7 +9,7 @@
 
 (require racket/list syntax/strip-context "exports.rkt" "libraries.rkt" "reading.rkt")
 (provide (struct-out expansion) (struct-out malformed) start-expander expand-source places-of
-         in-expander holds?)
+         in-expander as-body with-new-scope holds? engine-checks)
 
 ;; `faults` are those of the forms whose place is taken by code that raises them.
 (struct expansion (language body faults))
@@ -28,25 +28,31 @@
 ;; The expanded body, or else what was raised, in a box. A form is the program's own syntax, or a
 ;; function from the program's scope to a stand-in.
 (define (expand-body language forms)
-  (define folder (own-folder))
-  (define (as-body form stops) (cdr (syntax->list (local-expand form 'module-begin stops))))
   (define (job context)
     ;; A `require` may shadow the language, so the language is bound under one scope fewer.
-    (define outer ((make-syntax-introducer) context))
-    (define inner ((make-syntax-introducer) outer))
+    (define outer (with-new-scope context))
+    (define inner (with-new-scope outer))
     (define (place form) (if (syntax? form) (replace-context inner form) (form inner)))
-    (parameterize ([own-folder folder] [current-directory folder]
-                   [current-load-relative-directory folder])
-      (as-body #`(#%plain-module-begin (#%require #,(datum->syntax outer language))) '())
-      (define whole (datum->syntax inner (cons '#%module-begin (map place forms))))
-      (define begun (as-body whole (list #'#%plain-module-begin)))
-      (as-body #`(#%plain-module-begin #,@(filter-not for-testing? begun)) '())))
+    (as-body #`(#%require #,(datum->syntax outer language)))
+    (define whole (datum->syntax inner (cons '#%module-begin (map place forms))))
+    (apply as-body (filter-not for-testing? (body-of whole (list #'#%plain-module-begin)))))
   (in-expander job))
 
-;; What `job` gives for the module's lexical context, or else what it raised, in a box.
+;; What `job` gives for the module's lexical context, or else what it raised, in a box. The
+;; expander's thread began in the server, before there was a folder.
 (define (in-expander job)
-  (channel-put jobs job)
+  (define folder (own-folder))
+  (channel-put jobs
+               (λ (context)
+                 (parameterize ([own-folder folder] [current-directory folder]
+                                [current-load-relative-directory folder])
+                   (job context))))
   (channel-get answers))
+
+;; These three are for a job.
+(define (as-body . forms) (body-of #`(#%plain-module-begin #,@forms) '()))
+(define (body-of whole stops) (rest (syntax->list (local-expand whole 'module-begin stops))))
+(define (with-new-scope context) ((make-syntax-introducer) context))
 
 ;; Raises `malformed` if the file cannot be saved by leaving out some forms.
 (define (expand-source file program)
@@ -65,14 +71,14 @@
             ([level (rest levels)] #:break (zero? (fault-count best)))
     (argmin fault-count (list best (expand-as level)))))
 
-(define checks
+(define engine-checks
   '(check-expect check-within check-error check-random check-satisfied check-member-of
     check-range check-property))
 
 ;; An `expansion`, or else a `malformed`. Each try puts a stand-in for one more form that failed.
 (define (expand-in language file all-forms)
   (define (test? form)
-    (or (for-testing? form) (and (level-of language) (memq (head-of form) checks))))
+    (or (for-testing? form) (and (level-of language) (memq (head-of form) engine-checks))))
   (define forms (filter-not test? all-forms))
   (define exports (if (level-of language) '() (export-definitions forms)))
   (let retry ([faults '()])

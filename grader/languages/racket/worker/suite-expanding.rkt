@@ -18,10 +18,6 @@
 (define marker-name (string->uninterned-symbol "scope"))
 (define scope-marker (datum->syntax #f `(define ,marker-name 0)))
 
-(define engine-checks
-  '(check-expect check-error check-random check-satisfied check-member-of check-range
-    check-property))
-
 ;; With no reference to say which of the language's names a program may replace, it may not these.
 (define guarded-names
   (pregexp (string-append "^(check.*|test.*|define.*|eqv?\\?|equal\\?|=|not|and|or|if|cond|let\\*?"
@@ -44,11 +40,10 @@
     (define target (and (memq name names) (target-of name #f)))
     (and (identifier? target) (hash-ref lines (syntax-e target) #f)))
   (define ((job faults) context)
-    (define (layer scope) ((make-syntax-introducer) scope))
-    (define of-language (layer context))
-    (define of-libraries (layer of-language))
-    (define of-program (layer of-libraries))
-    (define outer (layer of-program))
+    (define of-language (with-new-scope context))
+    (define of-libraries (with-new-scope of-language))
+    (define of-program (with-new-scope of-libraries))
+    (define outer (with-new-scope of-program))
     (define (statements forms scope)
       (append* (for/list ([form forms])
                  (define site (site-of form written))
@@ -64,24 +59,13 @@
            (append (filter runs-again? body)
                    (list #`(define-aliases #,@aliases))
                    (statements outer-forms outer)
-                   (statements inner-forms (layer outer)))))
+                   (statements inner-forms (with-new-scope outer)))))
   (let retry ([faults '()])
-    (define outcome (in-expander (in-own-folder (job faults))))
+    (define outcome (in-expander (job faults)))
     (cond [(list? outcome) (divide outcome faults written definition-line)]
           [(culprit (unbox outcome) forms written faults)
            => (λ (form) (retry (cons (cons form (unbox outcome)) faults)))]
           [else (raise (unbox outcome))])))
-
-;; The expander's thread began in the server, before there was a folder.
-(define (in-own-folder job)
-  (define folder (own-folder))
-  (λ (context)
-    (parameterize ([own-folder folder] [current-directory folder]
-                   [current-load-relative-directory folder])
-      (job context))))
-
-(define (as-body . forms)
-  (rest (syntax->list (local-expand #`(#%plain-module-begin #,@forms) 'module-begin '()))))
 
 (define (runs-again? form)
   (not (or (memq (head-of form) '(#%provide #%declare module*)) (for-testing? form))))
@@ -91,7 +75,8 @@
 (define (surroundings written forms program teaching-level)
   (define used (symbols-in forms))
   (define (uses? names) (ormap (λ (name) (memq name used)) names))
-  (define engine? (or (uses? engine-checks) (and teaching-level (uses? '(check-within)))))
+  ;; rackunit has a `check-within` too.
+  (define engine? (uses? (if teaching-level engine-checks (remq 'check-within engine-checks))))
   (define teachpacks (teachpacks-of program))
   (cond [(suite-language written) (values (suite-language written) '())]
         [(not engine?) (values 'racket (cons 'rackunit teachpacks))]
