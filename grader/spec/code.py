@@ -4,11 +4,15 @@ A notation reads an example by the closed grammar as far as it can. Where `Draft
 each part that is left becomes a `Code` node, which carries the helpers that it needs and no others.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from msgspec import Struct
 
-from grader.model.spec import Files
+from grader.model.cases import Call, Code, Example, expressions
+from grader.model.errors import Place, spec_error
+from grader.model.spec import Files, Objective
+from grader.model.values import name_key
 
 
 class Helper(Struct, frozen=True):
@@ -35,6 +39,25 @@ class CodeContext:
         self.reference_in = reference_in
         self.in_kit = in_kit
         self.helpers: list[Helper] = []
+        self.borrowed: dict[str, Place] = {}
+        """The reference's definitions whose source an example carries, and where one does."""
+
+    @contextmanager
+    def with_helpers(self, more: Iterable[Helper]) -> Iterator[None]:
+        count = len(self.helpers)
+        self.helpers += more
+        try:
+            yield
+        finally:
+            del self.helpers[count:]
+
+    def refuse_borrowed_tasks(self, objectives: Iterable[Objective]) -> None:
+        """Students can read what is borrowed, so no example may ask them to write it."""
+        asked = set(map(name_key, _students_names(objectives))) if self.borrowed else set()
+        for name, place in self.borrowed.items():
+            if name_key(name) in asked:
+                message = f"students must write `{name}`, so the reference's cannot be shown here"
+                raise spec_error(place, message, "define a predicate under `constants`")
 
     def has_helper(self, language: str, name: str) -> bool:
         return any(name in each.defines for each in self.helpers if each.language == language)
@@ -49,3 +72,13 @@ class CodeContext:
             if mentioned <= wanted:
                 return found
             wanted |= mentioned
+
+
+def _students_names(objectives: Iterable[Objective]) -> Iterator[str]:
+    items = (item for each in objectives for item in (*each.examples, *each.hidden, *each.explore))
+    steps = (step for item in items if isinstance(item, Example) for step in item.case.steps)
+    for part in expressions(steps):
+        if isinstance(part, Call):
+            yield part.written or part.name
+        elif isinstance(part, Code):
+            yield from part.needs

@@ -149,6 +149,8 @@ def _as_written(
         packages=fields.get("packages", lambda node: tuple(w.text for w in read.words(node)), ()),
         provided=fields.get("provided", partial(files.read_files, folder), {}),
     )
+    with problems.caught():
+        examples.context.refuse_borrowed_tasks(spec.objectives)
     drivers = {name: _drivers(spec, name, setting.file) for name in ours}
     return replace(spec, drivers=drivers, warnings=tuple(setting.warnings)), setting
 

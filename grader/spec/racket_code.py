@@ -21,14 +21,15 @@ from grader.spec.racket_forms import HELP, Form, is_only_for_code, without_comme
 from grader.spec.racket_names import interface_name
 from grader.spec.racket_reference import (
     BEGINNER,
+    RACKET,
     TEACHPACKS,
     RacketReference,
+    as_helper,
     built_ins,
     read_reference,
 )
 from grader.spec.racket_scopes import defined_by, free_names
 
-RACKET = "racket"
 _SYNTAX = frozenset(
     """and begin begin0 case cond define else if lambda let let* let-values letrec local match or
     parameterize quasiquote quote recur set! shared unless when with-handlers λ""".split()  # noqa: SIM905
@@ -139,12 +140,10 @@ class RacketCode:
 
     def add_helper(self, form: Form) -> None:
         self._check_literals(form)
-        names = tuple(defined_by(form))
-        if not names and form.head != "require":
+        if not defined_by(form) and form.head != "require":
             help = "write `(define name value)`"
             raise spec_error(self._place(form), "this is not a constant", help)
-        helper = Helper(RACKET, self._source(form), names, tuple(free_names(form)))
-        self.context.helpers.append(helper)
+        self.context.helpers.append(as_helper(form, self.text.text))
 
     def forget_constant(self, name: str) -> None:
         self.draft.constants.pop(self.own_name(name), None)
@@ -165,13 +164,13 @@ class RacketCode:
         return replace(code, source=f"(begin (random-seed 0) {code.source})", needs_one=needs_one)
 
     def satisfied(self, predicate: Form, checked: Expression) -> Code:
-        """The student's own predicate could accept anything."""
+        """The student's own predicate could accept anything. A kit's bank has settled that."""
         name = predicate.atom or predicate.head
         is_ours = self.own_name(name) or self.is_helper(name) or name in built_ins()
-        if name and not is_ours:
-            message = f"`{name}` would be the student's, and so cannot judge their result"
-            raise spec_error(self._place(predicate), message, "define it under `constants`")
-        code = self.expression(predicate)
+        if name and not is_ours and not self.context.in_kit:
+            code = self._borrowed(predicate, name)
+        else:
+            code = self.expression(predicate)
         return replace(
             code,
             source=f"({code.source} {_RESULT})",
@@ -179,6 +178,22 @@ class RacketCode:
             needs=tuple(each for each in code.needs if each != name),
             prefers=tuple(each for each in code.prefers if each in _POSN),
         )
+
+    def _borrowed(self, predicate: Form, name: str) -> Code:
+        """With the reference's own definition, if that is nothing for students to write."""
+        tasks = self.draft.interface.functions
+        helpers = [
+            h for h in self.reference.predicates if interface_name(h.defines[0]) not in tasks
+        ]
+        if not any(name in helper.defines for helper in helpers):
+            message = f"`{name}` would be the student's, and so cannot judge their result"
+            raise spec_error(self._place(predicate), message, "define it under `constants`")
+        with self.context.with_helpers(helpers):
+            code = self.expression(predicate)
+        for helper in helpers:
+            if helper.source in code.helpers:
+                self.context.borrowed[helper.defines[0]] = self._place(predicate)
+        return code
 
     def _place(self, form: Form) -> Place:
         return self.text.place_at(form.start)

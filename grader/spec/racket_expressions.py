@@ -33,9 +33,10 @@ from grader.model.values import (
 from grader.spec import folding, racket_arithmetic, racket_literals
 from grader.spec.document import Text
 from grader.spec.draft import Draft
-from grader.spec.racket_code import RACKET, RacketCode
+from grader.spec.racket_code import RacketCode
 from grader.spec.racket_forms import HELP, Form, is_only_for_code
 from grader.spec.racket_names import interface_name, is_spelling_of_associated
+from grader.spec.racket_reference import RACKET
 from grader.spec.racket_scopes import free_names
 
 _NAMES: dict[str, Value] = {

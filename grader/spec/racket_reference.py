@@ -7,11 +7,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.model.errors import Place, SpecError
+from grader.spec.code import Helper
 from grader.spec.document import Text
-from grader.spec.racket_forms import forms_of
-from grader.spec.racket_scopes import STRUCTURES, defined_by
+from grader.spec.racket_forms import Form, forms_of, without_comments
+from grader.spec.racket_predicates import only_for_predicates
+from grader.spec.racket_scopes import STRUCTURES, defined_by, free_names
 from grader.storage.text import decode_text
 
+RACKET = "racket"
 BEGINNER = "lang/htdp-beginner"
 TEACHPACKS = ("2htdp/image", "2htdp/universe")
 _BINARY = re.compile(rb'(#reader\(lib"read.ss""wxme"\))?WXME\d{4}')
@@ -33,14 +36,22 @@ class RacketReference(Struct, frozen=True):
     of_structures: frozenset[str] = frozenset()
     libraries: tuple[str, ...] = ()
     """Those whose names are not among `built_ins`."""
+    predicates: tuple[Helper, ...] = ()
+    """What it defines only for its own `check-satisfied` forms."""
+
+
+def as_helper(form: Form, text: str) -> Helper:
+    source = without_comments(text[form.start : form.end])
+    return Helper(RACKET, source, tuple(defined_by(form)), tuple(free_names(form)))
 
 
 @lru_cache(maxsize=4)
 def read_reference(sources: tuple[bytes, ...]) -> RacketReference:
     if not sources or any(map(_BINARY.match, sources)):
         return RacketReference()
+    texts = list(map(decode_text, sources))
     try:
-        files = [forms_of(Text(decode_text(source), Place())) for source in sources]
+        files = [forms_of(Text(text, Place())) for text in texts]
     except (SpecError, RecursionError):
         return RacketReference()
     forms = [form for file in files for form in file]
@@ -48,6 +59,7 @@ def read_reference(sources: tuple[bytes, ...]) -> RacketReference:
     required = [part for form in forms if form.head == "require" for part in form.items[1:]]
     libraries = [part.atom for part in required if part.atom and not part.atom.startswith('"')]
     renames = any(part.head == "rename-out" for form in forms for part in form.walk())
+    predicates = only_for_predicates(forms)
     return RacketReference(
         is_whole=len(libraries) == len(required) and not renames,
         defined=frozenset(name for form in forms for name in defined_by(form)),
@@ -55,4 +67,10 @@ def read_reference(sources: tuple[bytes, ...]) -> RacketReference:
             name for form in forms if form.head in STRUCTURES for name in defined_by(form)
         ),
         libraries=tuple(name for name in libraries if name not in (*TEACHPACKS, "spd/tags")),
+        predicates=tuple(
+            as_helper(form, text)
+            for text, file in zip(texts, files, strict=True)
+            for form in file
+            if any(form is each for each in predicates)
+        ),
     )

@@ -119,6 +119,50 @@ def test_a_kit_has_only_the_helpers_that_visible_examples_run(tmp_path):
     assert not any(b"secret" in text for text in texts)
 
 
+SELF_CHECKED = """\
+#lang htdp/isl+
+(define (twice n) (* 2 n))
+(define (multiple-of k) (lambda (n) (zero? (remainder n k))))
+(define (doubled? n) ((multiple-of 2) n))
+(check-satisfied (twice 1) doubled?)
+"""
+BORROWING = "(check-satisfied (twice 1) doubled?)"
+
+
+@pytest.mark.slow
+def test_a_predicate_of_the_references_own_checks_judges_in_a_kit_too(tmp_path):
+    need(shutil.which("racket"), "Racket")
+    spec = spec_of({"one": BORROWING}, "reference: ref\nfile: lab\n")
+    write(tmp_path, {"lab.yaml": spec, "ref/lab.rkt": SELF_CHECKED})
+    archie("kit", "lab.yaml", "--out", "kit", cwd=tmp_path, status=0)
+    for body, status in (("(+ n n)", 0), ("n", 1)):
+        program = f"#lang htdp/bsl\n(define (twice n) {body})\n(define (doubled? n) true)"
+        write(tmp_path, {"kit/lab.rkt": program})
+        archie("diagnose", cwd=tmp_path / "kit", status=status)
+
+
+@pytest.mark.parametrize(
+    "use",
+    ["(check-expect (doubled? 2) true)", "(define (other n) (doubled? n))", "(@htdf doubled?)"],
+)
+def test_a_predicate_that_is_part_of_the_solution_is_not_borrowed(tmp_path, use):
+    with pytest.raises(SpecError, match="would be the student's"):
+        codes_of(tmp_path, BORROWING, SELF_CHECKED + use)
+
+
+def test_what_the_solution_shares_with_a_predicate_stays_the_students(tmp_path):
+    [code] = codes_of(tmp_path, BORROWING, SELF_CHECKED + "(define by-3? (multiple-of 3))")
+    assert code.needs == ("multiple-of",) and "remainder" not in str(code.helpers)
+
+
+@pytest.mark.parametrize("task", ["(check-expect ((multiple-of 2) 2) true)", "is_doubled(2)"])
+def test_a_borrowed_predicate_cannot_be_a_task_too(tmp_path, task):
+    spec = spec_of({"task": task, "one": BORROWING}, "reference: ref\n")
+    write(tmp_path, {"lab.yaml": spec, "ref/lab.rkt": SELF_CHECKED})
+    with pytest.raises(SpecError, match="students must write"):
+        load_spec(tmp_path / "lab.yaml")
+
+
 def test_the_reference_says_which_names_are_the_students(tmp_path):
     example = "(check-expect (let ([n 1]) (count (range n))) 1)"
     [code] = codes_of(tmp_path, example, "#lang racket\n(define (count l) 1)\n(define n 2)")
