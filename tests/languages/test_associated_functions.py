@@ -35,11 +35,10 @@ SPEC = f"""
     interface: {INTERFACE}
     objectives:
       - {{id: origin, examples: ["Point.origin() == Point(0, 0)", "(point-origin)"]}}
-      - {{id: explored, explore: Point.from_ Point.is_flat}}
+      - {{id: explored, explore: Point.is_flat, examples: "Point.from_(2).y == 2"}}
       - id: stack
         languages: [python, rust]
         examples: s = Stack.from_vec([1, 2]); s.pop() == 2
-        explore: Stack.from_vec
       - id: parsed
         languages: [python, rust]
         examples: Stack.from_str("7").pop() == 7
@@ -113,11 +112,12 @@ def results(tmp_path_factory):
         "rust": {"lab.rs": RUST},
         "generic": {"lab.rs": GENERIC},
         "wrong_python": {"lab.py": PYTHON.replace("cls(0", "cls(1").replace("from_vec", "fromvec")},
+        "prints": {"lab.py": PYTHON.replace("return p.y == 0", "print(p.y == 0)")},
         "wrong_racket": {"lab.rkt": RACKET.replace("point 0", "point 1")},
         "wrong_rust": {"lab.rs": WRONG_RUST},
         "free": {"lab.rs": RUST.replace("origin", "orign") + "fn origin() {}"},
     }
-    return grade(tmp_path_factory.mktemp("makers"), SPEC, programs, files=REFERENCE)
+    return grade(tmp_path_factory.mktemp("makers"), SPEC, programs, "--jobs=1", files=REFERENCE)
 
 
 def first_failure(result, id):
@@ -129,11 +129,13 @@ def test_one_example_serves_every_language(results):
     assert {id: lost(result) for id, result in results.items()} == {
         **{key: set() for key in ("python", "racket", "rust", "generic")},
         "wrong_python": {"origin", "stack"},
+        "prints": {"explored"},
         "wrong_racket": {"origin"},
         "wrong_rust": {"origin", "stack", "parsed"},
         "free": {"origin"},
     }
     assert outcomes(results["wrong_python"])["stack"] == "missing"
+    assert "return" in first_failure(results["prints"], "explored")["hint"]
     assert "I did find orign" in first_failure(results["free"], "origin")["message"]
 
 
@@ -242,7 +244,7 @@ def test_students_own_tests_may_call_them(tmp_path):
         "reference/faults/off.py": "# Off.\n" + PYTHON.replace("cls(0", "cls(1"),
         "reference/faults/queue.py": "# A queue.\n" + PYTHON.replace("items.pop()", "items.pop(0)"),
     }
-    results = grade(tmp_path, TESTED, programs, files=REFERENCE | faults)
+    results = grade(tmp_path, TESTED, programs, "--jobs=1", files=REFERENCE | faults)
     assert {id: lost(result) for id, result in results.items()} == {
         "python": set(),
         "rust": set(),

@@ -85,7 +85,7 @@ RIGHT = {
         fn largest<'a, Item>(xs: &'a [Item]) -> &'a Item where Item: PartialOrd { &xs[0] }
         fn first<'x, 'y>(one: &'x str, _: &'y str) -> &'x str { one }
         fn shown(item: &impl std::fmt::Display) -> String { item.to_string() }
-        fn evens<'a>(xs: &'a [i64]) -> impl Iterator<Item = i64> + 'a { xs.iter().copied() }
+        fn evens(xs: &[i64]) -> std::iter::Copied<std::slice::Iter<i64>> { xs.iter().copied() }
         fn size(map: &std::collections::HashMap<String, i64>) -> usize { map.len() }
         fn parse(text: &'_ str) -> Result<i64> { Ok(4) }
         mod stack {
@@ -143,7 +143,7 @@ def results(tmp_path_factory):
     # A warning costs no mark, even in a module's own file.
     strict = {"lab.rs": RIGHT["as_asked"] + "mod more;", "more.rs": "#![deny(dead_code)] fn f() {}"}
     programs["as_asked"] = strict
-    return grade(tmp_path_factory.mktemp("signatures"), spec(), programs, file="lab.rs")
+    return grade(tmp_path_factory.mktemp("signatures"), spec(), programs, "--jobs=1", file="lab.rs")
 
 
 @pytest.mark.slow

@@ -22,7 +22,7 @@ from grader.languages.rust.declarations import Declarations, DeclaredFunction
 from grader.languages.rust.exact import demands, proofs
 from grader.languages.rust.fitting import Fit, Fitter
 from grader.languages.rust.program_types import StarterTypes
-from grader.languages.rust.syntax import WrittenType
+from grader.languages.rust.syntax import UNKNOWN, WrittenType
 from grader.model.interface import NOTHING, Interface, Signature, Type
 from grader.model.observations import Missing
 
@@ -165,13 +165,16 @@ class Driver:
         owner, name = entries.owner_and_name(entry, self._interface)
         wanted_name = f"{owner}.{name}" if owner else name
         usual = self._wanted.functions.get(wanted_name)
+        demand = self._demands.functions.get(wanted_name)
         fit = self._fit(entry, signature, usual)
+        if not fit and demand and demand.gives_iterator:
+            fit = self._fit_as_iterator(entry, signature)
         self._replies[entry] = self._unfit_function(entry, usual, fit)
         if not fit:
             if self._fitter.unfit_type in self._wanted.types:
                 self._replies[entry] = self._unfit_type(self._fitter.unfit_type)
             return
-        if usual and (demand := self._demands.functions.get(wanted_name)):
+        if usual and demand:
             if proofs.is_too_generic(fit.function, usual, self._fitter):
                 self._replies[entry] = replace(self._replies[entry], is_inexact=True)
                 return
@@ -188,6 +191,14 @@ class Driver:
             # A macro may have written it.
             return entries.fit_of(self._fitter, entry, signature, usual)
         return None
+
+    def _fit_as_iterator(self, entry: str, signature: Signature) -> Fit | None:
+        """A result such as `slice::Iter` is one too, as its proof will show."""
+        function = self._declared.functions.get(entries.declared_name(entry, self._fitter))
+        if not function:
+            return None
+        function = replace(function, returns=WrittenType("impl", (UNKNOWN,)))
+        return entries.fit_of(self._fitter, entry, signature, function)
 
     def _unfit_function(
         self, entry: str, usual: DeclaredFunction | None, fit: Fit | None

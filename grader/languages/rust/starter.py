@@ -169,7 +169,7 @@ class StarterWriter:
         body = ["todo!()"]
         if demand := self.demands.functions.get(key):
             heading = demand.heading
-            if demand.returns.startswith("impl"):
+            if demand.gives_iterator:
                 body = ["todo!();", "std::iter::empty() // Until there is an iterator of your own."]
         return _block(heading, [*_doc(signature), *body])
 

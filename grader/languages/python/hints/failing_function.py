@@ -8,6 +8,7 @@ from functools import lru_cache
 from grader.languages.hints import FailureContext
 from grader.languages.python.hints.syntax import assigned_names, functions, own_nodes
 from grader.model.cases import Method
+from grader.model.interface import split_name
 from grader.model.observations import Frame
 from grader.model.values import List, Tuple
 from grader.storage.text import python_tree
@@ -23,9 +24,13 @@ class FailingFunction:
         self.tree = _parse(failure.source)
         self.classes = [node for node in self.tree.body if isinstance(node, ast.ClassDef)]
         constructed = [each for each in self.classes if each.name == failure.callee]
+        owner, name = split_name(failure.callee)
         if isinstance(failure.step.expression, Method):
             self.is_method = True
             self.definition = _definition(failure.callee, self.classes)
+        elif owner:
+            self.is_method = False
+            self.definition = _definition(name, [c for c in self.classes if c.name == owner])
         elif constructed:
             self.is_method = True
             self.definition = _definition("__init__", constructed)

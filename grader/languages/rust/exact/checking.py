@@ -12,10 +12,6 @@ from grader.languages.rust.program_types import StarterTypes
 from grader.model.errors import nearest
 from grader.model.interface import Interface
 
-_PRELUDE = """std core AsMut AsRef Box Clone Copy Default DoubleEndedIterator Eq ExactSizeIterator
-Extend Fn FnMut FnOnce From FromIterator Into IntoIterator Iterator Option Ord PartialEq PartialOrd
-Result Send Sized String Sync ToOwned ToString TryFrom TryInto Unpin Vec"""
-
 
 def check(source: str, interface: Interface) -> ExactSignatures:
     """Raises BadSignature."""
@@ -48,7 +44,7 @@ def _check_declared(key: str, demand: Demand, wanted: Declarations) -> None:
 
 
 def _check_names(demand: Demand, demanded: Demands, wanted: Declarations) -> None:
-    known = {*_PRELUDE.split(), *demands.USUAL_IMPORTS, *wanted.types, *demanded.types}
+    known = {*demands.PRELUDE.split(), *demands.USUAL_IMPORTS, *wanted.types, *demanded.types}
     known |= demands.words_of(" ".join(demanded.imports))
     if unknown := sorted(demand.names - known):
         help = (

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 HELP = "write Rust, such as `fn total(items: &[i64]) -> i64;`, with methods inside an `impl`"
 USUAL_IMPORTS = ("HashMap", "HashSet")
+PRELUDE = """std core AsMut AsRef Box Clone Copy Default DoubleEndedIterator Eq ExactSizeIterator
+Extend Fn FnMut FnOnce From FromIterator Into IntoIterator Iterator Option Ord PartialEq PartialOrd
+Result Send Sized String Sync ToOwned ToString TryFrom TryInto Unpin Vec"""
 _FUNCTIONS = ("function_item", "function_signature_item")
 _TYPES = ("struct_item", "enum_item", "trait_item")
 
@@ -40,7 +43,7 @@ class Demand(Struct, frozen=True):
 
     heading: str
     impl: str
-    returns: str
+    gives_iterator: bool
     names: frozenset[str]
     offset: int
 
@@ -149,7 +152,7 @@ class _DemandReader:
         self.found.functions[key] = Demand(
             heading=heading_of(node),
             impl=heading_of(impl) if impl else "",
-            returns=text(node.child_by_field_name("return_type")),
+            gives_iterator=text(node.child_by_field_name("return_type")).startswith("impl "),
             names=_outer_names([node, impl] if impl else [node]),
             offset=self.offset(node),
         )

@@ -13,7 +13,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from grader.languages.rust.declarations import Declarations, DeclaredFunction
-from grader.languages.rust.exact.demands import Demand, Demands
+from grader.languages.rust.exact.demands import PRELUDE, Demand, Demands
 from grader.languages.rust.fitting import Fitter
 from grader.languages.rust.syntax import WrittenType, inside, parse, text
 
@@ -45,7 +45,7 @@ def _callee(function: DeclaredFunction, *, is_member: bool) -> str:
     if not function.trait:
         return f"Self::{function.path}" if is_member else f"crate::{function.path}"
     path = function.trait.path
-    if not path.startswith(("::", "std::", "core::")):
+    if path.partition("::")[0] not in ("", *PRELUDE.split()):
         path = f"crate::{path}"
     inferred = ", ".join("_" for _ in function.trait.arguments)
     return f"<Self as {path}<{inferred}>>::{function.path}"
