@@ -65,6 +65,9 @@ class Runner:
             event = next(self.events)
             yield [said.Observation(event if isinstance(event, said.Event) else said.Crashed(None))]
 
+    def without_fatal_form(self, program, limits):
+        return None
+
 
 def judged(name, events):
     """Of two tests. There may be one more event, for the test that does not exist."""

@@ -290,9 +290,9 @@ def _numpy_scalar(encoder: Encoder, value: Any) -> str:
     is_lost_time = value.dtype.kind in "mM" and (plain is None or type(plain) is int)
     if is_lost_time or type(plain) is type(value):
         return _unseen(value)
-    return (
-        encoder.encode(plain) if plain is None or type(plain) is bool else encoder.compound(plain)
-    )
+    if plain is None or type(plain) is bool:
+        return encoder.encode(plain)
+    return encoder.compound(plain)  # Among linked nodes, `encode` would give a link to it.
 
 
 def _numpy_array(encoder: Encoder, value: Any) -> str:
