@@ -59,5 +59,12 @@ def accessibility_faults(tab):
     """What axe-core finds against WCAG 2.2 AA, as (rule, element) pairs."""
     from axe_playwright_python.sync_playwright import Axe
 
-    found = Axe().run(tab, options={"runOnly": WCAG_AA, "resultTypes": ["violations"]}).response
-    return [(rule["id"], node["html"]) for rule in found["violations"] for node in rule["nodes"]]
+    if tab.evaluate("typeof axe === 'undefined'"):
+        tab.evaluate(Axe().axe_script)
+    # The whole result is large, and carrying it here would cost more than finding it.
+    found = tab.evaluate(
+        """async (options) => (await axe.run(options)).violations.flatMap(
+             (rule) => rule.nodes.map((node) => [rule.id, node.html]))""",
+        {"runOnly": WCAG_AA, "resultTypes": ["violations"]},
+    )
+    return [(rule, element) for rule, element in found]

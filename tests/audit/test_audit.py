@@ -13,7 +13,9 @@ from grader.bank.build import build_bank
 from grader.bank.mutants import told_apart
 from grader.run.runner import Runner
 from grader.spec.load import load_spec
+from grader.tools.audit.deeper_search import DeeperSearch
 from grader.tools.audit.examples import as_example
+from grader.tools.audit.report import audit_report
 
 pytestmark = pytest.mark.slow
 
@@ -22,16 +24,32 @@ PASTE = re.compile(r"add this to the examples of (\w+):\n +(.*)")
 KEPT = ("id", "title", "file", "points", "bonus", "needs", "within", "numbers", "examples")
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_shipped_spec_is_good_enough(name):
-    said = archie("audit", ROOT / "assignments" / f"{name}.yaml", status=0).stdout
-    assert " 0 wrong with full marks" in said
+@pytest.fixture(scope="module", params=NAMES)
+def shipped(request):
+    return request.param, grader.audit_spec(ROOT / "assignments" / f"{request.param}.yaml")
+
+
+def survivors(audit):
+    return {(each.name, each.after) for each in audit.suspects if each.survives}
+
+
+def survives(fault, audit):
+    return any(
+        name == fault.name and fault.description.startswith(f"`{after}` in place of")
+        for name, after in survivors(audit)
+    )
+
+
+def test_a_shipped_spec_is_good_enough(shipped):
+    _, audit = shipped
+    said = audit_report(audit)
+    assert audit.is_sound and " 0 wrong with full marks" in said
     assert "Branches that no case reaches" not in said
     assert "My search was incomplete" not in said
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_weakened_spec_is_mended_by_the_examples_that_it_is_given(tmp_path, name):
+def test_a_weakened_spec_is_mended_by_the_examples_that_it_is_given(tmp_path, monkeypatch, shipped):
+    name, of_whole_spec = shipped
     whole = yaml.safe_load((ROOT / "assignments" / f"{name}.yaml").read_text(encoding="utf-8"))
     document = {
         key: whole[key] for key in ("title", "file", "interface", "constants") if key in whole
@@ -44,10 +62,19 @@ def test_a_weakened_spec_is_mended_by_the_examples_that_it_is_given(tmp_path, na
     }
     document["objectives"] = list(objectives.values())
     spec = write(tmp_path, {"weak.yaml": yaml.safe_dump(document)}) / "weak.yaml"
-    for id, example in PASTE.findall(archie("audit", spec, status=1).stdout):
+    # What survives the whole spec has had its search, which is the longest since it finds nothing.
+    search = DeeperSearch.search
+    monkeypatch.setattr(
+        DeeperSearch,
+        "search",
+        lambda self, faults: search(self, [f for f in faults if not survives(f, of_whole_spec)]),
+    )
+    weak = grader.audit_spec(spec)
+    for id, example in PASTE.findall(audit_report(weak)):
         objectives[id]["examples"] += example + "\n"
+    assert not weak.is_sound
     write(tmp_path, {"weak.yaml": yaml.safe_dump(document)})
-    archie("audit", spec, status=0)
+    assert survivors(grader.audit_spec(spec)) <= survivors(of_whole_spec)
 
 
 LAB = {
@@ -100,6 +127,7 @@ def test_what_an_audit_finds(lab):
     assert audit.unreached == ("lab.py:2: no case makes `n == 0` true",)
     assert audit.never_alone == ("long", "same")
     assert not audit.is_sound
+    assert ("long", "digits(0) == 1") in PASTE.findall(archie("audit", lab, status=1).stdout)
 
 
 def test_the_mutants_for_student_tests_are_wrong_and_never_loop(lab):

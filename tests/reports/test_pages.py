@@ -43,6 +43,22 @@ CLASS = results(
 )
 
 
+@pytest.fixture(scope="module")
+def shared_tab(chromium):
+    with new_page(chromium) as tab:
+        yield tab
+
+
+@pytest.fixture
+def page(shared_tab):
+    """These pages store nothing, and a new tab costs more than most of these tests do."""
+    viewport = shared_tab.viewport_size
+    yield shared_tab
+    shared_tab.goto("about:blank")
+    shared_tab.set_viewport_size(viewport)
+    shared_tab.emulate_media(media="screen")
+
+
 @pytest.fixture
 def show(tmp_path):
     def show(tab, html):

@@ -68,9 +68,6 @@ def test_from_the_starter_to_the_debrief_and_then_the_sample_students(page, host
     card = page.inner_text("#objective-never_below_zero")
     assert "still running after 1 second" in card and "shields.py, line" in card
 
-    page.click("#run")
-    page.reload()
-    assert code(page) == ("shields.py", ENDLESS)
     type_over(page, FORGETFUL)
     run(page)
     assert "should return 50, but it returned 75" in page.inner_text("#objective-hits_add_up")
@@ -90,6 +87,12 @@ def test_from_the_starter_to_the_debrief_and_then_the_sample_students(page, host
     assert all(url.startswith((address, "blob:")) for url in requested)
 
     assert_same_as_local_kit(page, site, "shields", tmp_path)
+
+    # This comes last, so that nothing waits for Python to start again.
+    type_over(page, ENDLESS)
+    page.click("#run")
+    page.reload()
+    assert code(page) == ("shields.py", ENDLESS)
 
 
 @pytest.mark.parametrize("name", ["reversi", "adventure"])

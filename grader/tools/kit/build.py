@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader import sandbox
-from grader.bank.build import build_bank
+from grader.bank.build import cached_bank
 from grader.bank.suites import packages_needed
 from grader.exports.wheel import build_wheel, requirements
 from grader.grading import kits
@@ -52,7 +52,7 @@ def kit_of(spec: Spec, path: Path) -> tuple[Files, list[str]]:
     with Runner(sandbox.strongest(), spec.packages) as runner:
         runner.sandboxes.check_packages(spec.languages)
         # The hidden examples stay in until it is built, so that `explore` avoids them.
-        bank = build_bank(replace(spec, seed=seed), runner)
+        bank = cached_bank(replace(spec, seed=seed), runner)
     spec = as_in_kit(spec, bank)
     files = _files(spec, path.read_bytes(), practice_bank(spec, bank))
     _check_readable(files)
