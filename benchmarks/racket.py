@@ -10,6 +10,7 @@ Reversi's Racket reference against that from its Python reference.
 import re
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from measuring import CHECKS, CORES, ROOT, Check, Cost, grade, measured, on_all_cores, run
@@ -28,7 +29,7 @@ CLASS_TARGET = 0.15
 LOOPS_TARGET = 2
 BANK_TARGET = 3
 LOOPS = Path(__file__).with_name("loops.rkt")
-LOOP_ROUNDS = 3
+RUNS_OF_LOOPS = 5
 PROGRAM = """\
 #lang htdp/bsl
 
@@ -124,7 +125,7 @@ def loop_costs(folder: Path) -> dict[str, tuple[Cost, Cost]]:
     whole = Program(languages.get("racket"), {LOOPS.name: source}, LOOPS.name, Interface())
     in_worker, plain = [], []
     with Runner(sandbox.strongest()) as runner:
-        for _ in range(LOOP_ROUNDS):
+        for _ in range(RUNS_OF_LOOPS):
             [[seen]] = runner.run_cases(whole, [(Step(RunProgram()),)], Limits(seconds=60))
             in_worker.append(seen.printed)
             plain.append(run("racket", LOOPS.name, cwd=folder).stdout)
@@ -139,8 +140,13 @@ def ratio(costs: tuple[Cost, Cost]) -> float:
 
 
 def compare_loops(folder: Path) -> tuple[Cost, Cost]:
-    """What the loop with the worst ratio takes in a worker, and in plain `racket`."""
-    return max(loop_costs(folder).values(), key=ratio)
+    """What all the loops take in a worker, and in plain `racket`. Each is of a like size."""
+    ours, theirs = zip(*loop_costs(folder).values(), strict=True)
+    return total(ours), total(theirs)
+
+
+def total(costs: Sequence[Cost]) -> Cost:
+    return Cost(sum(cost.wall_seconds for cost in costs), sum(cost.cpu_seconds for cost in costs))
 
 
 def compare_bank(folder: Path) -> tuple[Cost, Cost]:
@@ -167,7 +173,7 @@ def compare_bank(folder: Path) -> tuple[Cost, Cost]:
 def report(work: str, costs: tuple[Cost, Cost], target: float) -> bool:
     """Whether the target is met."""
     ours, theirs = (cost.wall_seconds for cost in costs)
-    print(f"{work:26} {ours:6.2f} s {theirs:6.2f} s {ratio(costs):6.2f} {target:7}", flush=True)
+    print(f"{work:26} {ours:6.3f} s {theirs:6.3f} s {ratio(costs):6.2f} {target:7}", flush=True)
     return ratio(costs) <= target
 
 

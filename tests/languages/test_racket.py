@@ -473,6 +473,9 @@ PROGRAMS = {
           (if (zero? n) (values 0 1) (let-values ([(a b) (halves 0)]) (values b a))))
         (define (both) (begin0 (halves 1) (halves 0)))
         (both)
+        (define (marks) (continuation-mark-set->list (current-continuation-marks) 'k))
+        (define (marked) (with-continuation-mark 'k 2 (marks)))
+        (list (with-continuation-mark 'k 1 (marked)))
         (module+ main (define a (read)) (printf "~a ~a\\n" a b))
     """,
     "advanced": """

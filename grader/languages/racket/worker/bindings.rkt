@@ -34,14 +34,15 @@
   (and (defined-in? part '(#%runtime #%unsafe #%flfxnum))
        (identifier-binding-symbol part)))
 
-;; The name of something that racket/list or racket/math defines, or else #f.
+;; The name of one of racket/list's predicates or of racket/math's functions, or else #f.
 (define (standard-name part)
   (and (identifier? part)
        (member (module-of part) standard-modules)
        (identifier-binding-symbol part)))
 
 (define standard-modules
-  (for/list ([file '("list.rkt" "math.rkt")]) (list (collection-file-path file "racket"))))
+  (list (list (collection-file-path "list-predicates.rkt" "racket" "private"))
+        (list (collection-file-path "math.rkt" "racket"))))
 
 ;; Keys are `equal?` just where two identifiers are one variable.
 (define (variable-key id) (cons (module-of id) (identifier-binding-symbol id)))

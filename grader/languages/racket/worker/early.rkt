@@ -9,14 +9,15 @@
 
 ;; A variable of such a definition. `name` is its name in the unit, and `position` that of its form.
 ;; `kind` is 'structure, 'function, or 'leaf for a function whose calls cannot lead to recursion.
-(struct early (name position kind))
+;; `arities` are numbers of arguments that a leaf is sure to accept.
+(struct early (name position kind arities))
 
 ;; A table of `early` by `variable-key`. An `assigned` variable may become anything.
 (define (early-variables forms assigned)
   (define found (make-hash))
   (define functions (make-hash))
   (define (note! id position kind)
-    (hash-set! found (variable-key id) (early (fresh-name id) position kind)))
+    (hash-set! found (variable-key id) (early (fresh-name id) position kind '())))
   (define (assigned? id) (hash-ref assigned (variable-key id) #f))
   (for ([form (in-list forms)] [position (in-naturals)])
     (kernel-syntax-case form #f
@@ -77,16 +78,27 @@
   (define leaves
     (for/list ([(key expression) (in-hash functions)] #:when (leaf? expression found)) key))
   (for ([key (in-list leaves)])
-    (hash-remove! functions key)
-    (hash-update! found key (λ (variable) (struct-copy early variable [kind 'leaf]))))
+    (define counts (arities-of (hash-ref functions key)))
+    (hash-update! found key (λ (variable) (struct-copy early variable [kind 'leaf] [arities counts])))
+    (hash-remove! functions key))
   (when (pair? leaves) (mark-leaves! found functions)))
 
 (define (leaf? function found)
   (kernel-syntax-case function #f
     [(#%plain-lambda _ . body) (andmap (λ (part) (simple? part found)) (syntax->list #'body))]
-    ;; With optional parameters, the outer function only hands on to this one.
-    [(let-values ([_ inner]) _) (leaf? #'inner found)]
+    ;; With optional parameters, the outer function only hands on to the inner one.
+    [(let-values ([(name) inner]) (case-lambda [_ (#%plain-app operator operand ...)] ...))
+     (and (for/and ([each (syntax->list #'(operator ...))])
+            (and (identifier? each) (free-identifier=? each #'name)))
+          (andmap (λ (part) (simple? part found)) (syntax->list #'(operand ... ...)))
+          (leaf? #'inner found))]
     [_ #f]))
+
+(define (arities-of leaf)
+  (define (count parameters) (cond [(syntax->list parameters) => length] [else #f]))
+  (kernel-syntax-case leaf #f
+    [(#%plain-lambda parameters . _) (list (count #'parameters))]
+    [(let-values _ (case-lambda [parameters . _] ...)) (map count (syntax->list #'(parameters ...)))]))
 
 (define (simple? expression found)
   (define (all-simple? parts) (andmap (λ (part) (simple? part found)) (syntax->list parts)))

@@ -2,8 +2,8 @@
 ;; From one expanded expression to code for the compiler that keeps track of where it is.
 ;;
 ;; Before a call that can fail comes a store of its line, unless that line is stored already. A call
-;; that a function waits for is counted: the depth is one more until it returns. Unlike errortrace's
-;; marks this allocates nothing, and it leaves tail calls as they are.
+;; that a function waits for is counted: there is room for one fewer until it returns. Unlike
+;; errortrace's marks this allocates nothing, and it leaves tail calls as they are.
 
 (require racket/linklet racket/list syntax/kerncase
          "bindings.rkt" "early.rkt" "libraries.rkt" "position.rkt" "reading.rkt" "reflection.rkt"
@@ -20,7 +20,7 @@
 
 ;; What holds where the code of the innermost function has got to. So parts are translated in the
 ;; order in which they run.
-(struct progress (waits? stored-line) #:mutable)
+(struct progress (has-room? stored-line) #:mutable)
 
 ;; For the top-level form at `position`.
 (define (top-context facts constants early-of position line #:tracks-lines? tracks-lines?)
@@ -90,7 +90,10 @@
     [(letrec-values ([names value] ...) . body)
      (bindings 'letrec-values #'(names ...) #'(value ...) #'body)]
     [(with-continuation-mark key mark body)
-     `(with-continuation-mark ,(operand #'key) ,(operand #'mark) ,(result #'body))]
+     ;; It is counted as a whole, since a call in its body must stay in tail position there.
+     (let ([code `(with-continuation-mark ,(operand #'key) ,(operand #'mark)
+                    ,(translate (with-name #'body (name-of expression)) (wanting 'tail here)))])
+       (if (eq? (context-results here) 'tail) code (counted code here)))]
     [(set! id value) (assignment #'id (operand #'value) here)]
     [(#%plain-app operator . operands) (application #'operator (syntax->list #'operands) here)]))
 
@@ -111,13 +114,17 @@
       `(begin ,(second value) (let-values ([,(first (first clauses)) ,(third value)]) ,body))
       code))
 
+;; After it, only what both branches leave is known.
 (define (conditional test-code yes no translate-branch so-far)
-  (define line-before (progress-stored-line so-far))
+  (define before (struct-copy progress so-far))
   (define yes-code (translate-branch yes))
-  (define line-after-yes (progress-stored-line so-far))
-  (set-progress-stored-line! so-far line-before)
+  (define after-yes (struct-copy progress so-far))
+  (set-progress-has-room?! so-far (progress-has-room? before))
+  (set-progress-stored-line! so-far (progress-stored-line before))
   (define no-code (translate-branch no))
-  (unless (eqv? line-after-yes (progress-stored-line so-far)) (set-progress-stored-line! so-far #f))
+  (unless (progress-has-room? after-yes) (set-progress-has-room?! so-far #f))
+  (unless (eqv? (progress-stored-line after-yes) (progress-stored-line so-far))
+    (set-progress-stored-line! so-far #f))
   `(if ,test-code ,yes-code ,no-code))
 
 ;;; Variables
@@ -209,17 +216,8 @@
 
 (define (clause parameters body outer)
   (define here (struct-copy context outer [progress (progress #f #f)] [results 'tail]))
-  (define code (translate-sequence body here (λ (part) (translate part here))))
   (list (local-names parameters here)
-        (if (progress-waits? (context-progress here))
-            `(begin (if (unsafe-fx> (unsafe-fxvector-ref position ,depth-slot)
-                                    (unsafe-fxvector-ref position ,max-depth-slot))
-                        (,(constant stop-recursion here))
-                        (void))
-                    ,code)
-            code)))
-
-(define (stop-recursion) (stop-step! 'recursion))
+        (translate-sequence body here (λ (part) (translate part here)))))
 
 ;;; Calls
 
@@ -264,14 +262,19 @@
 
 (define (call code operator here)
   (define primitive (primitive-name operator))
-  (define kind (cond [(early-variable operator here) => early-kind] [else #f]))
+  (define callee (early-variable operator here))
+  (define kind (and callee (early-kind callee)))
   (define keeps-line? (if primitive (not (calls-back? primitive)) (eq? kind 'structure)))
   (define may-recur? (not (or keeps-line? (eq? kind 'leaf))))
   (define cannot-fail?
-    (and primitive (regexp-match? primitives-that-cannot-fail (symbol->string primitive))))
-  (define located (if cannot-fail? code (with-line code here)))
+    (if primitive
+        (regexp-match? primitives-that-cannot-fail (symbol->string primitive))
+        (and callee (memv (length (rest code)) (early-arities callee)))))
+  (define waits? (and may-recur? (not (eq? (context-results here) 'tail))))
+  (define whole (if waits? (counted code here) code))
+  (define located (if cannot-fail? whole (with-line whole here)))
   (unless keeps-line? (set-progress-stored-line! (context-progress here) #f))
-  (if (and may-recur? (not (eq? (context-results here) 'tail))) (counted located here) located))
+  located)
 
 (define (with-line code here)
   (define-values (line so-far) (values (context-line here) (context-progress here)))
@@ -279,15 +282,23 @@
         [else (set-progress-stored-line! so-far line)
               `(begin (unsafe-fxvector-set! position ,line-slot ,line) ,code)]))
 
-;; The depth is put back as it was, and not lessened, since an error may have ended other calls too.
+;; The room is put back as it was, and not added to, since an error may have ended other calls too.
+;; So a function need check it only before its first such call.
 (define (counted code here)
-  (define depth (gensym))
-  (define put-back `(unsafe-fxvector-set! position ,depth-slot ,depth))
-  (set-progress-waits?! (context-progress here) #t)
-  `(let-values ([(,depth) (unsafe-fxvector-ref position ,depth-slot)])
-     (unsafe-fxvector-set! position ,depth-slot (unsafe-fx+ ,depth 1))
+  (define room (gensym))
+  (define put-back `(unsafe-fxvector-set! position ,room-slot ,room))
+  (define check
+    (if (progress-has-room? (context-progress here))
+        '(void)
+        `(if (unsafe-fx>= ,room 0) (void) (,(constant stop-recursion here)))))
+  (set-progress-has-room?! (context-progress here) #t)
+  `(let-values ([(,room) (unsafe-fxvector-ref position ,room-slot)])
+     ,check
+     (unsafe-fxvector-set! position ,room-slot (unsafe-fx- ,room 1))
      ,(case (context-results here)
         [(ignored) `(begin ,code ,put-back)]
         [(any) `(begin0 ,code ,put-back)]
         [else (define results (for/list ([_ (context-results here)]) (gensym)))
               `(let-values ([,results ,code]) ,put-back (values ,@results))])))
+
+(define (stop-recursion) (stop-step! 'recursion))
