@@ -347,6 +347,11 @@ def test_a_reload_reaches_the_programs_other_files(runner):
     assert found == [Returned(2)] * 2
 
 
+def test_an_argument_is_eq_to_a_literal_as_it_is_in_a_written_call(runner):
+    source = f'{BSL}(define (same a b n) (and (eq? a b) (eq? a "red") (eq? n 1/2)))'
+    assert events(runner, source, calling("same", "red", "red", 0.5)) == [Returned(True)]
+
+
 def test_a_structure_that_cannot_be_made_costs_only_its_users(runner):
     source = """#lang racket
     (struct bad (x) #:property prop:procedure "no procedure")

@@ -6,13 +6,15 @@
 
 (define unbounded '((+inf.0 . "inf") (-inf.0 . "-inf") (+nan.0 . "nan")))
 
-;; `constructor` gives the program's own function for a record's name.
+;; `constructor` gives the program's own function for a record's name. Strings and numbers are
+;; interned as the reader interns them, so that `eq?` says what it would of the call as written.
 (define (decode whole teaching? constructor)
   (define exactness (if teaching? 'decimal-as-exact 'decimal-as-inexact))
   (let build ([value whole])
     (cond
-      [(decimal? value) (string->number (decimal-text value) 10 'number-or-false exactness)]
-      [(not (pair? value)) value]
+      [(decimal? value)
+       (datum-intern-literal (string->number (decimal-text value) 10 'number-or-false exactness))]
+      [(not (pair? value)) (datum-intern-literal value)]
       [else
        (define content (second value))
        (case (first value)
@@ -20,7 +22,7 @@
          [("record") (apply (constructor content) (map build (third value)))]
          [("symbol") (string->symbol content)]
          [("char") (string-ref content 0)]
-         [("ratio") (/ content (third value))]
+         [("ratio") (datum-intern-literal (/ content (third value)))]
          [("huge") (string->number content 16)]
          [("bytes") (decode-bytes content)]
          [("inexact") (decode-inexact content)]
