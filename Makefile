@@ -3,6 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 ASSIGNMENTS := shields adventure reversi
+IN_PARALLEL := -q -n auto --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo check test test-windows lint benchmarks
 
@@ -12,11 +13,11 @@ demo: .venv/installed
 
 check: lint
 	sh tools/install-missing.sh racket rustc crates sandbox
-	ARCHIE_TEST_CACHE=$(CURDIR)/.venv/test-cache $(BIN)/pytest -q -n auto --dist loadfile -m 'not slow'
+	ARCHIE_TEST_CACHE=$(CURDIR)/.venv/test-cache $(BIN)/pytest $(IN_PARALLEL) -m 'not slow'
 
 test: lint
 	sh tools/install-missing.sh racket rustc crates sandbox chromium npm
-	$(BIN)/pytest -q -n auto --dist loadfile
+	$(BIN)/pytest $(IN_PARALLEL)
 
 # Not part of `make test`. It needs micromamba, and runs Windows CPython under Wine.
 test-windows: .venv/installed-dev

@@ -18,6 +18,8 @@ import psutil
 import pytest
 from support import ROOT, by_id, need
 
+from grader import languages
+
 NOBODY = 65534
 IS_ROOT = os.name == "posix" and os.geteuid() == 0
 USERS = ("root", "ordinary")
@@ -95,6 +97,15 @@ class Stage:
         if self.as_user:
             home = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
             self.environment["PATH"] = f"{_public(home)}/bin:{os.environ['PATH']}"
+
+    def lend_racket(self):
+        """Our compiled worker, which would take the other user long to compile again."""
+        compiled = Path(languages.get("racket").runtime(()).worker[-1]).parent
+        if self.as_user:
+            copy = Path(self.environment["ARCHIE_CACHE"], "racket", compiled.name)
+            if not copy.exists():
+                shutil.copytree(compiled, copy)
+                self.own(copy.parent, copy, *copy.rglob("*"))
 
     def own(self, *paths):
         for path in paths if self.as_user else ():

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -13,6 +14,16 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# As the command does. With all of pytest in memory, each collection is dear.
+gc.set_threshold(100_000)
+
+LONGEST = ("test_misbehaving.py", "test_in_browser.py", "test_audit.py", "test_finding.py")
+
+
+def pytest_collection_modifyitems(items):
+    """Long files first and quick ones last, so that no core ends the run alone."""
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: (item.path.name not in LONGEST, item.path not in slow_files))
 
 
 @pytest.fixture(scope="session", autouse=True)

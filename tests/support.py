@@ -9,6 +9,8 @@ from textwrap import dedent
 
 import pytest
 
+import grader
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -46,7 +48,12 @@ def by_id(record):
 
 
 def grade_class(spec, submissions, out, *options, env=None, status=0):
-    archie("grade", spec, submissions, "--out", out, *options, env=env, status=status)
+    """Through the command if there is anything for it to take, and else through the library."""
+    if options or env or status:
+        archie("grade", spec, submissions, "--out", out, *options, env=env, status=status)
+    else:
+        results = grader.grade(spec, submissions, out, jobs=1)
+        assert [each.staff.flags for each in results.submissions if each.faulted] == []
     return by_id(json.loads(Path(out, "results.json").read_bytes()))
 
 

@@ -97,6 +97,8 @@ def set_class(stage, language, programs, interface, objective, limits):
         need(shutil.which(TOOLS[language]), TOOLS[language])
     if language == "rust":
         stage.lend_rust()
+    if language == "racket":
+        stage.lend_racket()
     spec = {
         "title": "Misbehaviour",
         "file": "main",
@@ -173,7 +175,8 @@ def test_each_is_stopped_where_promised_and_costs_no_classmate(language, level, 
             # Their ids sort them in among the others, so that they are graded at the same time.
             classmates = ["classmate_0", *(f"{kind}_classmate" for kind in list(kinds)[::4])]
             write(stage.folder / "class", {f"{each}/main.py": CLASSMATE for each in classmates})
-            results = stage.grade(level)
+            # Each job starts a server of its own, and Racket's is slow to start.
+            results = stage.grade(level, jobs=2 if language == "racket" else 4)
             assert not (found := surprises(results, kinds, language, level)), pformat(found)
             assert unmet(results, classmates) == {}
             shutil.rmtree(stage.folder / "class")
