@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import errors
-from .encoding import text
+from .pieces import text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
