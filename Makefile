@@ -4,6 +4,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 ASSIGNMENTS := shields adventure reversi
 IN_PARALLEL := -q -n auto --dist loadfile --no-loadscope-reorder
+# Some machines set this, and then each run of a test compiles all of its Python again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo check test test-windows lint benchmarks
 

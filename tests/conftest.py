@@ -1,8 +1,12 @@
 import gc
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
+from lending import SandboxLender
+
+from grader.run import sandboxes
 
 pytest.register_assert_rewrite("support")
 
@@ -36,4 +40,11 @@ def private_cache(tmp_path_factory):
     base = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ARCHIE_CACHE", os.environ.get("ARCHIE_TEST_CACHE", str(base / "cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_sandboxes():
+    with closing(SandboxLender()) as lender, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sandboxes, "open_sandbox", lender.open)
         yield

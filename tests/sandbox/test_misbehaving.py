@@ -194,10 +194,13 @@ def test_each_succeeds_with_its_guard_off(language, user):
         # Each of its workers starts cold here, so one kind stands for each guard.
         kinds = {kind: kinds[kind] for kind in {e["guard"]: k for k, e in kinds.items()}.values()}
     with staged(user, "limits") as stage, Targets(stage, kinds) as targets:
-        set_acting(stage, targets, language, kinds, seconds=10, memory_mb=1024)
-        write(stage.folder, {"class/classmate_0/main.py": CLASSMATE})
-        assert unmet(stage.grade("limits", first=PATCHES), kinds) == {}
         staying = [kind for kind, e in kinds.items() if e["guard"] in ("tree", "disguise")]
+        # What stays behind does so for only 30 seconds, so those programs come last.
+        for group in (kinds.keys() - staying, staying):
+            set_acting(stage, targets, language, group, seconds=10, memory_mb=1024)
+            write(stage.folder, {"class/classmate_0/main.py": CLASSMATE})
+            assert unmet(stage.grade("limits", first=PATCHES), group) == {}
+            shutil.rmtree(stage.folder / "class")
         assert len(targets.survivors()) == len(staying)
         if language == "python":
             reached = {*targets.listeners, "signalled", "priority", "limit"}
