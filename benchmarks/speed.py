@@ -35,7 +35,7 @@ WORK: list[tuple[Callable[[Path], Sequence[Cost]], list[Row]]] = [
     ),
     (
         racket.compare_loops,
-        [("The slowest tight loop in a Racket worker", "`racket`", racket.LOOPS_TARGET, 1.2)],
+        [("16 tight loops in a Racket worker", "`racket`", racket.LOOPS_TARGET, 1.2)],
     ),
 ]
 

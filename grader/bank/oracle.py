@@ -165,7 +165,7 @@ class Oracle:
                 f"has a type, {event.holder}, that cannot hold {self.notation.value(event.value)}"
             )
         details = [own_words(event)]
-        details += [f"{frame.file}:{frame.line}" for frame in getattr(event, "trace", ())[-1:]]
+        details += [f"{frame.file}:{frame.line}" for frame in said.frames_of(event)[-1:]]
         ending = account(event, self.objective.limits.memory_mb)
         return ending + "".join(f" ({detail})" for detail in details if detail)
 

@@ -15,7 +15,7 @@ from grader.bank.oracle import reference_files
 from grader.languages.suites import Unsuitable
 from grader.model.bank import Bank
 from grader.model.errors import Place, Problem, spec_error
-from grader.model.observations import Event, Observation, Tested
+from grader.model.observations import Event, Observation, Tested, frames_of
 from grader.model.spec import Objective, Spec
 from grader.model.suites import FixedTests, Selection, Suite, SuiteTest
 from grader.run.accidents import account, own_words
@@ -273,7 +273,7 @@ def _place(selection: Selection, line: int) -> Place:
 
 
 def _line_in(event: Event, suite: Suite) -> int:
-    lines = [frame.line for frame in getattr(event, "trace", ()) if frame.file == suite.file]
+    lines = [frame.line for frame in frames_of(event) if frame.file == suite.file]
     return lines[-1] if lines else 0
 
 

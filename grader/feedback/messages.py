@@ -18,7 +18,7 @@ from grader.model.cases import Case, Equals, Expectation, Prints, Raises, Steps
 from grader.model.errors import nearest
 from grader.model.interface import Interface
 from grader.model.notebooks import in_its_cell
-from grader.model.observations import Event, Observation
+from grader.model.observations import Event, Observation, frames_of
 from grader.model.outcomes import outcome_of, outcome_of_load
 from grader.model.results import Excerpt, Failure, Note
 from grader.model.spec import Files, Limits
@@ -27,8 +27,8 @@ from grader.model.values import Value, as_number, children, name_key
 from grader.run.accidents import account, own_words
 
 _CALL_CHARACTERS = 4000
-_PRINTED_CHARACTERS = 1000
-_IN_A_SENTENCE = 70
+PRINTED_CHARACTERS = 1000
+IN_A_SENTENCE = 70
 
 
 class Describer:
@@ -61,7 +61,7 @@ class Describer:
         return message
 
     def excerpt(self, event: Event) -> Excerpt | None:
-        for frame in reversed(getattr(event, "trace", ())):
+        for frame in reversed(frames_of(event)):
             if frame.text:
                 return Excerpt(clip(frame.file), frame.line, clip(frame.text), 0)
             lines = self.files.get(frame.file, b"").split(b"\n")
@@ -102,7 +102,7 @@ class Describer:
         step, event = case.steps[index], observation.event
         before = tuple(step for steps in earlier for step in steps)
         lines = self.notation.steps((*before, *case.steps[: index + 1]))
-        subject = lines[-1] if len(lines[-1]) <= _IN_A_SENTENCE else "The call"
+        subject = lines[-1] if len(lines[-1]) <= IN_A_SENTENCE else "The call"
         if isinstance(step.expression, cases.RunProgram):
             subject = "Your program"
         rule, call = case.expectations[index], clip("\n".join(lines), _CALL_CHARACTERS)
@@ -124,7 +124,7 @@ class Describer:
             message=self.explained(failure.message, event),
             call=call,
             stdin=clip(step.stdin, _CALL_CHARACTERS),
-            printed=clip(printed, _PRINTED_CHARACTERS),
+            printed=clip(printed, PRINTED_CHARACTERS),
             error=own_words(event),
             source=self.excerpt(event),
         )
@@ -292,7 +292,7 @@ def misspelling(similar: str) -> str:
 
 
 def _fits(text: str | None) -> bool:
-    return text is not None and len(text) <= _IN_A_SENTENCE and "…" not in text
+    return text is not None and len(text) <= IN_A_SENTENCE and "…" not in text
 
 
 def _failed_file(step: cases.Step, rule: Expectation, event: Event) -> Failure | None:
@@ -337,5 +337,5 @@ def _wrong_output(subject: str, rule: Prints, printed: str, *, is_checked: bool)
         # Show no difference before the one that counts.
         kept = expected.split("\n")[: line - 1]
         printed = "\n".join([*kept, *printed.split("\n")[line - 1 :]]) if printed else ""
-    expected, printed = clip_pair(expected, printed, _PRINTED_CHARACTERS)
+    expected, printed = clip_pair(expected, printed, PRINTED_CHARACTERS)
     return Failure("wrong_output", message, expected=expected, actual=printed)

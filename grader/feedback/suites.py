@@ -6,10 +6,10 @@ import textwrap
 from msgspec.structs import replace
 
 from grader.checks.results import FailedTest, SuiteResults
-from grader.feedback.messages import Describer
+from grader.feedback.messages import IN_A_SENTENCE, PRINTED_CHARACTERS, Describer
 from grader.feedback.remarks import Feedback
 from grader.feedback.runs import tell_of_run
-from grader.model.observations import Crashed, Event, Missing, Tested
+from grader.model.observations import Crashed, Event, Missing, Tested, frames_of
 from grader.model.results import Excerpt, Failure, Flag, Note
 from grader.model.spec import Objective
 from grader.model.suites import NAME_SEPARATOR, Suite, SuiteTest
@@ -19,9 +19,7 @@ from grader.run.accidents import account, own_words
 _SHOWN_FAILURES = 50
 _SHOWN_LINES = 14
 _LINE_CHARACTERS = 200
-_PRINTED_CHARACTERS = 1000
 _ERROR_CHARACTERS = 2000
-_IN_A_SENTENCE = 70
 
 
 def tell_of_suite(
@@ -72,7 +70,7 @@ def _failure(
         "failed_test",
         message=f"The test “{title}” {_ending(event, objective, describer)}",
         call=suites.command(suite, test, describer.file),
-        printed=clip(failed.observation.printed, _PRINTED_CHARACTERS),
+        printed=clip(failed.observation.printed, PRINTED_CHARACTERS),
         test=test.name,
         test_source=_own_lines(test, suite, _line_reached(event, suite)),
     )
@@ -104,7 +102,7 @@ def _accident_between_tests(
 def _line_of(event: Event, suite: Suite, describer: Describer) -> Excerpt | None:
     """The student's own line. They may have a file with the name of one of the suite's."""
     theirs = suite.files.keys() - {describer.file}
-    own = tuple(frame for frame in getattr(event, "trace", ()) if frame.file not in theirs)
+    own = tuple(frame for frame in frames_of(event) if frame.file not in theirs)
     return describer.excerpt(Crashed(None, trace=own)) if own else None
 
 
@@ -124,13 +122,13 @@ def _ending(event: Event, objective: Objective, describer: Describer) -> str:
 
 
 def _fits(text: str | None) -> bool:
-    return text is not None and len(text) <= _IN_A_SENTENCE and "\n" not in text
+    return text is not None and len(text) <= IN_A_SENTENCE and "\n" not in text
 
 
 def _line_reached(event: Event, suite: Suite) -> int:
     if isinstance(event, Tested) and event.line:
         return event.line
-    lines = [frame.line for frame in getattr(event, "trace", ()) if frame.file == suite.file]
+    lines = [frame.line for frame in frames_of(event) if frame.file == suite.file]
     return lines[0] if lines else 0
 
 

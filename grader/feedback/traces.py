@@ -15,7 +15,7 @@ from grader.languages.tracing import Tracing
 from grader.model import observations as said
 from grader.model.cases import Steps
 from grader.model.notebooks import in_its_cell, is_from_notebook
-from grader.model.observations import Event, Observation
+from grader.model.observations import Event, Observation, frames_of
 from grader.model.results import Excerpt, Failure
 from grader.model.spec import Files, Limits
 from grader.model.text import clip
@@ -150,7 +150,7 @@ class _Replay:
         if not found:
             return []
         recording = found[0]
-        stuck_at = [frame.line for frame in getattr(event, "trace", ())][-1:]
+        stuck_at = [frame.line for frame in frames_of(event)][-1:]
         lines = [step.line for step in recording.steps] or [0]
         if recording.was_stopped and stuck_at and stuck_at[0] not in lines:
             late = _STEPS_TO_REACH_A_LATE_LOOP

@@ -225,6 +225,12 @@ Reply: TypeAlias = Ready | Entering | Busy | Sending | Loaded | Reported
 Event: TypeAlias = Reported | TimedOut | TooMuchOutput | Crashed
 
 
+def frames_of(event: Event) -> tuple[Frame, ...]:
+    """Where it happened, innermost last. Not every kind of event says."""
+    frames: tuple[Frame, ...] = getattr(event, "trace", ())
+    return frames
+
+
 def is_clean_exit(event: Event) -> bool:
     """The program asked to end, with a status of 0."""
     if isinstance(event, Raised):

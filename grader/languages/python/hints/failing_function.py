@@ -9,7 +9,7 @@ from grader.languages.hints import FailureContext
 from grader.languages.python.hints.syntax import assigned_names, functions, own_nodes
 from grader.model.cases import Method
 from grader.model.interface import split_name
-from grader.model.observations import Frame
+from grader.model.observations import frames_of
 from grader.model.values import List, Tuple
 from grader.storage.text import python_tree
 
@@ -103,5 +103,5 @@ def _definition(name: str, owners: Sequence[ast.Module | ast.ClassDef]) -> ast.F
 
 def _stopping_line(failure: FailureContext) -> int:
     """Where it stopped, if that is in the call itself and no deeper. Otherwise 0."""
-    trace: Sequence[Frame] = getattr(failure.event, "trace", ())
+    trace = frames_of(failure.event)
     return trace[0].line if len(trace) == 1 and trace[0].file == failure.file else 0
