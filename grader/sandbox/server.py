@@ -2,7 +2,8 @@
 
     python -s -S server.py [WORKER_FILE [ARGUMENT...]]
 
-It loads WORKER_FILE once, calls its `warm(arguments)`, and calls its `main()` in each child.
+It loads WORKER_FILE once, calls its `warm(arguments)`, and calls its `main()` in each child. If
+that has a `rehearse()`, it is called once, when so many have been forked that it will pay.
 
 Any language's server speaks this protocol. It starts in the scratch folder, already confined and
 already the parent of all orphans, with one socket as its descriptors 0, 1 and 2. Then:
@@ -27,21 +28,24 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from types import ModuleType
+
+_FORKS_BEFORE_REHEARSAL = 8
 
 
-def load(path: str, arguments: list[str]) -> "Callable[[], object]":
+def load(path: str, arguments: list[str]) -> "ModuleType":
     # These two are already in memory, which spares importing importlib.
     machinery = sys.modules["_frozen_importlib_external"]
     name = os.path.splitext(os.path.basename(path))[0]
     spec = machinery.spec_from_file_location(name, path)
-    worker = sys.modules[name] = sys.modules["_frozen_importlib"].module_from_spec(spec)
+    worker: ModuleType = sys.modules["_frozen_importlib"].module_from_spec(spec)
+    sys.modules[name] = worker
     if sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
         sys.path[0] = os.path.dirname(path)
     sys.argv = [path, *arguments]
     spec.loader.exec_module(worker)
     worker.warm(arguments)
-    main: Callable[[], object] = worker.main
-    return main
+    return worker
 
 
 def find_program(name: bytes) -> bytes:
@@ -114,10 +118,19 @@ def has_living_children() -> bool:
     return True
 
 
-def serve(main: "Callable[[], object]") -> None:
+def do_nothing() -> None:
+    pass
+
+
+def serve(main: "Callable[[], object]", rehearse: "Callable[[], object]") -> None:
     # A collection in a child would otherwise copy every page that holds an object.
     gc.freeze()
+    forks = 0
     while request := read_request():
+        if forks == _FORKS_BEFORE_REHEARSAL:
+            rehearse()
+            gc.freeze()
+        forks += 1
         child = os.fork()
         if child == 0:
             run_child(request, main)
@@ -126,4 +139,5 @@ def serve(main: "Callable[[], object]") -> None:
 
 
 if __name__ == "__main__":
-    serve(load(sys.argv[1], sys.argv[2:]) if sys.argv[1:] else lambda: None)
+    offered = vars(load(sys.argv[1], sys.argv[2:])) if sys.argv[1:] else {}
+    serve(offered.get("main", do_nothing), offered.get("rehearse", do_nothing))

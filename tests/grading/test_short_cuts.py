@@ -114,16 +114,18 @@ def test_a_miss_among_expected_replies_is_found_and_shown(tmp_path):
         "chatty": "def twice(n):\n    if n % 3: print(n)\n    return 2 * n",
         "wrong": "def twice(n): return 2 * n + (n == 6)",
         "stuck": "def twice(n):\n    while n == 6: pass\n    return 2 * n",
-        "counter": "import counter\ndef twice(n): return counter.Counter(2 * n).count",
+        "z_counter": "import counter\ndef twice(n): return counter.Counter(2 * n).count",
     }
-    results = grade(tmp_path, spec + "        limits: {seconds: 0.3}\n", programs)
-    assert {id: outcomes(result)["twice"] for id, result in results.items()} == {
+    # So many come first that the server has rehearsed.
+    earlier = {f"a{n}": f"{programs['right']}  # {n}" for n in range(9)}
+    results = grade(tmp_path, spec + "        limits: {seconds: 0.3}\n", earlier | programs)
+    assert {id: outcomes(results[id])["twice"] for id in programs} == {
         "right": "met",
         "chatty": "met",
         "wrong": "wrong_value",
         "stuck": "timed_out",
         # The server's own sample program has left nothing to import.
-        "counter": "raised",
+        "z_counter": "raised",
     }
     for id in ("wrong", "stuck"):
         assert [each["call"] for each in results[id]["objectives"]["twice"]["failures"]] == [

@@ -1,4 +1,4 @@
-"""Answering some requests in the warm server, before it forks any worker.
+"""Answering some requests in the warm server, once it seems to be serving a class.
 
 Python adapts code to its use as it runs, and writes that into the code. Done here it is done once,
 where each fork would repeat it and copy every page that it wrote to. That is a fifth of a worker.

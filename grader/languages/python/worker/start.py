@@ -21,8 +21,10 @@ def warm(arguments: list[str]) -> None:
     for name in _COMMON:
         __import__(name)
     _serving.prepare(arguments)
-    if sys.platform == "linux":  # A browser has no forks to spare the work.
-        __import__("archie_worker.rehearsal", fromlist=["rehearse"]).rehearse()
+
+
+def rehearse() -> None:
+    __import__("archie_worker.rehearsal", fromlist=["rehearse"]).rehearse()
 
 
 if __name__ == "__main__":
