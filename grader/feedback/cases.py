@@ -82,7 +82,7 @@ class CaseFeedback:
     def _with_trace(self, failure: Failure, failed: FailedCase) -> Failure:
         program, limits = self.program, self.objective.limits
         cases = (*failed.earlier, failed.case.up_to(failed.step))
-        if any(needs_own_folder(case.steps) for case in cases):
+        if failed.earlier and any(needs_own_folder(case.steps) for case in cases):
             cases = cases[-1:]  # It ran in a worker of its own.
         adapted = [program.language.adapt(case.steps, program.interface) for case in cases]
         return self.tracer.with_trace(

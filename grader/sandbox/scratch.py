@@ -111,20 +111,22 @@ def _sizes_in(folder: str) -> list[int]:
 
 def wipe(scratch: str) -> None:
     """Empty a folder that nothing is running in, however deep and locked its contents are."""
-    while names := os.listdir(scratch):
-        for name in names:
-            path = os.path.join(scratch, name)
-            if _is_folder(path):
-                _remove_one_level(path, scratch)
+    while entries := list(os.scandir(scratch)):
+        for entry in entries:
+            if _is_folder(entry):
+                _remove_one_level(entry.path, scratch)
             else:
-                _unlink(path)
+                _unlink(entry.path)
 
 
 def _remove_one_level(folder: str, top: str) -> None:
     """Remove a folder. Its subfolders move to `top`, which keeps every path short."""
+    with suppress(OSError):
+        os.rmdir(folder)  # Many are empty.
+        return
     os.chmod(folder, 0o700)
     for entry in list(os.scandir(folder)):
-        if _is_folder(entry.path):
+        if _is_folder(entry):
             os.chmod(entry.path, 0o700)
             os.rename(entry.path, os.path.join(top, os.urandom(8).hex()))
         else:
@@ -132,10 +134,11 @@ def _remove_one_level(folder: str, top: str) -> None:
     os.rmdir(folder)
 
 
-def _is_folder(path: str) -> bool:
-    found = os.lstat(path)
+def _is_folder(entry: os.DirEntry[str]) -> bool:
     # A Windows junction is a link that looks like a folder.
-    return stat.S_ISDIR(found.st_mode) and not getattr(found, "st_reparse_tag", 0)
+    if os.name == "nt" and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", None):
+        return False
+    return entry.is_dir(follow_symlinks=False)
 
 
 def _unlink(path: str) -> None:

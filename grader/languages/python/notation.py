@@ -3,12 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
+import msgspec
+
 from grader.languages.python import pasting
 from grader.languages.writing import fold_repeats, runs_a_program, shell_command, show_file_command
 from grader.model import cases, values
 from grader.model.cases import Constant, Expression, Method, Step, Steps
 from grader.model.kinds import as_special, kind_of
 from grader.model.values import Value
+
+# Much of a class fails the same few cases.
+_KEPT_CASES = 256
+_written: dict[tuple[str, bool, bytes], list[str]] = {}
 
 
 class PythonNotation:
@@ -55,6 +61,16 @@ class PythonNotation:
         return "<unreadable>"
 
     def steps(self, steps: Steps) -> list[str]:
+        # As JSON, since Python would take the steps of `f(1)` and `f(True)` to be equal.
+        key = self.file, self.seeded, msgspec.json.encode(steps)
+        lines = _written.get(key)
+        if lines is None:
+            if len(_written) >= _KEPT_CASES:
+                _written.clear()
+            lines = _written[key] = self._write(steps)
+        return list(lines)
+
+    def _write(self, steps: Steps) -> list[str]:
         lines = fold_repeats([line for step in steps for line in self._lines(step, steps)], _loop)
         may_end_in_shell = isinstance(steps[-1].expression, cases.RunProgram | cases.FileText)
         if self.seeded and not (may_end_in_shell and runs_a_program(steps)):
