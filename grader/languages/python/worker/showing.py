@@ -28,16 +28,16 @@ _DEEPEST = 3
 _LONG_INTEGER = 10**40
 _BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
 # The `repr` of exactly these classes asks nothing of any object that a program can make.
-_PLAIN_CLASSES = (
-    ("builtins", "complex"),
-    ("builtins", "range"),
-    ("datetime", "date"),
-    ("datetime", "timedelta"),
-    ("decimal", "Decimal"),
-    ("fractions", "Fraction"),
-    ("numpy", "float64"),
-    ("numpy", "int64"),
-)
+_PLAIN_CLASSES = {
+    "complex": "builtins",
+    "range": "builtins",
+    "date": "datetime",
+    "timedelta": "datetime",
+    "Decimal": "decimal",
+    "Fraction": "fractions",
+    "float64": "numpy",
+    "int64": "numpy",
+}
 
 words_in_program: set[str] = set()
 """A field with a leading `_` is shown only if the student's own files name it. Any other is the
@@ -131,17 +131,17 @@ def _library_class(module: str, name: str) -> Any:
 
 
 def _other(value: Any, kind: type, depth: int) -> str:
-    name = name_of(kind)
+    name = str.__str__(name_of(kind))  # A class may be named by a subclass of `str`.
     if kind is FunctionType or kind is BuiltinFunctionType:
         return f"<function {value.__name__}>"
     if issubclass(kind, type):
         return f"<class {name_of(value)}>"
-    if any(kind is _library_class(*place) for place in _PLAIN_CLASSES):
+    if name in _PLAIN_CLASSES and kind is _library_class(_PLAIN_CLASSES[name], name):
         return repr(value)
-    if kind is _library_class("collections", "deque"):
+    if name == "deque" and kind is _library_class("collections", name):
         items = list(islice(value, 10_000))
         return f"deque({show(items, depth)})" if len(items) == len(value) else "<a long deque>"
-    if kind is _library_class("numpy", "ndarray") and value.size <= 1000:
+    if name == "ndarray" and kind is _library_class("numpy", name) and value.size <= 1000:
         return f"array({show(value.tolist(), depth)})"
     if issubclass(kind, dict):
         return f"{name}({_dictionary(value, depth)})"

@@ -14,6 +14,7 @@ import re
 import sys
 import time
 from contextlib import suppress
+from io import FileIO
 
 from . import errors
 from .showing import is_data, name_of, show, words_in_program
@@ -55,7 +56,7 @@ def answer(request: dict[str, Any], run: Callable[[], None], reply: Callable[[st
 def _note_words_in(files: list[str]) -> None:
     words_in_program.clear()
     for name in files:
-        with suppress(OSError), open(os.path.join(errors.folder, name), "rb") as file:
+        with suppress(OSError), FileIO(os.path.join(errors.folder, name)) as file:
             words_in_program.update(_WORD.findall(file.read().decode(errors="replace")))
 
 
