@@ -1,7 +1,6 @@
 """`archie diagnose`."""
 
 import os
-from contextlib import closing
 from pathlib import Path
 
 import click
@@ -9,7 +8,6 @@ import msgspec
 
 from grader import sandbox
 from grader.cli.output import FILE, PATH, save, say
-from grader.cli.rendering import PageRenderer
 from grader.model.results import Diagnosis
 from grader.model.spec import SPEC_LANGUAGE
 from grader.model.submissions import Submission
@@ -67,15 +65,12 @@ def command(
 
         watch_work(*locate(spec, path), language, port or 0, say)
         return 0
-    has_page = bool(html) or not as_json
-    with closing(PageRenderer(is_wanted=has_page)) as renderer:
-        diagnosis, submission, path = _diagnose(spec, path, language)
-        if as_json:
-            # The same JSON, but never a command in a CI runner's log.
-            click.echo(msgspec.json.encode(diagnosis).replace(b"#[", b"#\\u005b"))
-        else:
-            _print_report(diagnosis, hints=hints, traces=trace, for_github=github)
-        page = renderer.page(diagnosis) if has_page else b""
+    diagnosis, submission, path = _diagnose(spec, path, language)
+    if as_json:
+        # The same JSON, but never a command in a CI runner's log.
+        click.echo(msgspec.json.encode(diagnosis).replace(b"#[", b"#\\u005b"))
+    else:
+        _print_report(diagnosis, hints=hints, traces=trace, for_github=github)
     if junit:
         from grader.exports import ci
 
@@ -83,9 +78,9 @@ def command(
     if github:
         _tell_github(diagnosis, submission, path, err=as_json)
     if html:
-        save(html, page, "--html")
-    if not as_json and (place := html or _cached(page, diagnosis.mission.name)):
-        say(f"Full report: {place.absolute().as_uri()}")
+        save(html, _page(diagnosis), "--html")
+    if not as_json and (page := html or _cached_page(diagnosis)):
+        say(f"Full report: {page.absolute().as_uri()}")
     [view] = diagnosis.submissions
     if view.faulted:
         return 3
@@ -118,14 +113,20 @@ def _print_report(diagnosis: Diagnosis, *, hints: bool, traces: bool, for_github
     click.echo(inert(report) if for_github else report, nl=False, color=colour)
 
 
-def _cached(page: bytes, name: str) -> Path | None:
+def _cached_page(diagnosis: Diagnosis) -> Path | None:
     """Not beside the submission, which is never changed."""
     try:
-        path = cache_folder() / "reports" / f"{name}.html"
-        write_atomically(path, page)
+        path = cache_folder() / "reports" / f"{diagnosis.mission.name}.html"
+        write_atomically(path, _page(diagnosis))
     except OSError:
         return None
     return path
+
+
+def _page(diagnosis: Diagnosis) -> bytes:
+    from grader.reports.student import student_page
+
+    return student_page(diagnosis.mission, diagnosis.submissions[0]).encode()
 
 
 def _tell_github(diagnosis: Diagnosis, submission: Submission, path: Path, err: bool) -> None:

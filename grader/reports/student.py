@@ -22,13 +22,6 @@ def student_page(mission: AssignmentText, view: View | None, *, is_final: bool =
     return environment().get_template("student.html").render(context)
 
 
-def load_templates() -> None:
-    """Do now what the first page would have to."""
-    for name in ("student.html", "parts.html", "marking.html"):
-        environment().get_template(name)
-    trace_assets()
-
-
 class Pages:
     """The graded pages of one class. Many differ only in whose they are, and in their traces.
 
