@@ -7,7 +7,6 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from grader.bank.oracle import Oracles
-from grader.bank.written import written_sections
 from grader.model.bank import BANK_FORMAT, Bank, BankTests, Section
 from grader.model.errors import Problem, SpecError
 from grader.model.spec import Spec
@@ -20,6 +19,8 @@ _log = logging.getLogger(__name__)
 
 
 def build_bank(spec: Spec, runner: Runner) -> Bank:
+    from grader.bank.written import written_sections
+
     problems = Problems()
     doubts: list[Problem] = []
     oracles = Oracles(spec, runner)

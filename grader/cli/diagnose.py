@@ -65,7 +65,7 @@ def command(
 
         watch_work(*locate(spec, path), language, port or 0, say)
         return 0
-    diagnosis, submission, path = _diagnose(spec, path, language)
+    diagnosis, submission, path = _diagnose(spec, path, language, has_page=not as_json)
     if as_json:
         # The same JSON, but never a command in a CI runner's log.
         click.echo(msgspec.json.encode(diagnosis).replace(b"#[", b"#\\u005b"))
@@ -88,13 +88,16 @@ def command(
 
 
 def _diagnose(
-    spec: Path | None, path: Path | None, language: str | None
+    spec: Path | None, path: Path | None, language: str | None, *, has_page: bool
 ) -> tuple[Diagnosis, Submission, Path]:
     """The diagnosis, and the work that it is of, with where that was found."""
     with Runner(sandbox.strongest()) as runner:
         # A sandbox takes as long to start as the rest takes to import, so both happen at once.
         runner.sandboxes.get(SPEC_LANGUAGE)
         from grader.grading.diagnostics import Diagnostics, locate
+
+        if has_page:
+            import grader.reports.student  # noqa: F401
 
         spec, path = locate(spec, path)
         with Diagnostics(spec, runner) as diagnostics:
