@@ -28,6 +28,7 @@ _TOKEN = "ARCHIE_WORKER"
 _GRACE_SECONDS = 0.2
 _BUSY_FOR_SECONDS = 0.5
 _LEAST_WORK_SECONDS = 0.019
+_SECONDS_PER_ERROR_BYTE = 0.2e-6
 _OPEN_FILES = 1024
 """What Linux usually gives. It is no guard, and only keeps the host's own limit from a mark."""
 
@@ -300,4 +301,8 @@ class SpawnedProcess:
         with suppress(OSError), pipe:
             while self._status is None and (data := pipe.read(65536)):
                 self._output.put((is_error, data))
+                if is_error:
+                    # Or a flood could overtake replies that were written before it, which the
+                    # other thread has yet to read, and be blamed on an earlier call or the load.
+                    time.sleep(len(data) * _SECONDS_PER_ERROR_BYTE)
         self._output.put((is_error, b""))
