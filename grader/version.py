@@ -7,18 +7,21 @@ from functools import cache
 __version__ = "0.1.0"
 
 
-def source_files() -> list[str]:
+def _source_files(folder: str = os.path.dirname(__file__)) -> list[str]:
+    """In no set order."""
     found = []
-    for parent, folders, names in os.walk(os.path.dirname(__file__)):
-        folders[:] = sorted(set(folders) - {"__pycache__", "compiled"})
-        found += [os.path.join(parent, name) for name in sorted(names)]
+    for entry in os.scandir(folder):
+        if not entry.is_dir():
+            found.append(entry.path)
+        elif entry.name not in ("__pycache__", "compiled"):
+            found += _source_files(entry.path)
     return found
 
 
 @cache
 def installation() -> str:
     """Changes whenever ARCHIE or its Python does, as a version number in a git clone does not."""
-    stats = [os.stat(path) for path in source_files()]
+    stats = [os.stat(path) for path in _source_files()]
     stamp = sum(stat.st_mtime_ns + stat.st_size for stat in stats)
     return f"{__version__} {sys.version_info[:3]} {stamp}"
 
@@ -29,7 +32,7 @@ def edition() -> str:
     import hashlib
 
     digest = hashlib.sha256()
-    for path in source_files():
+    for path in sorted(_source_files(), key=lambda path: path.split(os.sep)):
         with open(path, "rb") as file:
             digest.update(file.read())
     python = ".".join(map(str, sys.version_info[:2]))

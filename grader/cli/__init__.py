@@ -1,11 +1,13 @@
 """The `archie` command: a thin shell over `grader.api`, with a module for each subcommand."""
 
+import atexit
 import gc
 import importlib
 import io
 import os
 import signal
 import sys
+from contextlib import suppress
 
 import click
 
@@ -93,18 +95,34 @@ def _prepare_process() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
-def main() -> None:
-    _prepare_process()
+def _run_command() -> int:
     try:
-        status = archie.main(prog_name="archie", standalone_mode=False)
+        status: int | None = archie.main(prog_name="archie", standalone_mode=False)
     except click.ClickException as error:
         error.show()
-        status = 2
+        return 2
     except click.Abort:
-        status = 130
+        return 130
     except Exception as error:
         from grader.cli.output import report_error
 
-        status = report_error(error)
-    gc.freeze()  # Spares a last collection on the way out.
-    sys.exit(status or 0)
+        return report_error(error)
+    return status or 0
+
+
+def main() -> None:
+    status: int | None = None
+
+    # Exit functions run in reverse order, so this follows all that the command registers.
+    @atexit.register
+    def leave_at_once() -> None:
+        """Python would now take every module apart, which is a twentieth of a student's wait."""
+        if status is not None:
+            with suppress(OSError, ValueError):  # Python's own way out will tell of it.
+                for stream in filter(None, (sys.stdout, sys.stderr)):
+                    stream.flush()
+                os._exit(status)
+
+    _prepare_process()
+    status = _run_command()
+    sys.exit(status)
