@@ -44,9 +44,12 @@ class Budget:
 
 
 class Meter:
-    def __init__(self, process: Process, budget: Budget) -> None:
+    def __init__(
+        self, process: Process, budget: Budget, sample_seconds: float = SAMPLE_SECONDS
+    ) -> None:
         self.process = process
         self.budget = budget
+        self._sample_seconds = sample_seconds
         self._sampled_at = time.monotonic()
         self._cpu_seconds: float | None = None
         self.next_call()
@@ -71,7 +74,7 @@ class Meter:
 
     def broken_limit(self) -> TimedOut | OutOfMemory | Blocked | None:
         now = time.monotonic()
-        if now - self._sampled_at < SAMPLE_SECONDS:
+        if now - self._sampled_at < self._sample_seconds:
             return None
         gap_seconds = min(now - self._sampled_at, _LONGEST_GAP_SECONDS)
         self._sampled_at = now

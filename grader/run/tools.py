@@ -8,12 +8,14 @@ from grader.model.errors import GraderFault
 from grader.model.observations import Crashed, Event, TooMuchOutput
 from grader.model.spec import Files
 from grader.run.accidents import was_killed
-from grader.run.meter import SAMPLE_SECONDS, Budget, Meter
+from grader.run.meter import Budget, Meter
 from grader.sandbox.base import Sandbox
 
 BUILD_SECONDS = 60
 BUILD_MEMORY_BYTES = 2 << 30
 _BUILD_OUTPUT_BYTES = 8_000_000
+# A build's limits are wide, and most builds end before their first sample.
+_SAMPLE_SECONDS = 0.1
 _log = logging.getLogger(__name__)
 
 
@@ -31,10 +33,11 @@ class SandboxTools:
 
     def _run_once(self, command: Sequence[str], files: Files, makes: Sequence[str]) -> Finished:
         process = self._sandbox.start(files, BUILD_MEMORY_BYTES, command)
-        meter = Meter(process, Budget(BUILD_SECONDS, BUILD_SECONDS, BUILD_MEMORY_BYTES))
+        budget = Budget(BUILD_SECONDS, BUILD_SECONDS, BUILD_MEMORY_BYTES)
+        meter = Meter(process, budget, _SAMPLE_SECONDS)
         output, errors = bytearray(), bytearray()
         stopped: Event | None = None
-        while not stopped and (received := process.receive(SAMPLE_SECONDS)) is not None:
+        while not stopped and (received := process.receive(_SAMPLE_SECONDS)) is not None:
             output += received[0]
             errors += received[1]
             if len(output) + len(errors) > _BUILD_OUTPUT_BYTES:

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from types import ModuleType
 
 _FORKS_BEFORE_REHEARSAL = 8
+_FIFOS = (("stdin", os.O_RDONLY), ("stdout", os.O_WRONLY), ("stderr", os.O_WRONLY))
 
 
 def load(path: str, arguments: list[str]) -> "ModuleType":
@@ -48,37 +49,42 @@ def load(path: str, arguments: list[str]) -> "ModuleType":
     return worker
 
 
-def find_program(name: bytes) -> bytes:
-    folders = [b""] if b"/" in name else os.environb[b"PATH"].split(b":")
-    for folder in folders:
-        path = os.path.join(folder, name)
-        if os.access(path, os.X_OK):
-            return path
-    sys.exit(f"{os.fsdecode(name)} is missing or may not be run")
-
-
-def become_worker(command: list[bytes], main: "Callable[[], object]") -> None:
-    pipes = [os.open("stdin", os.O_RDONLY)]
-    pipes += [os.open(name, os.O_WRONLY) for name in ("stdout", "stderr")]
+def spawn_command(command: list[bytes]) -> int:
+    """A fork of this whole process would cost more than a small program does."""
+    opens = [
+        (os.POSIX_SPAWN_OPEN, number, f"../{name}", flags, 0)
+        for number, (name, flags) in enumerate(_FIFOS)
+    ]
+    restored = [sys.modules["_signal"].SIGPIPE]
+    home = os.getcwd()
     os.chdir("work")
-    program = find_program(command[0]) if command else b""
+    try:
+        child = os.posix_spawnp(
+            command[0], command, os.environb, file_actions=opens, setsigdef=restored
+        )
+    except OSError as error:
+        sys.exit(f"{os.fsdecode(command[0])} is missing or may not be run: {error.strerror}")
+    os.chdir(home)
+    os.write(1, b"started\n")
+    return child
+
+
+def become_worker() -> None:
+    pipes = [os.open(name, flags) for name, flags in _FIFOS]
+    os.chdir("work")
     os.write(1, b"started\n")
     for number, pipe in enumerate(pipes):
         os.dup2(pipe, number)
         os.close(pipe)
-    if command:
-        signals = sys.modules["_signal"]
-        signals.signal(signals.SIGPIPE, signals.SIG_DFL)
-        os.execv(program, command)
-    main()
 
 
-def run_child(request: bytes, main: "Callable[[], object]") -> None:
-    """It never returns."""
+def fork_worker(main: "Callable[[], object]") -> int:
+    if child := os.fork():
+        return child
     status = 1
     try:
-        words = request.removesuffix(b"\n").split(b" ")[1:]
-        become_worker([bytes.fromhex(word.decode()) for word in words], main)
+        become_worker()
+        main()
         status = 0
     except SystemExit as leaving:
         if isinstance(leaving.code, str):
@@ -127,13 +133,14 @@ def serve(main: "Callable[[], object]", rehearse: "Callable[[], object]") -> Non
     gc.freeze()
     forks = 0
     while request := read_request():
-        if forks == _FORKS_BEFORE_REHEARSAL:
-            rehearse()
-            gc.freeze()
-        forks += 1
-        child = os.fork()
-        if child == 0:
-            run_child(request, main)
+        if words := request.removesuffix(b"\n").split(b" ")[1:]:
+            child = spawn_command([bytes.fromhex(word.decode()) for word in words])
+        else:
+            if forks == _FORKS_BEFORE_REHEARSAL:
+                rehearse()
+                gc.freeze()
+            forks += 1
+            child = fork_worker(main)
         status = wait_for(child)
         os.write(1, b"ended %d %d\n" % (status, has_living_children()))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -30,7 +30,9 @@ def _parser() -> Parser:
     return tree_sitter.Parser(tree_sitter.Language(tree_sitter_rust.language()))
 
 
+@lru_cache(maxsize=1)
 def parse(source: bytes) -> Node:
+    """A program's build, its rules and its report each ask in turn."""
     return _parser().parse(source).root_node
 
 

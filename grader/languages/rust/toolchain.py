@@ -48,11 +48,13 @@ HARNESS = "archie_harness"
 _ROOM_TO_BUILD_BYTES = 16 << 20
 _DISK_FULL_WORDS = ("No space left on device", "quota exceeded", "not enough space on the disk")
 # Much of a small compile is page faults. These have rustc's allocator take memory in large pages.
-_ALLOCATOR = "narenas:1,dirty_decay_ms:-1,muzzy_decay_ms:-1,thp:always,metadata_thp:always"
+_ALLOCATOR = "narenas:1,dirty_decay_ms:-1,muzzy_decay_ms:-1,thp:always"
 _LINK_OPTIONS = "-shared -Bsymbolic --eh-frame-hdr -z noexecstack"
+# Only the host needs our libraries. The others would search their folders for each of their own.
 _COMPILE_FOR_HOST = f"""host=$1; shift
-MALLOC_CONF={_ALLOCATOR} "$@" || exit
-LC_ALL=C ld {_LINK_OPTIONS} {PROGRAM}.o -o {PROGRAM} && "$host" try || exit {NOT_LINKED}"""
+LD_LIBRARY_PATH= MALLOC_CONF={_ALLOCATOR} "$@" || exit
+LD_LIBRARY_PATH= LC_ALL=C ld {_LINK_OPTIONS} {PROGRAM}.o -o {PROGRAM} || exit {NOT_LINKED}
+"$host" try || exit {NOT_LINKED}"""
 COMMON_OPTIONS = """--error-format=json -Awarnings -Cprefer-dynamic -Ccodegen-units=1
 -Cdebuginfo=line-tables-only"""
 _PROGRAM_OPTIONS = f"""{COMMON_OPTIONS} --crate-name=program --crate-type=bin -Coverflow-checks=on

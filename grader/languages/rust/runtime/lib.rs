@@ -135,7 +135,11 @@ impl Worker {
             if !binds.text().is_empty() {
                 scope.variables.insert(binds.text().into(), value.clone());
             }
-            self.returned(if *observed == Value::Bool(true) { value } else { Value::None })
+            if *observed == Value::Bool(true) {
+                self.returned(value)
+            } else {
+                r#"["returned"]"#.into()
+            }
         }));
         if has_input {
             discard_input();
