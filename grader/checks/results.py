@@ -42,6 +42,11 @@ class CheckResult(Struct, frozen=True, kw_only=True):
         return self.broke_rule or self.passed < self.checked
 
     @property
+    def is_uneventful(self) -> bool:
+        """Whether it is sure that there is nothing to tell of it."""
+        return False
+
+    @property
     def weights(self) -> tuple[Fraction, Fraction]:
         """What was at stake under `partial`, and what was earned of it."""
         return Fraction(self.checked), Fraction(self.passed)
@@ -85,6 +90,10 @@ class CaseResults(RunResults, frozen=True, kw_only=True):
     failed: tuple[FailedCase, ...] = ()
     was_near_pace: bool = False
     check_bug: Bug | None = None
+
+    @property
+    def is_uneventful(self) -> bool:
+        return self == CaseResults(checked=self.checked, passed=self.checked, hidden=self.hidden)
 
 
 class FailedTest(Struct, frozen=True):

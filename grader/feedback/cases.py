@@ -96,7 +96,8 @@ class CaseFeedback:
         if results.was_near_pace:
             message = f"{name} was near its `times_reference`, and another machine may differ"
             flags.append(Flag("near_limit", message))
-        if self.program.language.name == SPEC_LANGUAGE and not self.objective.check:
+        is_python = self.program.language.name == SPEC_LANGUAGE
+        if results.failed and is_python and not self.objective.check:
             self._flag_unknown_classes(results)
         if results.check_bug:
             judge = "the `check`" if self.objective.check else "a `matches`"

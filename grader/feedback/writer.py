@@ -31,7 +31,7 @@ def write_feedback(
     for hidden in (False, True):
         for own in evidence.values():
             for result in own.results:
-                if result.hidden == hidden:
+                if result.hidden == hidden and not result.is_uneventful:
                     writer.tell_of_result(own.objective, result)
     for id, own in evidence.items():
         if own.obstacle:

@@ -111,6 +111,7 @@ class ConfinedProcess:
         self.memory_bytes = memory_bytes
         self._is_command = bool(command)
         self._pipes: dict[str, int] = {}
+        self._watch = select.poll()
         self._unsent = bytearray()
         self._status: int | None = None
         self._left_processes = False
@@ -134,6 +135,8 @@ class ConfinedProcess:
             # As a reader too, we can open it before the worker does, and never get SIGPIPE.
             mode = os.O_RDWR if name == "stdin" else os.O_RDONLY
             self._pipes[name] = os.open(path, mode | os.O_NONBLOCK)
+            self._watch.register(self._pipes[name], 0 if name == "stdin" else select.POLLIN)
+        self._watch.register(server.control, select.POLLIN)
         server.start_worker(command)
         for name in _FIFOS:
             os.unlink(f"{server.scratch}/{name}")
@@ -143,16 +146,21 @@ class ConfinedProcess:
         self._flush()
 
     def _flush(self) -> None:
-        if self._unsent and "stdin" in self._pipes:
-            with suppress(BlockingIOError):
-                del self._unsent[: os.write(self._pipes["stdin"], self._unsent)]
+        pipe = self._pipes.get("stdin")
+        if pipe is None:
+            return
+        with suppress(BlockingIOError):
+            del self._unsent[: os.write(pipe, self._unsent)]
+        self._watch.register(pipe, select.POLLOUT if self._unsent else 0)
 
     def receive(self, timeout_seconds: float) -> tuple[bytes, bytes] | None:
         deadline = time.monotonic() + timeout_seconds
         while self._status is None:
             has_replied = self.server.has_unread_line()
-            ready = self._poll(0 if has_replied else deadline - time.monotonic())
-            self._flush()
+            wait_seconds = 0 if has_replied else max(deadline - time.monotonic(), 0)
+            ready = dict(self._watch.poll(wait_seconds * 1000))
+            if self._unsent:
+                self._flush()
             output = self._read("stdout") if self._pipes.get("stdout") in ready else b""
             errors = self._read("stderr") if self._pipes.get("stderr") in ready else b""
             if has_replied or self.server.control.fileno() in ready:
@@ -164,17 +172,6 @@ class ConfinedProcess:
         output, errors = self._read("stdout"), self._read("stderr")
         return (output, errors) if output or errors else None
 
-    def _poll(self, timeout_seconds: float) -> list[int]:
-        """The descriptors that are ready."""
-        watch = select.poll()
-        watch.register(self.server.control, select.POLLIN)
-        for name, pipe in self._pipes.items():
-            if name != "stdin":
-                watch.register(pipe, select.POLLIN)
-            elif self._unsent:
-                watch.register(pipe, select.POLLOUT)
-        return [descriptor for descriptor, _ in watch.poll(max(timeout_seconds, 0) * 1000)]
-
     def _take_status(self) -> None:
         """While a worker runs, its server stirs only because one of the two has ended."""
         if not self._await_end(_END_SECONDS):
@@ -185,11 +182,18 @@ class ConfinedProcess:
             self.server.end()
 
     def _read(self, name: str) -> bytes:
-        with suppress(KeyError, BlockingIOError):
-            if data := os.read(self._pipes[name], 65536):
-                return data
-            os.close(self._pipes.pop(name))
-        return b""
+        try:
+            data = os.read(self._pipes[name], 65536)
+        except (KeyError, BlockingIOError):
+            return b""
+        if not data:
+            self._close(name)
+        return data
+
+    def _close(self, name: str) -> None:
+        pipe = self._pipes.pop(name)
+        self._watch.unregister(pipe)
+        os.close(pipe)
 
     def _await_end(self, timeout_seconds: float) -> bool:
         if self._status is None and (ended := self.server.expect(b"ended", timeout_seconds)):
@@ -204,7 +208,7 @@ class ConfinedProcess:
     def stop(self, *, gently: bool = False) -> int:
         if not self._stopped:
             if gently:
-                os.close(self._pipes.pop("stdin"))
+                self._close("stdin")
             if not self._await_end(_GRACE_SECONDS if gently else 0):
                 with suppress(OSError):
                     self.server.usage.kill_all()

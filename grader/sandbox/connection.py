@@ -21,6 +21,7 @@ from grader.sandbox.usage import UsageReader
 _START_SECONDS = 60.0
 _REPLIES = (b"entered", b"started", b"ended")
 _KEPT_ERROR_BYTES = 2000
+_RECEIVE_FLAGS = socket.MSG_CMSG_CLOEXEC | socket.MSG_DONTWAIT
 
 
 class _HoldsDescriptors(Protocol):
@@ -144,8 +145,7 @@ class ServerConnection:
         if self.ended or not watch.poll(max(timeout_seconds, 0) * 1000):
             return False
         try:
-            flags = socket.MSG_CMSG_CLOEXEC | socket.MSG_DONTWAIT
-            data, extras, _, _ = self.control.recvmsg(4096, 128, flags)
+            data, extras, _, _ = self.control.recvmsg(4096, 128, _RECEIVE_FLAGS)
         except (ConnectionError, BlockingIOError):
             return False
         for _, kind, extra in extras:

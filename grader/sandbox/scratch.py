@@ -27,23 +27,27 @@ def environment(runtime: Runtime, scratch: str) -> dict[str, str]:
 
 def write_files(scratch: str, files: Files, owner: int | None) -> None:
     """Make `tmp`, and `work` with the files in it, in an empty scratch folder."""
-    for name in ("tmp", "work"):
-        os.mkdir(os.path.join(scratch, name), 0o700)
-        _hand_over(os.path.join(scratch, name), owner)
+    work = os.path.join(scratch, "work")
+    _make_folder(work, owner)
+    _make_folder(os.path.join(scratch, "tmp"), owner)
     for name, data in files.items():
         parts = name.split("/")
         if ".." in parts or os.path.isabs(name):
             raise GraderFault(f"{name!r} is not a name inside a worker's folder")
-        folder = os.path.join(scratch, "work")
+        folder = work
         for part in parts[:-1]:
             folder = os.path.join(folder, part)
             if not os.path.isdir(folder):
-                os.mkdir(folder, 0o700)
-                _hand_over(folder, owner)
+                _make_folder(folder, owner)
         path = os.path.join(folder, parts[-1])
         with open(path, "wb", opener=lambda path, flags: os.open(path, flags, 0o700)) as file:
             file.write(data)
         _hand_over(path, owner)
+
+
+def _make_folder(path: str, owner: int | None) -> None:
+    os.mkdir(path, 0o700)
+    _hand_over(path, owner)
 
 
 def _hand_over(path: str, owner: int | None) -> None:
