@@ -144,7 +144,10 @@ class Language(ABC):
         return steps
 
     def quick_request(self, cases: Sequence[Steps]) -> bytes | None:
-        """A line that has its worker do just what `run` would with these cases, only sooner."""
+        """A line that has its worker do just what `run` would with these cases, only sooner.
+
+        Cases that run a whole program or touch a file must have none.
+        """
         return None
 
     def starter(self, interface: Interface) -> str:

@@ -26,6 +26,7 @@ class Batch(Struct, frozen=True):
     needs the file loaded. With `has_files`, some case needs a folder of its own.
 
     `expected` are the replies that pass, where whoever judges has no need to see those.
+    `following` are likely to be run next, each from a fresh load under the same limits.
     """
 
     cases: tuple[Steps, ...]
@@ -34,17 +35,20 @@ class Batch(Struct, frozen=True):
     has_programs: bool
     has_files: bool = False
     expected: ExpectedReplies | None = None
+    following: tuple["Batch", ...] = ()
 
     @classmethod
     def of(cls, cases: Iterable[Steps], language: Language, interface: Interface) -> "Batch":
         adapted = tuple(language.adapt(steps, interface) for steps in cases)
-        return cls.of_adapted(adapted, language.quick_request(adapted))
+        if request := language.quick_request(adapted):
+            return cls(adapted, request, only_programs=not adapted, has_programs=False)
+        return cls.of_adapted(adapted)
 
     @classmethod
-    def of_adapted(cls, adapted: Iterable[Steps], request: bytes | None = None) -> "Batch":
+    def of_adapted(cls, adapted: Iterable[Steps]) -> "Batch":
         cases = tuple(adapted)
         is_program = {isinstance(step.expression, RunProgram) for steps in cases for step in steps}
-        request = request or msgspec.json.encode(Run(cases))
+        request = msgspec.json.encode(Run(cases))
         # Searching the bytes first spares most batches a walk through every step.
         may_have_files = b'["programwith"' in request or b'["filetext"' in request
         if may_have_files and any(map(needs_own_folder, cases)):
