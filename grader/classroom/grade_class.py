@@ -248,8 +248,7 @@ class _ClassRun:
 
     def _grade(self, submissions: Iterator[Submission]) -> Generator[Result, None, None]:
         options = self.options
-        # Small batches in a small class, so that no core is left with all the slow programs.
-        batches = in_batches(submissions, min(len(self.download) // 50, 8))
+        batches = in_batches(submissions, len(self.download))
         if options.scheduler:
             from grader.classroom.cluster import grade_on_cluster
 

@@ -12,6 +12,8 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from multiprocessing.queues import SimpleQueue
 
+import msgspec
+
 from grader.grading.assignment import Assignment
 from grader.grading.submission import Grader
 from grader.model.errors import GraderFault
@@ -20,6 +22,7 @@ from grader.model.submissions import Submission
 from grader.run.runner import Runner
 from grader.sandbox.base import Level
 
+_BATCH_SUBMISSIONS = 8
 _BATCH_BYTES = 1 << 20
 _grader: Grader
 
@@ -61,17 +64,27 @@ def _start_job(assignment: Assignment, level: Level, free_cores: "SimpleQueue[in
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-def _grade(submissions: list[Submission], language: str | None) -> list[Result]:
-    return [_grader.grade(submission, language) for submission in submissions]
+def _grade(submissions: list[Submission], language: str | None) -> bytes:
+    """Their results as JSON, which crosses to the main process far sooner than a pickle."""
+    return msgspec.json.encode([_grader.grade(submission, language) for submission in submissions])
 
 
-def in_batches(submissions: Iterable[Submission], most: int) -> Iterator[list[Submission]]:
-    """A few at a time, since each message between processes costs as much as a small program."""
+def _results_of(done: Iterable[Future[bytes]]) -> Iterator[Result]:
+    for future in done:
+        yield from msgspec.json.decode(future.result(), type=list[Result])
+
+
+def in_batches(submissions: Iterable[Submission], class_size: int) -> Iterator[list[Submission]]:
+    """A few at a time, since each message between processes costs as much as a small program.
+
+    They shrink towards the end of the class, so that no core is left with all the slow programs.
+    """
     batch: list[Submission] = []
     size_bytes = 0
-    for submission in submissions:
+    for position, submission in enumerate(submissions):
         batch.append(submission)
         size_bytes += sum(map(len, submission.files.values()))
+        most = min(class_size // 50, (class_size - position) // 4, _BATCH_SUBMISSIONS)
         if len(batch) >= most or size_bytes > _BATCH_BYTES:
             yield batch
             batch, size_bytes = [], 0
@@ -95,16 +108,16 @@ def grade_here(
                     yield grader.grade(submission, language)
         return
     pool = _start_pool(assignment, level, jobs)
-    running: set[Future[list[Result]]] = set()
+    running: set[Future[bytes]] = set()
     try:
         for batch in batches:
             running.add(pool.submit(_grade, batch, language))
             if len(running) >= 3 * jobs:
                 done, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (result for future in done for result in future.result())
+                yield from _results_of(done)
         while running:
             done, running = wait(running, return_when=FIRST_COMPLETED)
-            yield from (result for future in done for result in future.result())
+            yield from _results_of(done)
     except BrokenProcessPool:
         raise GraderFault("a grading process was killed; run this again to go on") from None
     finally:

@@ -139,7 +139,8 @@ class Outputs:
     def _move_all_into_place(self, names: list[str]) -> None:
         for position, name in enumerate(names):
             try:
-                self._back_up(name)
+                if name in self._ours:
+                    self._back_up(name)
                 os.replace(os.path.join(self._drafts, name), os.path.join(self.out, name))
             except BaseException as error:
                 self._put_back([each for each in names[: position + 1] if self._was_moved(each)])

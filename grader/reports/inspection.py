@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from grader import languages
 from grader.model.results import Failure, Flag, Result
@@ -75,5 +76,7 @@ def _first_failures(student: Result, describe: Callable[[Failure], str]) -> list
     titles: dict[str, list[str]] = {}
     for objective in student.objectives:
         if objective.failures:
-            titles.setdefault(describe(objective.failures[0]), []).append(safe(objective.title))
+            # Its trace is not shown here, and is often all that differs from a classmate's.
+            first = replace(objective.failures[0], trace=(), trace_source=())
+            titles.setdefault(describe(first), []).append(safe(objective.title))
     return [f"{'; '.join(names)}: {text}" for text, names in titles.items()]
