@@ -1,10 +1,15 @@
-"""What the terminal, file or pipe at standard output can show."""
+"""A report at standard output, as well as the terminal, file or pipe there can show it."""
 
 import os
 import sys
 
+import click
+
+from grader.model.results import Diagnosis
 from grader.reports.difference import LEGEND
 from grader.reports.states import LABELS
+from grader.reports.terminal import terminal_report
+from grader.reports.text import inert
 
 _PLAIN_SIGNS = {"✗": "x", "✓": "+", "○": "o", "◐": "~"}
 _PLAIN_SPACES = str.maketrans({"→": "»", "↵": "¶"})
@@ -13,7 +18,17 @@ _STD_OUTPUT_HANDLE = -11
 _ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4
 
 
-def has_colour() -> bool:
+def print_report(
+    diagnosis: Diagnosis, *, hints: bool = False, traces: bool = False, for_github: bool = False
+) -> None:
+    [view] = diagnosis.submissions
+    colour = _has_colour()
+    text = terminal_report(diagnosis.mission, view, colour=colour, hints=hints, traces=traces)
+    report = _legible(text)
+    click.echo(inert(report) if for_github else report, nl=False, color=colour)
+
+
+def _has_colour() -> bool:
     if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
     return _enable_escapes()
@@ -35,7 +50,7 @@ def _enable_escapes() -> bool:
     return True
 
 
-def legible(report: str) -> str:
+def _legible(report: str) -> str:
     """A report with plainer signs, where its own cannot be shown.
 
     A student's own "○" is left to be escaped, or a wrong answer could look like the right one.

@@ -11,7 +11,6 @@ from grader.cli.output import FILE, PATH, save, say
 from grader.model.results import Diagnosis
 from grader.model.spec import SPEC_LANGUAGE
 from grader.model.submissions import Submission
-from grader.reports.text import inert
 from grader.run.runner import Runner
 from grader.storage.cache import cache_folder
 from grader.storage.files import write_atomically
@@ -70,7 +69,9 @@ def command(
         # The same JSON, but never a command in a CI runner's log.
         click.echo(msgspec.json.encode(diagnosis).replace(b"#[", b"#\\u005b"))
     else:
-        _print_report(diagnosis, hints=hints, traces=trace, for_github=github)
+        from grader.cli.console import print_report
+
+        print_report(diagnosis, hints=hints, traces=trace, for_github=github)
     if junit:
         from grader.exports import ci
 
@@ -96,24 +97,13 @@ def _diagnose(
         runner.sandboxes.get(SPEC_LANGUAGE)
         from grader.grading.diagnostics import Diagnostics, locate
 
+        spec, path = locate(spec, path)
         if has_page:
             import grader.reports.student  # noqa: F401
 
-        spec, path = locate(spec, path)
         with Diagnostics(spec, runner) as diagnostics:
             submission = diagnostics.read(path)
             return diagnostics.examine(submission, language), submission, path
-
-
-def _print_report(diagnosis: Diagnosis, *, hints: bool, traces: bool, for_github: bool) -> None:
-    from grader.cli.console import has_colour, legible
-    from grader.reports.terminal import terminal_report
-
-    [view] = diagnosis.submissions
-    colour = has_colour()
-    text = terminal_report(diagnosis.mission, view, colour=colour, hints=hints, traces=traces)
-    report = legible(text)
-    click.echo(inert(report) if for_github else report, nl=False, color=colour)
 
 
 def _cached_page(diagnosis: Diagnosis) -> Path | None:

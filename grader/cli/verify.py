@@ -5,13 +5,12 @@ from pathlib import Path
 import click
 
 from grader.bank.cautions import cautions
-from grader.cli.console import has_colour, legible
+from grader.cli.console import print_report
 from grader.cli.output import PATH, report_error, say
 from grader.grading.assignment import names_to_define
 from grader.grading.diagnostics import Diagnostics
 from grader.model.errors import ArchieError
 from grader.model.results import Diagnosis
-from grader.reports.terminal import terminal_report
 from grader.reports.text import count
 
 
@@ -52,6 +51,6 @@ def _tell(spec: Path, diagnosis: Diagnosis) -> int:
         say(f"{spec}: the {view.language} reference meets {met}, and fails none")
         return 0
     say(f"{spec}: the {view.language} reference does not meet every objective\n")
-    colour = has_colour()
-    click.echo(legible(terminal_report(diagnosis.mission, view, colour=colour)), color=colour)
+    print_report(diagnosis)
+    say("")
     return 3 if view.faulted else 1

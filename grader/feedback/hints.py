@@ -3,17 +3,17 @@
 Beginners obey wrong advice too, so a hint is given only on evidence.
 """
 
-from collections.abc import Sequence
 from itertools import islice
 
 from msgspec.structs import replace
 
 from grader.checks.cases import ObjectiveCases
 from grader.checks.results import FailedCase
+from grader.feedback.arguments import step_that_changed
 from grader.judge.equality import Equality
 from grader.languages.base import Notation
 from grader.languages.hints import FailureContext, Hint
-from grader.model.cases import Call, Case, Constant, Equals, Method, Step, Variable, expressions
+from grader.model.cases import Call, Case, Equals, Step, Variable
 from grader.model.conformance import scopes, signature_of
 from grader.model.observations import Raised, Returned
 from grader.model.results import Failure
@@ -38,7 +38,7 @@ def hint_for(
     own_hints = language.hints()
     return (
         _printed_or_returned(failure, notation)
-        or _changed_argument(failure, failed.case.steps[: failed.step], notation)
+        or _changed_argument(failure, failed, notation)
         or _near_answer(failure)
         or (own_hints.hint(failure) if own_hints else None)
         or _symptom(failure)
@@ -101,20 +101,11 @@ def _printed_or_returned(failure: FailureContext, notation: Notation) -> Hint | 
 
 
 def _changed_argument(
-    failure: FailureContext, before: Sequence[Step], notation: Notation
+    failure: FailureContext, failed: FailedCase, notation: Notation
 ) -> Hint | None:
-    variable, rule = failure.step.expression, failure.expectation
-    if not (isinstance(variable, Variable) and isinstance(rule, Equals) and failure.is_wrong_value):
-        return None
-    start = next((step.expression for step in before if step.binds == variable.name), None)
-    takers = [
-        e for e in expressions(before) if isinstance(e, Call | Method) and variable in e.arguments
-    ]
-    if (
-        len(takers) == 1
-        and isinstance(start, Constant)
-        and Equality(rule).same(rule.value, start.value)
-    ):
+    variable = failure.step.expression
+    is_changed = failure.is_wrong_value and step_that_changed(failed.case, failed.step)
+    if is_changed and isinstance(variable, Variable):
         return Hint(
             "changed_argument",
             f"The call changed its argument, {variable.name}. Leave that as it was, and "

@@ -7,6 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from grader.feedback import programs
+from grader.feedback.arguments import step_that_changed
 from grader.feedback.focus import exhibits_of, focus, shorten
 from grader.judge.equality import Equality
 from grader.judge.output import comparable, same_output
@@ -188,8 +189,9 @@ class Describer:
             failure = self._wrong_value(
                 subject, rule, value, judge, is_checked=is_checked, is_variable=is_variable
             )
-            if call := self._call_that_changed(case, index):
-                return replace(failure, message=f"{call} changed its argument. {failure.message}")
+            if changer := step_that_changed(case, index):
+                message = f"{self._named(changer)} changed its argument. {failure.message}"
+                return replace(failure, message=message)
             return failure
         _, gave = self.notation.returns
         actual = self._shown(value)
@@ -197,17 +199,8 @@ class Describer:
         expected = self._expected(rule, judge)
         return Failure("did_not_raise", f"{subject} should {expected}, but it {ending}.")
 
-    def _call_that_changed(self, case: Case, index: int) -> str | None:
-        """The one call that was given a variable, where the variable should be as it was set."""
-        variable, rule = case.steps[index].expression, case.expectations[index]
-        if not isinstance(variable, cases.Variable) or not isinstance(rule, Equals):
-            return None
-        earlier = case.steps[:index]
-        assigned = [step.expression for step in earlier if step.binds == variable.name]
-        users = [step for step in earlier if variable in cases.walk(step.expression)]
-        if assigned != [cases.Constant(rule.value)] or len(users) != 1:
-            return None
-        call = self.notation.steps((replace(users[0], binds=""),))[-1]
+    def _named(self, step: cases.Step) -> str:
+        call = self.notation.steps((replace(step, binds=""),))[-1]
         return call if _fits(call) else "A call"
 
     def _shown(self, value: Value) -> str:

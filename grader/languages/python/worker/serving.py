@@ -17,7 +17,6 @@ from .ticking import Ticker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from types import FrameType
     from typing import Any
 
@@ -157,33 +156,26 @@ class Responder:
                 if expression[0] == "program":
                     _streams.reset_output()
                 _streams.give_input(stdin)
-                self.reply(self.outcome(scope, scope.evaluate, expression, binds, observed))
+                self.reply(self.outcome(scope, expression, binds, observed))
 
     def run_calls(self, cases: list[list[tuple[Any, ...]]]) -> None:
         """As `run`, for the cases of `requests.py` in the folder above."""
         assert self.main_file
         self.has_run_cases = True
-        scope = steps.Scope(self.main_file)
+        scope = steps.PlainCallScope(self.main_file)
         cases.reverse()
         while cases:
             importing.seed()
             # Each is taken out, so that what the program adds to its arguments is freed.
             for step in cases.pop():
                 _streams.give_input("")
-                self.reply(self.outcome(scope, scope.make_call, step, step[3], step[4]))
+                self.reply(self.outcome(scope, step, step[3], step[4]))
             scope.variables.clear()
 
-    def outcome(
-        self,
-        scope: steps.Scope,
-        evaluate: Callable[[Any], Any],
-        tree: Any,
-        binds: str,
-        observed: bool,
-    ) -> str:
+    def outcome(self, scope: steps.Scope, tree: Any, binds: str, observed: bool) -> str:
         self.is_running = True
         try:
-            value = evaluate(tree)
+            value = scope.evaluate(tree)
             if binds:
                 scope.variables[binds] = value
             return self.encoder.reply(value) if observed else '["returned"]'

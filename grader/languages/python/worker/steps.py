@@ -69,12 +69,6 @@ class Scope:
             return function(*given)
         return function(*given, **{name: self.evaluate(value) for name, value in keywords})
 
-    def make_call(self, step: tuple[Any, ...]) -> Any:
-        """One whose arguments came ready built. Nothing keeps them but the program."""
-        owner, name, arguments, _, _ = step
-        function = self.member(self.variables[owner], name) if owner else self.defined(name)
-        return function(*arguments)
-
     def defined(self, name: str) -> Any:
         names = self.program.names
         if "." in name:
@@ -138,3 +132,12 @@ class Scope:
         if tag == "huge":
             return int(content, 16)
         return bytes.fromhex(content) if tag == "bytes" else content
+
+
+class PlainCallScope(Scope):
+    """For the steps of `requests.py` in the folder above, whose arguments come ready built."""
+
+    def evaluate(self, step: Any) -> Any:
+        owner, name, arguments, _, _ = step
+        function = self.member(self.variables[owner], name) if owner else self.defined(name)
+        return function(*arguments)
