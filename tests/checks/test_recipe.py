@@ -79,7 +79,7 @@ def test_racket_recipes(tmp_path):
     programs = COMPLETE | {id: text for id, (text, _) in GAPS.items()}
     programs["unclear"] = PURPOSE + ";; order-cost: some prices, a rate -> cost\n" + REQUIRES + CODE
     programs = {id: f"#lang htdp/bsl\n{text}" for id, text in programs.items()}
-    results = grade(tmp_path, SPEC, programs, "--jobs", 1, file="lab.rkt")
+    results = grade(tmp_path, SPEC, programs, file="lab.rkt")
     assert_gaps(results, {id: gap for id, (_, gap) in GAPS.items()})
     flags = {id: r["staff"]["flags"] for id, r in results.items() if r["staff"].get("flags")}
     assert flags.keys() == {"unclear"}
@@ -147,7 +147,7 @@ def test_the_recipe_in_each_style(tmp_path):
           - {id: waterloo, recipe: all, recipe_style: waterloo}
     """
     programs = {id: f"#lang htdp/isl+\n{text}" for id, text in DIALECTS.items()}
-    results = grade(tmp_path, spec, programs, "--jobs", 1, file="lab.rkt")
+    results = grade(tmp_path, spec, programs, file="lab.rkt")
 
     def gaps(style):
         found = {id: result["objectives"][style]["failures"] for id, result in results.items()}
@@ -172,7 +172,7 @@ def test_a_comment_box_goes_to_staff(tmp_path):
     need(shutil.which("racket"), "racket")
     saved = (ROOT / "tests/samples/drracket-binary.rkt").read_bytes()
     spec = "title: Boxes\nlanguages: [racket]\nobjectives:\n  - {id: recipe, recipe: twice}\n"
-    results = grade(tmp_path, spec, {"s": saved}, "--jobs", 1, file="lab.rkt")
+    results = grade(tmp_path, spec, {"s": saved}, file="lab.rkt")
     [failure] = results["s"]["objectives"]["recipe"]["failures"]
     assert failure["message"].startswith("twice has no example")
     assert failure["source"]["text"].startswith("(define (twice n)")
@@ -205,7 +205,7 @@ def test_python_recipes_and_advice(tmp_path):
         "copied": python("Work out the total cost of all the items in the order: prices, tax_rate"),
         "repeats": python(body=f"return [{twice}, {twice}, {twice}]"),
     }
-    results = grade(tmp_path, SPEC, programs, "--jobs", 1)
+    results = grade(tmp_path, SPEC, programs)
     gaps = {
         "no_doc": "order_cost has no purpose",
         "unnamed": "does not name `tax_rate`",
@@ -236,5 +236,5 @@ def test_rust_recipes(tmp_path):
         "plain_comment": doc.replace("///", "//") + code + test,
         "no_test": doc + code,
     }
-    results = grade(tmp_path, SPEC, programs, "--jobs", 1, file="lab.rs")
+    results = grade(tmp_path, SPEC, programs, file="lab.rs")
     assert_gaps(results, {"plain_comment": "has no purpose", "no_test": "has no example"})

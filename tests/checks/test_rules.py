@@ -24,7 +24,7 @@ def review(folder, language, rules, programs, **more):
     need(language == "python" or shutil.which({"rust": "rustc"}.get(language, language)), language)
     spec = dedent(SPEC.format(language=language))
     spec += "".join(f"  - id: {id}\n    {rule}\n" for id, rule in rules.items())
-    return grade(folder, spec, programs, "--jobs", 1, file=f"lab{SUFFIXES[language]}", **more)
+    return grade(folder, spec, programs, file=f"lab{SUFFIXES[language]}", **more)
 
 
 def accused(results, objective):

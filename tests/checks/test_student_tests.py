@@ -320,7 +320,7 @@ def test_racket_checks(tmp_path):
         (check-satisfied (clamp unit 9) highest?)
         (check-satisfied (root 9) even?)""",
     }
-    results = grade(tmp_path, SPEC, programs, "--jobs", 1, file="lab.rkt", files=FILES)
+    results = grade(tmp_path, SPEC, programs, file="lab.rkt", files=FILES)
     assert met(results) == {"unwritten": {"clamp", "root"}, "wrong": set(), "predicates": {"clamp"}}
     assert failures(results["predicates"], "root")[0][0].strip().endswith("(root 9) even?)")
     assert "requires(low <= high)" in results["unwritten"]["advice"][0]["message"]
@@ -358,7 +358,7 @@ def test_rust_tests(tmp_path):
         #[test] fn tank() { let mut tank = Tank::new(1); tank.fill(4); tank.level(); }
         #[test] fn huge() { let v = vec![vec![0; 10000]; 10000]; bump(&v); loop {} } }""",
     }
-    results = grade(tmp_path, SPEC, programs, "--jobs", 1, file="lab.rs", files=FILES)
+    results = grade(tmp_path, SPEC, programs, file="lab.rs", files=FILES)
     assert met(results) == {"thorough": ALL, "weak": set()}
     [(_, message)] = failures(results["weak"], "clamp")
     assert "Wrong above the span." in message
@@ -379,7 +379,7 @@ def test_mutants_stand_in_for_named_faults(tmp_path):
     spec = MUTATED + "      - {id: works, examples: [is_adult(17), is_adult(18), is_adult(40)]}\n"
     far = "assert is_adult(40)\nassert not is_adult(3)\n"
     programs = {"far": far, "near": far + "assert is_adult(18)\nassert not is_adult(17)\n"}
-    results = grade(tmp_path, spec, programs, "--jobs", 1, files=ADULT)
+    results = grade(tmp_path, spec, programs, files=ADULT)
     assert met(results) == {"far": set(), "near": {"own"}}
     [(_, message)] = failures(results["far"], "own")
     assert "small slip" in message and "age" not in message and "18" not in message
@@ -435,7 +435,7 @@ def test_a_racket_reference_serves_python_and_racket(tmp_path):
             "(check-expect (corner 1 add1) 'a-function-cannot-be-sent)\n"
         },
     }
-    results = grade(tmp_path, spec, programs, "--jobs", 1, files=files)
+    results = grade(tmp_path, spec, programs, files=files)
     assert met(results) == {"python": {"own"}, "racket": {"own"}}
     assert "I left this test out" in results["racket"]["advice"][0]["message"]
 
@@ -471,7 +471,7 @@ def test_a_test_must_expect_the_right_error_text(tmp_path):
         "only_part": f'#lang htdp/bsl\n{racket}(check-error (f -1) "zero")',
         "wrong_pattern": rackunit + '(check-exn #rx"banana" (lambda () (f -1)))',
     }
-    results = grade(tmp_path, spec, right | wrong, "--jobs", 1, file="lab.rkt", files=files)
+    results = grade(tmp_path, spec, right | wrong, file="lab.rkt", files=files)
     scores = {id: result["score"] for id, result in results.items()}
     assert scores == dict.fromkeys(right, 1) | dict.fromkeys(wrong, 0)
     assert [id for id, result in results.items() if result["staff"].get("flags")] == ["unchecked"]

@@ -117,7 +117,7 @@ def results(tmp_path_factory):
         "wrong_rust": {"lab.rs": WRONG_RUST},
         "free": {"lab.rs": RUST.replace("origin", "orign") + "fn origin() {}"},
     }
-    return grade(tmp_path_factory.mktemp("makers"), SPEC, programs, "--jobs=1", files=REFERENCE)
+    return grade(tmp_path_factory.mktemp("makers"), SPEC, programs, files=REFERENCE)
 
 
 def first_failure(result, id):
@@ -244,7 +244,7 @@ def test_students_own_tests_may_call_them(tmp_path):
         "reference/faults/off.py": "# Off.\n" + PYTHON.replace("cls(0", "cls(1"),
         "reference/faults/queue.py": "# A queue.\n" + PYTHON.replace("items.pop()", "items.pop(0)"),
     }
-    results = grade(tmp_path, TESTED, programs, "--jobs=1", files=REFERENCE | faults)
+    results = grade(tmp_path, TESTED, programs, files=REFERENCE | faults)
     assert {id: lost(result) for id, result in results.items()} == {
         "python": set(),
         "rust": set(),

@@ -143,7 +143,7 @@ def results(tmp_path_factory):
     # A warning costs no mark, even in a module's own file.
     strict = {"lab.rs": RIGHT["as_asked"] + "mod more;", "more.rs": "#![deny(dead_code)] fn f() {}"}
     programs["as_asked"] = strict
-    return grade(tmp_path_factory.mktemp("signatures"), spec(), programs, "--jobs=1", file="lab.rs")
+    return grade(tmp_path_factory.mktemp("signatures"), spec(), programs, file="lab.rs")
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""Instructors' rackunit suites and files of `check-` forms, through the real command."""
+"""Instructors' rackunit suites and files of `check-` forms, on real workers."""
 
 import re
 import shutil
@@ -122,7 +122,7 @@ CARTS = {
 def carts(tmp_path_factory):
     files = {"solution/shop/cart.rkt": CART, "shop/tests/cart-test.rkt": CART_TESTS}
     folder = tmp_path_factory.mktemp("carts")
-    return grade(folder, CART_SPEC, CARTS, "--jobs", "1", file="shop/cart.rkt", files=files)
+    return grade(folder, CART_SPEC, CARTS, file="shop/cart.rkt", files=files)
 
 
 @pytest.mark.parametrize(
@@ -239,7 +239,7 @@ def test_check_forms_see_the_students_definitions(tmp_path):
         "missing": SHAPES.replace("(roll", "(throw"),
     }
     files = {"solution/lab.rkt": SHAPES, "checks.rkt": SHAPE_CHECKS}
-    results = grade(tmp_path, spec, programs, "--jobs", "1", file="lab.rkt", files=files)
+    results = grade(tmp_path, spec, programs, file="lab.rkt", files=files)
     failed = {name: failures(result, "shapes") for name, result in results.items()}
     assert results["right"]["score"] == 10
     assert set(failed["blue"]) == {"draw::line 9"}

@@ -297,7 +297,7 @@ SUITES = {
 
 def test_a_failed_test_of_a_suite_is_traced(tmp_path):
     programs = {name: PLAIN[name] for name in ("loop", "error")}
-    results = grade(tmp_path, SUITE_SPEC, programs, "--jobs", 1, files=SUITES)
+    results = grade(tmp_path, SUITE_SPEC, programs, files=SUITES)
     for student, program in programs.items():
         assert lines_with_values(trace_of(results, student)) == plain_run(program)
         assert results[student]["staff"]["hidden_failures"]["shown"][0]["trace"] == []

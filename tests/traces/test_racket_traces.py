@@ -64,7 +64,7 @@ PROGRAMS = {
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     need(shutil.which("racket"), "Racket")
-    return grade(tmp_path_factory.mktemp("traces"), SPEC, PROGRAMS, "--jobs", 1, file="lab.rkt")
+    return grade(tmp_path_factory.mktemp("traces"), SPEC, PROGRAMS, file="lab.rkt")
 
 
 def trace_of(results, student, objective="shown"):
