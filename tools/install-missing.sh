@@ -1,10 +1,12 @@
 #!/bin/sh
 # Installs whichever of the named tools are missing, with apt-get, and says so first.
-# Usage: install-missing.sh [racket] [rustc] [crates] [sandbox] [chromium] [npm] [venv] [wine]
+# Usage: install-missing.sh [racket] [rustc] [crates] [sandbox] [chromium] [headless] [npm]
+#        [venv] [wine]
 set -eu
 PATH="$PATH:$HOME/.cargo/bin:/sbin:/usr/sbin"
 
 has() { command -v "$1" >/dev/null 2>&1; }
+has_chromium() { has chromium || has chromium-browser || has google-chrome; }
 linux_lacks() { [ "$(uname)" = Linux ] && ! ldconfig -p 2>/dev/null | grep -q "$1"; }
 
 packages=""
@@ -24,7 +26,9 @@ for tool in "$@"; do
     sandbox)
       if [ "$(uname)" = Linux ] && ! has bwrap; then want bubblewrap; fi
       if linux_lacks libseccomp.so; then want libseccomp2; fi ;;
-    chromium) has chromium || has chromium-browser || has google-chrome || want chromium fonts-dejavu-core ;;
+    chromium) has_chromium || want chromium fonts-dejavu-core ;;
+    headless)
+      has chromium-headless-shell || has_chromium || want chromium-headless-shell fonts-dejavu-core ;;
     npm) has npm || want npm ;;
     wine) has wine || want wine wine64 ;;
     venv) want python3-venv ;;
