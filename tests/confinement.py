@@ -19,6 +19,7 @@ import pytest
 from support import ROOT, by_id, need
 
 from grader import languages
+from grader.languages.rust import toolchain as rust_toolchain
 
 NOBODY = 65534
 IS_ROOT = os.name == "posix" and os.geteuid() == 0
@@ -97,15 +98,18 @@ class Stage:
         if self.as_user:
             home = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
             self.environment["PATH"] = f"{_public(home)}/bin:{os.environ['PATH']}"
+            self._lend_built(Path(rust_toolchain.find().folder))
 
     def lend_racket(self):
-        """Our compiled worker, which would take the other user long to compile again."""
-        compiled = Path(languages.get("racket").runtime(()).worker[-1]).parent
         if self.as_user:
-            copy = Path(self.environment["ARCHIE_CACHE"], "racket", compiled.name)
-            if not copy.exists():
-                shutil.copytree(compiled, copy)
-                self.own(copy.parent, copy, *copy.rglob("*"))
+            self._lend_built(Path(languages.get("racket").runtime(()).worker[-1]).parent)
+
+    def _lend_built(self, folder):
+        """A runtime from our cache, which would take the other user long to compile again."""
+        copy = Path(self.environment["ARCHIE_CACHE"], folder.parent.name, folder.name)
+        if not copy.exists():
+            shutil.copytree(folder, copy)
+            self.own(copy.parent, copy, *copy.rglob("*"))
 
     def own(self, *paths):
         for path in paths if self.as_user else ():
@@ -148,15 +152,22 @@ def staged(user, level):
     if user == "root" and not IS_ROOT:
         pytest.skip("the tests are not being run as root")
     need(sys.platform == "linux", "Linux")
+    obstacle = _obstacle(user, level)
+    need(not obstacle, f"what {level} needs ({obstacle})")
     # Not under pytest's own folder, whose mode would keep a worker out without any sandbox.
     with tempfile.TemporaryDirectory(prefix="archie-test-") as folder:
         os.chmod(folder, 0o755)
-        stage = Stage(Path(folder).resolve(), user)
-        asking = f"import sys, grader.sandbox as s; sys.exit(s.obstacle({level!r}) or 0)"
-        with stage.start(level, first=asking) as probe:
-            obstacle = probe.stdout.read()
-        need(not obstacle, f"what {level} needs ({obstacle.strip()})")
-        yield stage
+        yield Stage(Path(folder).resolve(), user)
+
+
+@functools.cache
+def _obstacle(user, level):
+    asking = f"import sys, grader.sandbox as s; sys.exit(s.obstacle({level!r}) or 0)"
+    with (
+        tempfile.TemporaryDirectory(prefix="archie-test-") as folder,
+        Stage(Path(folder), user).start(level, first=asking) as probe,
+    ):
+        return probe.stdout.read().strip()
 
 
 class Targets(ExitStack):
