@@ -7,7 +7,7 @@ IN_PARALLEL := -q -n auto --dist loadfile --no-loadscope-reorder
 # Some machines set this, and then each run of a test compiles all of its Python again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo check test test-windows lint benchmarks
+.PHONY: demo check test test-tools test-windows lint benchmarks
 
 demo: .venv/installed
 	@sh tools/install-missing.sh racket rustc sandbox npm || true
@@ -17,9 +17,13 @@ check: lint
 	sh tools/install-missing.sh racket rustc crates sandbox
 	ARCHIE_TEST_CACHE=$(CURDIR)/.venv/test-cache $(BIN)/pytest $(IN_PARALLEL) -m 'not slow'
 
-test: lint
-	sh tools/install-missing.sh racket rustc crates sandbox chromium npm
+# apt-get works beside pip and the linters. Making the venv comes first, as it may need apt-get too.
+test: $(BIN)/python
+	$(MAKE) --no-print-directory -j2 test-tools lint
 	$(BIN)/pytest $(IN_PARALLEL)
+
+test-tools:
+	sh tools/install-missing.sh racket rustc crates sandbox headless npm
 
 # Not part of `make test`. It needs micromamba, and runs Windows CPython under Wine.
 test-windows: .venv/installed-dev
@@ -46,7 +50,9 @@ $(BIN)/python:
 	$(BIN)/python -m compileall -q grader
 	@touch $@
 
+# A sandbox cannot save what it compiles. pip would compile on one core, and libraries' tests too.
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e '.[dev,cluster]'
-	$(BIN)/python -m compileall -q grader
+	$(BIN)/python -m pip install -q --no-compile -e '.[dev,cluster]'
+	-$(BIN)/python -m compileall -qq -j0 -x 'site-packages/.*/tests/' .venv/lib
+	$(BIN)/python -m compileall -q -j0 grader
 	@touch $@ .venv/installed
