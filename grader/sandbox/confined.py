@@ -127,19 +127,19 @@ class ConfinedProcess:
     def _start(self, files: Files, command: Sequence[str]) -> None:
         server = self.server
         server.prepare_folder(files)
+        folder = server.scratch_descriptor
         for name in _FIFOS:
-            path = f"{server.scratch}/{name}"
-            os.mkfifo(path, 0o600)
+            os.mkfifo(name, 0o600, dir_fd=folder)
             if server.uid:
-                os.chown(path, server.uid, server.uid)
+                os.chown(name, server.uid, server.uid, dir_fd=folder)
             # As a reader too, we can open it before the worker does, and never get SIGPIPE.
             mode = os.O_RDWR if name == "stdin" else os.O_RDONLY
-            self._pipes[name] = os.open(path, mode | os.O_NONBLOCK)
+            self._pipes[name] = os.open(name, mode | os.O_NONBLOCK, dir_fd=folder)
             self._watch.register(self._pipes[name], 0 if name == "stdin" else select.POLLIN)
         self._watch.register(server.control, select.POLLIN)
         server.start_worker(command)
         for name in _FIFOS:
-            os.unlink(f"{server.scratch}/{name}")
+            os.unlink(name, dir_fd=folder)
 
     def send(self, data: bytes) -> None:
         self._unsent += data

@@ -93,10 +93,18 @@ class ServerConnection:
         if not self.scratch:
             self._wait_until_confined()
         # A worker may own the folder itself, and so leave a message in its mode or its times.
-        os.chmod(self.scratch, self._folder_mode())
-        scratch.wipe(self.scratch)
-        os.utime(self.scratch)
-        scratch.write_files(self.scratch, files, self.uid or None)
+        folder = self.scratch_descriptor
+        os.chmod(folder, self._folder_mode())
+        scratch.wipe_plain_files(folder)
+        if os.listdir(folder):
+            scratch.wipe(self.scratch)
+        os.utime(folder)
+        scratch.write_files(".", files, self.uid or None, dir_fd=folder)
+
+    @property
+    def scratch_descriptor(self) -> int:
+        """The path `scratch` leads through /proc, which costs more than most calls on it do."""
+        return self._folder_descriptors[0]
 
     def _wait_until_confined(self) -> None:
         entered = self.expect(b"entered", _START_SECONDS)

@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 from contextlib import suppress
+from functools import partial
 
 from grader.model.errors import GraderFault
 from grader.model.spec import Files
@@ -25,35 +26,33 @@ def environment(runtime: Runtime, scratch: str) -> dict[str, str]:
     return fixed | dict(runtime.environment)
 
 
-def write_files(scratch: str, files: Files, owner: int | None) -> None:
-    """Make `tmp`, and `work` with the files in it, in an empty scratch folder."""
-    work = os.path.join(scratch, "work")
-    _make_folder(work, owner)
-    _make_folder(os.path.join(scratch, "tmp"), owner)
-    for name, data in files.items():
+def write_files(scratch: str, files: Files, owner: int | None, dir_fd: int | None = None) -> None:
+    """Make `tmp`, and `work` with the files in it, in an empty scratch folder.
+
+    With `dir_fd`, the path `scratch` starts from that folder, as in the functions of `os`.
+    """
+    folders = {"tmp", "work"}
+    for name in files:
         parts = name.split("/")
         if ".." in parts or os.path.isabs(name):
             raise GraderFault(f"{name!r} is not a name inside a worker's folder")
-        folder = work
-        for part in parts[:-1]:
-            folder = os.path.join(folder, part)
-            if not os.path.isdir(folder):
-                _make_folder(folder, owner)
-        path = os.path.join(folder, parts[-1])
-        with open(path, "wb", opener=lambda path, flags: os.open(path, flags, 0o700)) as file:
+        folders.update("/".join(["work", *parts[:depth]]) for depth in range(1, len(parts)))
+    for name in sorted(folders):
+        path = f"{scratch}/{name}"
+        with suppress(FileExistsError):  # Some disks ignore letter case.
+            os.mkdir(path, 0o700, dir_fd=dir_fd)
+        _hand_over(path, owner, dir_fd)
+    for name, data in files.items():
+        path = f"{scratch}/work/{name}"
+        with open(path, "wb", opener=partial(os.open, mode=0o700, dir_fd=dir_fd)) as file:
             file.write(data)
-        _hand_over(path, owner)
+        _hand_over(path, owner, dir_fd)
 
 
-def _make_folder(path: str, owner: int | None) -> None:
-    os.mkdir(path, 0o700)
-    _hand_over(path, owner)
-
-
-def _hand_over(path: str, owner: int | None) -> None:
-    os.chmod(path, 0o700)  # Our own umask may have taken some of it.
+def _hand_over(path: str, owner: int | None, dir_fd: int | None) -> None:
+    os.chmod(path, 0o700, dir_fd=dir_fd)  # Our own umask may have taken some of it.
     if owner is not None:
-        os.chown(path, owner, owner)
+        os.chown(path, owner, owner, dir_fd=dir_fd)
 
 
 def collect(scratch: str, name: str) -> bytes | None:
@@ -111,6 +110,19 @@ def _sizes_in(folder: str) -> list[int]:
                 found = os.lstat(os.path.join(parent, name))
                 sizes.append(found.st_size if os.name == "nt" else 512 * found.st_blocks)
     return sizes
+
+
+def wipe_plain_files(scratch: int) -> None:
+    """Most programs leave nothing but files in `work`. This is quick, and leaves all else."""
+    with suppress(OSError):
+        os.rmdir("tmp", dir_fd=scratch)
+        work = os.open("work", os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=scratch)
+        try:
+            for name in os.listdir(work):
+                os.unlink(name, dir_fd=work)
+        finally:
+            os.close(work)
+        os.rmdir("work", dir_fd=scratch)
 
 
 def wipe(scratch: str) -> None:
