@@ -25,7 +25,6 @@ from grader.run.worker import Transcript
 
 _FIRST_CHUNK = 40
 _CHUNK_GROWTH = 4
-_MOST_FOLLOWING = 16
 
 
 class Position(NamedTuple):
@@ -79,7 +78,6 @@ class CaseCheck:
         self.items = cases.items(hidden=hidden)
         self.chunks = list(self._chunks())
         self.last_positions = {Position(n, len(item.cases) - 1) for n, item in self.items.items()}
-        self.following: tuple[Batch, ...] = ()
 
     def run(self, program: Program) -> CaseResults:
         if not self.items:
@@ -93,18 +91,6 @@ class CaseCheck:
                 raise
             # How a load fails now could tell of the hidden cases that came before.
             return CaseResults(checked=len(self.items), hidden=True, not_loaded=failure.event)
-
-    def lead_into(self, later: "CaseCheck") -> None:
-        """`later` runs next, on the same program under the same limits. It must be linked first."""
-        if self._is_one_plain_batch() and later._is_one_plain_batch():
-            batch = later.cases.batch(later.chunks[0])
-            self.following = (batch, *later.following)[:_MOST_FOLLOWING]
-
-    def _is_one_plain_batch(self) -> bool:
-        if len(self.chunks) != 1 or self.cases.objective.is_timed:
-            return False
-        batch = self.cases.batch(self.chunks[0])
-        return not (batch.has_programs or batch.has_files)
 
     @cached_property
     def allowed_seconds(self) -> dict[Position, float]:
@@ -187,7 +173,7 @@ class _CaseRunner:
             return 1
         answers = runner.run_expecting(
             self.program,
-            replace(self.cases.batch(chunk), following=self.check.following),
+            self.cases.batch(chunk),
             self.objective.limits,
             self.budget,
             fresh=not self.since_load,

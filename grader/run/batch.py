@@ -26,7 +26,6 @@ class Batch(Struct, frozen=True):
     needs the file loaded. With `has_files`, some case needs a folder of its own.
 
     `expected` are the replies that pass, where whoever judges has no need to see those.
-    `following` are likely to be run next, each from a fresh load under the same limits.
     """
 
     cases: tuple[Steps, ...]
@@ -35,7 +34,6 @@ class Batch(Struct, frozen=True):
     has_programs: bool
     has_files: bool = False
     expected: ExpectedReplies | None = None
-    following: tuple["Batch", ...] = ()
 
     @classmethod
     def of(cls, cases: Iterable[Steps], language: Language, interface: Interface) -> "Batch":

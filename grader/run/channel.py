@@ -6,7 +6,6 @@ have returned anyway.
 """
 
 import os
-import time
 
 import msgspec
 from msgspec.structs import replace
@@ -62,15 +61,8 @@ class Channel:
         self._text_bytes = 0
         """How much of the buffer is known to be printed text."""
         self._errors = b""
-        self._sent_at = self._waited_seconds = 0.0
-
-    @property
-    def unwatched_seconds(self) -> float:
-        """Of the time since the last request, how much we spent on other work than waiting."""
-        return time.monotonic() - self._sent_at - self._waited_seconds
 
     def send(self, *requests: bytes) -> None:
-        self._sent_at, self._waited_seconds = time.monotonic(), 0.0
         self.process.send(b"".join(request + b"\n" for request in requests if request))
 
     def hold_to(self, budget: Budget) -> None:
@@ -143,9 +135,7 @@ class Channel:
         """Read once more. A broken limit counts only if that does not end the call after all."""
         raise_if_cancelled()
         broken_limit = self.meter.broken_limit()
-        start = time.monotonic()
         received = self.process.receive(0 if broken_limit else SAMPLE_SECONDS)
-        self._waited_seconds += time.monotonic() - start
         if received is None:
             last_words = self._errors.decode(errors="replace")
             return broken_limit or Crashed(self.stop(gently=True), last_words)

@@ -7,10 +7,6 @@ The runner alone starts, reuses and ends workers, so all of ARCHIE has one polic
 - An accident that the host may have caused, such as a kill from outside, is tried once more in a
   new worker, which first repeats all that the old one had done since its load.
 - A load that goes wrong in a worker that earlier cases have used is tried in a new one.
-
-To spare a wait for each, a worker may be sent the next objectives' batches along with the first.
-It answers in order, and a limit counts only against a call whose reply has not come, so what it
-does with a later batch cannot cost an earlier one.
 """
 
 import logging
@@ -217,8 +213,6 @@ class Runner:
         if not self.is_running(program):
             return None
         worker = self._workers[program.language.name]
-        if worker.sent_ahead:
-            return None
         # A full load serves where compiling would have been enough.
         return worker if worker.mode in (mode, replace(mode, only_compile=False)) else None
 
@@ -227,11 +221,11 @@ class Runner:
         record = program.loads.get(mode, LoadRecord())
         may_try_again = True
         while not record.failure:
+            worker = self._worker_for(program, mode.memory_bytes)
             only_definitions = len(record.skip) >= _SKIPS_BEFORE_ONLY_DEFINITIONS
             suite = program.suite.file if program.suite else ""
             request = Load(program.file, record.skip, only_definitions, mode.only_compile, suite)
-            worker = self._worker_for(program, mode.memory_bytes, request, then)
-            attempt = worker.load(mode, request, then, self._ahead_of(program, then))
+            attempt = worker.load(mode, request, then)
             if attempt.accident and worker.is_used:
                 continue
             if attempt.accident and may_try_again and host_may_have_caused(attempt.accident):
@@ -246,20 +240,12 @@ class Runner:
             program.loads[replace(mode, only_compile=True)] = record
         raise Unloadable(record.failure)
 
-    def _ahead_of(self, program: Program, batch: Batch | None) -> tuple[Batch, ...]:
-        # With limits only, what a worker writes on its two streams may arrive out of order.
-        may_send_ahead = self.level != "limits" and self._build(program).reloads
-        return batch.following if batch and may_send_ahead else ()
-
-    def _worker_for(
-        self, program: Program, memory_bytes: int, request: Load, then: Batch | None
-    ) -> Worker:
+    def _worker_for(self, program: Program, memory_bytes: int) -> Worker:
         """A worker that can give the program a fresh load."""
         built, language = self._build(program), program.language
         if self.is_running(program):
             worker = self._workers[language.name]
-            can_load = (built.reloads or not worker.mode) and worker.can_take(request, then)
-            if can_load and worker.memory_bytes == memory_bytes:
+            if worker.memory_bytes == memory_bytes and (built.reloads or not worker.mode):
                 return worker
         self._stop_worker(language)
         for _ in range(2):

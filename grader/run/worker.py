@@ -1,7 +1,6 @@
 """The runner's end of one worker process. It speaks the protocol, and has no policy."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import msgspec
@@ -15,7 +14,7 @@ from grader.model.traces import Recording
 from grader.run.batch import Batch
 from grader.run.channel import MAX_REPLY_BYTES, Channel
 from grader.run.expected import AsExpected
-from grader.run.meter import SAMPLE_SECONDS, Budget
+from grader.run.meter import Budget
 from grader.run.program import LoadMode, Program
 from grader.run.tools import BUILD_SECONDS
 from grader.sandbox.base import Process
@@ -45,8 +44,7 @@ class LoadAttempt(Struct, frozen=True):
 class Worker:
     """`mode` is how its program is loaded now, and `history` the cases run since that load.
 
-    It is `used` once any case has run in it, whichever load that met. `sent_ahead` are the loads,
-    each with its batch, that it has been sent and whose answers nobody has asked for yet.
+    It is `used` once any case has run in it, whichever load that met.
     """
 
     def __init__(self, program: Program, process: Process, memory_bytes: int) -> None:
@@ -55,7 +53,6 @@ class Worker:
         self.mode: LoadMode | None = None
         self.history: list[Steps] = []
         self.is_used = False
-        self.sent_ahead: deque[tuple[said.Load, bytes]] = deque()
         starting_bytes = max(memory_bytes, _STARTING_MEMORY_BYTES)
         self._channel = Channel(process, Budget(BUILD_SECONDS, BUILD_SECONDS, starting_bytes))
 
@@ -69,7 +66,7 @@ class Worker:
 
     def stop(self, *, gently: bool = False) -> None:
         if self.is_alive:
-            self._channel.stop(gently=gently and not self.sent_ahead)
+            self._channel.stop(gently=gently)
 
     def greet(self) -> Event | None:
         """Wait until it is ready. If it never is, say what happened instead."""
@@ -87,29 +84,10 @@ class Worker:
         self.stop()
         return reply if isinstance(reply, _FAILURES) else Crashed(None)
 
-    def can_take(self, request: said.Load, then: Batch | None) -> bool:
-        """Whether these are the next that it answers, and it has not been at them unmetered."""
-        if not self.sent_ahead:
-            return True
-        is_watched = self._channel.unwatched_seconds < SAMPLE_SECONDS
-        return is_watched and self.sent_ahead[0] == (request, then and then.request)
-
-    def load(
-        self, mode: LoadMode, request: said.Load, then: Batch | None, ahead: Sequence[Batch]
-    ) -> LoadAttempt:
-        """Load the program afresh.
-
-        The batch `then` is sent at once, which spares a wait. So is each of those `ahead`, with a
-        load of its own.
-        """
+    def load(self, mode: LoadMode, request: said.Load, then: Batch | None) -> LoadAttempt:
+        """Load the program afresh. The batch `then` is sent at once, which spares a wait."""
         channel = self._channel
-        if self.sent_ahead:
-            self.sent_ahead.popleft()
-        else:
-            self.sent_ahead.extend((request, batch.request) for batch in ahead)
-            load = msgspec.json.encode(request)
-            later = (line for batch in ahead for line in (load, batch.request))
-            channel.send(load, then.request if then else b"", *later)
+        channel.send(msgspec.json.encode(request), then.request if then else b"")
         channel.hold_to(Budget(mode.form_seconds, BUILD_SECONDS, mode.memory_bytes))
         channel.meter.next_call(BUILD_SECONDS)  # It compiles before it enters the first form.
         warnings: dict[Event, None] = {}

@@ -1,7 +1,5 @@
 """The quick ways through a class give just what the plain ways do."""
 
-import time
-
 import msgspec
 import pytest
 from hypothesis import given, settings
@@ -19,7 +17,6 @@ from grader.run.batch import Batch
 from grader.run.expected import MARKER_BYTES, ExpectedReplies
 from grader.run.program import Program
 from grader.run.runner import Runner
-from grader.run.worker import Worker
 
 PYTHON = languages.get("python")
 MARKER = b"@" * MARKER_BYTES
@@ -135,64 +132,3 @@ def test_a_miss_among_expected_replies_is_found_and_shown(tmp_path):
             "twice(6)"
         ]
     assert results["wrong"]["objectives"]["twice"]["passed"] == 8
-
-
-THREE_OBJECTIVES = """
-title: Three
-file: lab
-limits: {seconds: 0.3, memory_mb: 64}
-objectives:
-  - {id: before, examples: ["count() == 1", "count() == 2"]}
-  - {id: middle, examples: "middle() == 0"}
-  - {id: after, examples: ["count() == 1", "count() == 2"]}
-"""
-COUNTER = "import sys\nseen = []\ndef count():\n    seen.append(1)\n    return len(seen)\n"
-ENDINGS = {
-    "met": "return 0",
-    "raised": "sys.exit(3)",
-    "timed_out": "while True: pass",
-    "out_of_memory": "return [0] * 10**9",
-    "too_much_output": "while True: print('x' * 9999, file=sys.stderr)",
-}
-
-
-@pytest.fixture
-def sent_ahead(monkeypatch):
-    """For each load that a worker was asked for, whether it had been sent before."""
-    load, seen = Worker.load, []
-
-    def note_and_load(worker, *arguments):
-        seen.append(bool(worker.sent_ahead))
-        return load(worker, *arguments)
-
-    monkeypatch.setattr(Worker, "load", note_and_load)
-    return seen
-
-
-def test_an_objective_that_is_sent_ahead_costs_no_other(tmp_path, sent_ahead):
-    programs = {name: f"{COUNTER}def middle():\n    {body}\n" for name, body in ENDINGS.items()}
-    results = grade(tmp_path, THREE_OBJECTIVES, programs)
-    assert any(sent_ahead)
-    for name in ENDINGS:
-        assert outcomes(results[name]) == {"before": "met", "middle": name, "after": "met"}
-        assert not results[name]["staff"].get("flags")
-
-
-def test_slow_judging_buys_the_next_objective_no_time(tmp_path, monkeypatch):
-    missed_step = Judge.missed_step
-
-    def slowly(*arguments):
-        time.sleep(0.4)
-        return missed_step(*arguments)
-
-    monkeypatch.setattr(Judge, "missed_step", slowly)
-    program = """
-import time
-def count(): return time.sleep(0.05) or 0
-def middle():
-    start = time.process_time()
-    while time.process_time() - start < 0.5: pass
-    return 0
-"""
-    results = grade(tmp_path, THREE_OBJECTIVES, {"ada": program})
-    assert outcomes(results["ada"])["middle"] == "timed_out"
