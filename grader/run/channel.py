@@ -142,8 +142,10 @@ class Channel:
         output, errors = received
         self._buffer += output
         if errors:
-            call.error_bytes += len(errors)
             self._errors = (self._errors + errors)[-_LAST_WORDS_BYTES:]
+            # Once a reply is here, they may be a later call's.
+            if self._find_reply() is None:
+                call.error_bytes += len(errors)
         return broken_limit
 
     def _finish(self, call: _Call, reply: Reply | None) -> tuple[Reply | Event, bytes]:

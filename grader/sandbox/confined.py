@@ -161,8 +161,9 @@ class ConfinedProcess:
             ready = dict(self._watch.poll(wait_seconds * 1000))
             if self._unsent:
                 self._flush()
-            output = self._read("stdout") if self._pipes.get("stdout") in ready else b""
+            # In this order, no errors overtake a reply that was written before them.
             errors = self._read("stderr") if self._pipes.get("stderr") in ready else b""
+            output = self._read("stdout") if ready else b""
             if has_replied or self.server.control.fileno() in ready:
                 self._take_status()
             elif not ready:

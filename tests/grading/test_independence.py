@@ -100,6 +100,17 @@ def test_classmates_change_no_mark(tmp_path, programs, usual_marks):
     assert list(found.values()) == [usual_marks[id] for id in some]
 
 
+def test_what_one_call_writes_on_standard_error_is_not_charged_to_another(tmp_path):
+    program = (
+        "import sys\n"
+        "def chatty(): return print('x' * 990_000) or 1\n"
+        "def warns(): return sys.stderr.write('x' * 60_000 + '\\n') and 1\n"
+    )
+    spec = spec_of(["{id: both, examples: ['chatty() == 1', 'warns() == 1']}"])
+    results = graded(tmp_path, spec, {f"s{n}": f"{program}# {n}" for n in range(12)}, jobs=2)
+    assert [result.score for result in results.values()] == [1] * 12
+
+
 BURN = """
 import time
 def burn(seconds):
