@@ -11,7 +11,7 @@ from grader.judge.verdict import Judge
 from grader.model import values as v
 from grader.model.cases import Call, Case, Constant, Equals, Method, Prints, Raises, Step, Variable
 from grader.model.interface import Interface
-from grader.model.observations import Observation, Reply
+from grader.model.observations import Observation, Reply, Returned
 from grader.model.spec import Limits
 from grader.run.batch import Batch
 from grader.run.expected import MARKER_BYTES, ExpectedReplies
@@ -132,3 +132,11 @@ def test_a_miss_among_expected_replies_is_found_and_shown(tmp_path):
             "twice(6)"
         ]
     assert results["wrong"]["objectives"]["twice"]["passed"] == 8
+
+
+def test_large_arguments_leave_a_program_its_memory(runner):
+    lists = [Constant(v.List((item,) * 200_000)) for item in range(3)]
+    cases = [(Step(Call("size", (each,)), observed=True),) for each in lists]
+    program = Program(PYTHON, {"lab.py": b"size = lambda items: len(items)"}, "lab.py", Interface())
+    transcripts = runner.run_cases(program, cases, Limits(memory_mb=16))
+    assert [observation.event for [observation] in transcripts] == [Returned(200_000)] * 3

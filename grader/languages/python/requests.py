@@ -11,19 +11,25 @@ from sys import intern
 from grader.model.cases import Call, Constant, Method, Step, Steps, Variable
 from grader.model.values import Dict, List, Tuple, Value
 
+# To read one takes several times its size, and that comes out of the program's memory.
+_MOST_BYTES = 150_000
+
 
 class _NotPlain(Exception):
     pass
 
 
 def plain_calls(cases: Sequence[Steps]) -> bytes | None:
-    """None if any step is more than a call on plain data."""
+    """None if any step is more than a call on plain data, or if they are large."""
     builder = _Builder()
     try:
         built = [[builder.call(step) for step in steps] for steps in cases]
     except (_NotPlain, TypeError):  # A dict's key may be one that Python cannot hash.
         return None
-    return b'{"do":"call","cases":"%s"}' % marshal.dumps(built).hex().encode()
+    data = marshal.dumps(built)
+    if len(data) > _MOST_BYTES:
+        return None
+    return b'{"do":"call","cases":"%s"}' % data.hex().encode()
 
 
 class _Builder:
