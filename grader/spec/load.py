@@ -258,6 +258,13 @@ def _starters(spec: Spec, folder: Path, fields: Fields) -> dict[str, Files]:
     return starters
 
 
+def _without_unchanged_files(faults: list[Fault], reference: Files) -> list[Fault]:
+    """A fault's folder may be a copy of the whole reference, with one file changed."""
+    changed = [fault for fault in faults if fault.source != reference.get(fault.file)]
+    names = {fault.name for fault in changed}
+    return [fault for fault in faults if fault in changed or fault.name not in names]
+
+
 def _with_reference(spec: Spec, path: Path, fields: Fields) -> Spec:
     place = fields.places.get("reference", fields.place)
     references: dict[str, Files] = {}
@@ -267,7 +274,8 @@ def _with_reference(spec: Spec, path: Path, fields: Fields) -> Spec:
     ):
         if found := files.read_reference(path, name, spec.stems(name), place):
             references[name] = found
-            faults += files.read_faults(path, name, spec.stems(name), place)
+            read_faults = list(files.read_faults(path, name, spec.stems(name), place))
+            faults += _without_unchanged_files(read_faults, found)
     if "reference" in fields and not references:
         wanted = spec.objectives[0].file + languages.get(spec.languages[0]).suffix
         raise spec_error(place, f"{path} holds no solution", f"save one there as {wanted}")

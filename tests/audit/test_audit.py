@@ -241,3 +241,19 @@ def test_an_example_to_paste_is_no_stricter_than_its_case(tmp_path, example):
     text = yaml.safe_dump({"title": "T", "objectives": [{"id": "a", "examples": example}]})
     spec = load_spec(write(tmp_path, {"lab.yaml": text}) / "lab.yaml")
     assert as_example(spec.objectives[0].examples[0].case, spec.interface) == example
+
+
+def test_an_unchanged_file_beside_a_faults_own_is_no_fault(tmp_path):
+    right = {"one.py": "def one(): return 1\n", "two.py": "def two(): return 2\n"}
+    wrong = right | {"one.py": "def one(): return 0\n"}
+    write(tmp_path / "answers", right)
+    write(tmp_path / "answers/faults/gives_zero", wrong)
+    spec = """
+    title: Lab
+    reference: answers
+    objectives:
+      - {id: one, file: one, examples: one() == 1}
+      - {id: two, file: two, examples: two() == 2}
+    """
+    write(tmp_path, {"lab.yaml": spec})
+    assert archie("audit", tmp_path / "lab.yaml", status=0).stdout.count("gives_zero") == 1
