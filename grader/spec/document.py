@@ -55,6 +55,7 @@ Node: TypeAlias = Text | Items | Keys
 
 def read_document(source: str, file: str) -> Node:
     """A text is parsed only once, since to import the parser is a tenth of a student's wait."""
+    file = file.encode(errors="backslashreplace").decode()  # A path may be no text at all.
     key = ascii((installation(), file, source)).encode()
     name = f"documents/{hashlib.sha256(key).hexdigest()[:32]}.json"
     if cached := read_cached(name):
@@ -63,6 +64,6 @@ def read_document(source: str, file: str) -> Node:
     from grader.spec.composing import compose
 
     document = compose(source, file)
-    with suppress(UnicodeError):  # A file's name may be no text at all.
+    with suppress(UnicodeError):  # YAML's escapes can spell half a character.
         write_cached(name, msgspec.json.encode(document))
     return document
