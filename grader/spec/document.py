@@ -56,14 +56,16 @@ Node: TypeAlias = Text | Items | Keys
 def read_document(source: str, file: str) -> Node:
     """A text is parsed only once, since to import the parser is a tenth of a student's wait."""
     file = file.encode(errors="backslashreplace").decode()  # A path may be no text at all.
-    key = ascii((installation(), file, source)).encode()
-    name = f"documents/{hashlib.sha256(key).hexdigest()[:32]}.json"
+    # It is cached with no file in its places. Within a text, these quotes would be escaped.
+    unnamed, named = b'"file":""', b'"file":' + msgspec.json.encode(file)
+    digest = hashlib.sha256(ascii((installation(), source)).encode()).hexdigest()
+    name = f"documents/{digest[:32]}.json"
     if cached := read_cached(name):
-        known: Node = msgspec.json.decode(cached, type=Node)
+        known: Node = msgspec.json.decode(cached.replace(unnamed, named), type=Node)
         return known
     from grader.spec.composing import compose
 
     document = compose(source, file)
     with suppress(UnicodeError):  # YAML's escapes can spell half a character.
-        write_cached(name, msgspec.json.encode(document))
+        write_cached(name, msgspec.json.encode(document).replace(named, unnamed))
     return document
