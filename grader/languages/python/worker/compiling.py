@@ -57,7 +57,7 @@ class CompiledFile:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.path = os.path.join(errors.folder, name)
+        self.path = errors.folder + os.sep + name
         with FileIO(self.path) as stored:  # A suite may have patched `open`.
             self.source = _decode(stored.read())
         self.is_notebook = self.source.startswith(_CELL_MARKER)

@@ -70,7 +70,7 @@ def greet(line: bytes, kind: type[Responder] | None = None) -> Responder:
     responder = (kind or Responder)(hello)
     folder = errors.enter_folder()
     sys.path.insert(0, folder)
-    _streams.take_input(os.path.join(folder, ".stdin"))
+    _streams.take_input(f"{folder}{os.sep}.stdin")
     _ticker.start(responder.say_where)
     limits.limit_memory(hello["memory_bytes"])
     responder.reply('["ready"]')

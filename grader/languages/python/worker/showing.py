@@ -6,7 +6,11 @@ No iterator is advanced and no value is kept. The work is bounded however large 
 
 from __future__ import annotations
 
+import os
+import re
 import sys
+from contextlib import suppress
+from io import FileIO
 from itertools import islice
 from types import (
     BuiltinFunctionType,
@@ -15,6 +19,8 @@ from types import (
     MemberDescriptorType,
     ModuleType,
 )
+
+from . import errors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +31,7 @@ _ROOM = 90
 _SHORT_ITEMS = 20
 _END_ITEMS = 4
 _DEEPEST = 3
+_WORD = re.compile(r"\w+")
 _LONG_INTEGER = 10**40
 _BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
 # The `repr` of exactly these classes asks nothing of any object that a program can make.
@@ -39,10 +46,27 @@ _PLAIN_CLASSES = {
     "int64": "numpy",
 }
 
-words_in_program: set[str] = set()
-"""A field with a leading `_` is shown only if the student's own files name it. Any other is the
-private business of a provided class, or of a library."""
 
+class _ProgramWords:
+    """A field with a leading `_` is shown only if the student's own files name it. Any other is
+    the private business of a provided class, or of a library."""
+
+    def __init__(self) -> None:
+        self.look_in([])
+
+    def look_in(self, files: list[str]) -> None:
+        """Few programs have such a field, so the files are read only when one is met."""
+        self._unread = list(files)
+        self._words: set[str] = set()
+
+    def __contains__(self, word: str) -> bool:
+        while self._unread:
+            with suppress(OSError), FileIO(errors.folder + os.sep + self._unread.pop()) as file:
+                self._words.update(_WORD.findall(file.read().decode(errors="replace")))
+        return word in self._words
+
+
+program_words = _ProgramWords()
 name_of = vars(type)["__name__"].__get__
 _bases_of = vars(type)["__mro__"].__get__
 _members_of = vars(type)["__dict__"].__get__
@@ -161,11 +185,11 @@ def _other(value: Any, kind: type, depth: int) -> str:
 
 
 def _may_be_shown(field: str) -> bool:
-    if not field.startswith("_") or field in words_in_program:
+    if not field.startswith("_") or field in program_words:
         return True
     # Python stores the `__code` of a Lock as `_Lock__code`.
     owner, _, name = field[1:].partition("__")
-    return owner in words_in_program and f"__{name}" in words_in_program
+    return owner in program_words and f"__{name}" in program_words
 
 
 def _fields(value: object, kind: type) -> dict[str, Any]:

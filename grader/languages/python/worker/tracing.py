@@ -10,14 +10,11 @@ from __future__ import annotations
 import json
 import opcode
 import os
-import re
 import sys
 import time
-from contextlib import suppress
-from io import FileIO
 
 from . import errors
-from .showing import is_data, name_of, show, words_in_program
+from .showing import is_data, name_of, program_words, show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,13 +32,12 @@ _PRINTED_CHARACTERS = 200
 _STEPS_BETWEEN_CLOCKS = 1000
 # Showing a value takes frames, and must not be what meets the recursion limit.
 _SPARE_FRAMES = 30
-_WORD = re.compile(r"\w+")
 _cpu_seconds = time.process_time
 
 
 def answer(request: dict[str, Any], run: Callable[[], None], reply: Callable[[str], None]) -> None:
     """`run` runs the request's cases, and replies to their steps."""
-    _note_words_in(request["files"])
+    program_words.look_in(request["files"])
     recorder = _Recorder(request, reply)
     sys.settrace(recorder.on_call)
     try:
@@ -51,13 +47,6 @@ def answer(request: dict[str, Any], run: Callable[[], None], reply: Callable[[st
         sys.settrace(None)
         recorder.stop_listening()
     recorder.send(was_stopped=not is_whole)
-
-
-def _note_words_in(files: list[str]) -> None:
-    words_in_program.clear()
-    for name in files:
-        with suppress(OSError), FileIO(os.path.join(errors.folder, name)) as file:
-            words_in_program.update(_WORD.findall(file.read().decode(errors="replace")))
 
 
 class _Call:
