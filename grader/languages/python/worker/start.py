@@ -10,23 +10,30 @@ _here = os.path.dirname(os.path.realpath(__file__))
 sys.path[:] = [folder for folder in sys.path if os.path.realpath(folder) != _here]
 _package = sys.modules["archie_worker"] = type(sys)("archie_worker")
 _package.__path__ = [_here]
-_serving = __import__("archie_worker.serving", fromlist=["main"])
-main = _serving.main
 
 # A fork inherits these for nothing, where each student would otherwise pay to import them.
-_COMMON = ("dataclasses", "math", "typing")
+_COMMON = ("dataclasses", "json", "math", "typing")
+
+
+def prepare(arguments: list[str]) -> None:
+    __import__("archie_worker.serving", fromlist=["prepare"]).prepare(arguments)
 
 
 def warm(arguments: list[str]) -> None:
+    # These come first. Our own modules then lie together, and each fork copies fewer pages.
     for name in _COMMON:
         __import__(name)
-    _serving.prepare(arguments)
+    prepare(arguments)
 
 
 def rehearse() -> None:
     __import__("archie_worker.rehearsal", fromlist=["rehearse"]).rehearse()
 
 
+def main() -> None:
+    sys.modules["archie_worker.serving"].main()
+
+
 if __name__ == "__main__":
-    _serving.prepare(sys.argv[1:])
+    prepare(sys.argv[1:])
     main()
