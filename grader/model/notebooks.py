@@ -9,6 +9,10 @@ NOTEBOOK = ".ipynb"
 _MARKER = re.compile(rb"# %% notebook cell (\d{1,6})")
 
 
+def is_notebook(text: str) -> bool:
+    return bool(re.match(r'\s*\{\s*"(cells|metadata|nbformat\w*)"\s*:', text))
+
+
 def cell_marker(number: int) -> str:
     return f"# %% notebook cell {number}"
 

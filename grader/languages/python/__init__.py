@@ -7,12 +7,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from grader.languages.base import Built, Language, Tools
-from grader.languages.python import notebook, starter, toolchain
-from grader.languages.python.notation import PythonNotation
+from grader.languages.python import toolchain
 from grader.languages.python.requests import plain_calls
-from grader.languages.python.tidiness import is_tidy
 from grader.model.cases import Steps
 from grader.model.interface import Interface
+from grader.model.notebooks import is_from_notebook, is_notebook
 from grader.model.results import Note
 from grader.model.spec import Files
 from grader.model.values import Char, Symbol, Value
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from grader.languages.analysis import Analyser, Run
     from grader.languages.hints import Hints
     from grader.languages.instrumentation import Instrumentation
+    from grader.languages.python.notation import PythonNotation
     from grader.languages.suites import Suites
     from grader.languages.tracing import Tracing
 
@@ -30,6 +30,8 @@ _CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)"
 
 
 class Python(Language):
+    """Most of its modules are imported when they are needed, so that its sandbox starts sooner."""
+
     name = "python"
     title = "Python"
     suffix = ".py"
@@ -49,12 +51,20 @@ class Python(Language):
             with suppress(LookupError, ValueError):
                 source = source.decode(declared[1].decode()).encode()
         text = decode_text(source)
-        return (notebook.as_source(text) if notebook.is_notebook(text) else text).encode()
+        if is_notebook(text):
+            from grader.languages.python import notebook
+
+            text = notebook.as_source(text)
+        return text.encode()
 
     def build(self, files: Files, file: str, interface: Interface, tools: Tools) -> Built:
+        from grader.languages.python.tidiness import is_tidy
+
         return Built(files, reloads=is_tidy(files))
 
-    def notation(self, interface: Interface, file: str, source: bytes) -> PythonNotation:
+    def notation(self, interface: Interface, file: str, source: bytes) -> "PythonNotation":
+        from grader.languages.python.notation import PythonNotation
+
         seeded = bool(re.search(rb"(import|from) +random\b", source))
         return PythonNotation(file, seeded=seeded, has_fractions=b"Fraction" in source)
 
@@ -65,6 +75,8 @@ class Python(Language):
         return plain_calls(cases)
 
     def starter(self, interface: Interface) -> str:
+        from grader.languages.python import starter
+
         return starter.write(interface)
 
     def suites(self) -> "Suites":
@@ -88,6 +100,10 @@ class Python(Language):
         return tracing
 
     def advice(self, files: Files, file: str, run: "Run") -> list[Note]:
+        if not is_from_notebook(files[file]):
+            return []
+        from grader.languages.python import notebook
+
         return notebook.left_out(file, files[file])
 
     def test_files(self, file: str) -> tuple[str, ...]:

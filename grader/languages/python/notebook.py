@@ -8,7 +8,7 @@ import re
 
 import msgspec
 
-from grader.model.notebooks import cell_marker, in_its_cell, is_from_notebook
+from grader.model.notebooks import cell_marker, in_its_cell
 from grader.model.results import Excerpt, Note
 from grader.model.text import clip
 
@@ -35,10 +35,6 @@ class _Notebook(msgspec.Struct):
     cells: list[_Cell]
 
 
-def is_notebook(text: str) -> bool:
-    return bool(re.match(r'\s*\{\s*"(cells|metadata|nbformat\w*)"\s*:', text))
-
-
 def as_source(text: str) -> str:
     try:
         cells = msgspec.json.decode(text, type=_Notebook).cells
@@ -54,8 +50,6 @@ def as_source(text: str) -> str:
 
 
 def left_out(file: str, source: bytes) -> list[Note]:
-    if not is_from_notebook(source):
-        return []
     notes: list[Note] = []
     for number, line in enumerate(source.decode(errors="replace").split("\n"), 1):
         if line.lstrip().startswith(_LEFT_OUT) and len(notes) < _MOST_NOTES:
