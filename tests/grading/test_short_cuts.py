@@ -11,7 +11,7 @@ from grader.judge.verdict import Judge
 from grader.model import values as v
 from grader.model.cases import Call, Case, Constant, Equals, Method, Prints, Raises, Step, Variable
 from grader.model.interface import Interface
-from grader.model.observations import Observation, Reply, Returned
+from grader.model.observations import Observation, OutOfMemory, Reply, Returned
 from grader.model.spec import Limits
 from grader.run.batch import Batch
 from grader.run.expected import MARKER_BYTES, ExpectedReplies
@@ -140,3 +140,10 @@ def test_large_arguments_leave_a_program_its_memory(runner):
     program = Program(PYTHON, {"lab.py": b"size = lambda items: len(items)"}, "lab.py", Interface())
     transcripts = runner.run_cases(program, cases, Limits(memory_mb=16))
     assert [observation.event for [observation] in transcripts] == [Returned(200_000)] * 3
+
+
+def test_arguments_that_do_not_fit_are_told_of_as_that(runner):
+    steps = (Step(Call("size", (Constant(v.List(tuple(range(400_000)))),)), observed=True),)
+    program = Program(PYTHON, {"lab.py": b"size = lambda items: len(items)"}, "lab.py", Interface())
+    [[observation]] = runner.run_cases(program, [steps], Limits(memory_mb=16))
+    assert observation.event == OutOfMemory()

@@ -59,8 +59,11 @@ def main(kind: type[Responder] | None = None) -> None:
     # The requests and replies move to descriptors that the program has no reason to touch.
     requests = io.BufferedReader(io.FileIO(os.dup(0)))
     responder = greet(requests.readline(), kind)
-    for line in requests:
-        responder.answer(line)
+    try:
+        for line in requests:
+            responder.answer(line)
+    except MemoryError:  # There was no room to read a request, or to make its arguments.
+        responder.reply('["outofmemory"]')
     os._exit(0)
 
 
