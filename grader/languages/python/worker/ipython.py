@@ -6,7 +6,7 @@ import builtins
 import os
 import sys
 
-from . import importing
+from . import errors, importing
 from .running import run_code
 
 TYPE_CHECKING = False
@@ -65,7 +65,8 @@ class _Shell:
 def _run(words: list[str], notebook_names: dict[str, Any]) -> None:
     shares_names = words[0] == "-i"
     script, *arguments = words[1:] if shares_names else words
-    file = importing.compiled(os.path.normpath(script.removesuffix(".py") + ".py"))
+    path = os.path.join(errors.folder, script.removesuffix(".py") + ".py")
+    file = importing.compiled(os.path.relpath(path, errors.folder))
     names = dict(notebook_names) if shares_names else {}
     names.update(__name__="__main__", __file__=file.path)
     notebook_arguments, sys.argv = sys.argv, [script, *arguments]
