@@ -7,7 +7,12 @@ from msgspec.structs import replace
 
 from grader.checks.cases import ObjectiveCases
 from grader.checks.results import CaseResults, FailedCase
-from grader.feedback.doubts import objects_for_plain_data, own_errors, unknown_classes
+from grader.feedback.doubts import (
+    library_classes,
+    objects_for_plain_data,
+    own_errors,
+    unknown_classes,
+)
 from grader.feedback.hints import hint_for, with_hint
 from grader.feedback.messages import Describer
 from grader.feedback.remarks import Feedback
@@ -118,6 +123,12 @@ class CaseFeedback:
                 message = (
                     f"`{self.objective.id}` may be right: I compared its {name} as plain data. "
                     "A `reference`, or `bool(...) is True`, would have its own methods asked"
+                )
+                self.feedback.flags.append(Flag("review", message))
+            for name in sorted(library_classes(results.failed)):
+                message = (
+                    f"`{self.objective.id}` may be right: I took the answer's {name} for a class "
+                    "of the student's. If it is Python's, import it under `constants`"
                 )
                 self.feedback.flags.append(Flag("review", message))
             for name in sorted(own_errors(results.failed)):

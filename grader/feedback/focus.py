@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from grader.judge.equality import Equality, order, paired_parts, shared_kind
+from grader.judge.records import meant_beside
 from grader.model.exhibits import Exhibit
 from grader.model.kinds import as_special, kind_of
 from grader.model.text import clip_pair
@@ -67,6 +68,7 @@ def focus(
     expected: Value, actual: Value, equality: Equality, unordered: bool = False
 ) -> tuple[Value, Value, int | None]:
     """Both values with the items far from their first difference left out, and that one's index."""
+    expected = meant_beside(expected, actual)
     parts = paired_parts(expected, actual)
     if parts is None:
         return shorten(expected), shorten(actual), None

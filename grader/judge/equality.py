@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from grader.judge.records import number_written_as, paired_fields
+from grader.judge.records import meant_beside, number_written_as, paired_fields
 from grader.model.cases import Equals
 from grader.model.kinds import as_special, kind_of
 from grader.model.kinds.base import Kind
@@ -106,6 +106,7 @@ class Equality:
             return self._same_special(expected, actual, unordered=unordered)
         if unordered and as_special(expected) and as_special(actual):
             return self._same_special(as_special(expected), as_special(actual), unordered=True)
+        expected = meant_beside(expected, actual)
         parts = paired_parts(expected, actual)
         if parts is None:
             alike = type(expected) is type(actual) and not isinstance(actual, Opaque | Record)

@@ -1,15 +1,19 @@
 """Which fields of an expected record decide, and which field of an actual one answers to each."""
 
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 
 from grader.model.kinds import as_special, kind_of
 from grader.model.values import (
+    Dict,
+    List,
     Number,
     Opaque,
     Ratio,
     Record,
+    Set,
     Special,
     Tuple,
     Value,
@@ -91,4 +95,31 @@ def number_written_as(record: Record) -> Number | None:
                 return float(number) if exact is None else exact
     except (ValueError, ArithmeticError):
         pass
+    return None
+
+
+def meant_beside(expected: Value, actual: Value) -> Value:
+    """The answer, or the dict that it stands for if the program gave one."""
+    if isinstance(expected, Record) and isinstance(actual, Dict):
+        written = dict_written_as(expected)
+        return expected if written is None else written
+    return expected
+
+
+def dict_written_as(record: Record) -> Dict | None:
+    """What `Counter("aab")` or `OrderedDict([("a", 1)])` is, to a program that gives a dict.
+
+    With named fields it is not taken so, or `{"count": 3}` would pass for a student's own class.
+    """
+    match record:
+        case Record("Counter" | "OrderedDict", (), ()):
+            return Dict(())
+        case Record("Counter" | "OrderedDict", (Dict() as given,), ()):
+            return given
+        case Record("Counter", (str(items) | List(items) | Tuple(items) | Set(items),), ()):
+            return Dict(tuple(Counter(items).items()))
+        case Record("OrderedDict", (List(pairs) | Tuple(pairs),), ()):
+            parts = [children(pair) for pair in pairs if isinstance(pair, List | Tuple)]
+            if len(parts) == len(pairs) and all(len(each) == 2 for each in parts):
+                return Dict(tuple({pair[0]: pair[1] for pair in parts}.items()))
     return None

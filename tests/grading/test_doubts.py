@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import ROOT, archie, need, write
+from support import ROOT, archie, grade, lost, need, write
 
 import grader
 from grader.judge.equality import Equality
@@ -236,3 +236,32 @@ def test_with_a_reference_a_lent_name_is_the_librarys(tmp_path):
     assert results["helper"].score == 1
     [failure] = results["wrong"].objectives[0].failures
     assert failure.call == "from datetime import date\nyear(date(2020, 1, 2))"
+
+
+def test_an_answer_may_name_one_of_pythons_own_classes(tmp_path):
+    spec = """
+    title: Words
+    file: lab
+    objectives:
+      - {id: counter, examples: ['tally("aba") == Counter("baa")', 'tally("") == Counter()']}
+      - {id: nested, examples: '[tally([1, 1])] == [Counter({1: 2})]'}
+      - {id: ordered, examples: 'pairs() == OrderedDict([("b", 2), ("a", 1)])'}
+      - {id: named, examples: 'tally("a") == Counter(a=1)'}
+      - {id: path, examples: 'home() == Path("a")'}
+    """
+    right = """
+    from collections import Counter, OrderedDict
+    from pathlib import Path
+    tally = lambda items: Counter(items)
+    pairs = lambda: OrderedDict(a=1, b=2)
+    home = lambda: Path("a")
+    """
+    wrong = right.replace("Counter(items)", "Counter(set(items))").replace("b=2", "b=3")
+    results = grade(tmp_path, spec, {"right": right, "wrong": wrong})
+    assert lost(results["right"]) == {"named", "path"}
+    assert lost(results["wrong"]) == {"counter", "nested", "ordered", "named", "path"}
+    [failure] = results["wrong"]["objectives"]["ordered"]["failures"]
+    assert failure["expected"] == "{'a': 1, 'b': 2}"
+    for result in results.values():
+        flagged = [flag["message"].split()[0] for flag in result["staff"]["flags"]]
+        assert flagged == ["`named`", "`path`"]
