@@ -25,6 +25,7 @@ from grader.spec.examples import ExampleReader
 from grader.spec.fields import Fields, Problems
 from grader.spec.inner_comparisons import inner_comparisons
 from grader.spec.interface import FROM_REFERENCE, read_interface
+from grader.spec.library_names import unimported_modules
 from grader.spec.objectives import Setting, read_limits, read_objectives, read_stem
 from grader.spec.rules import Rules
 from grader.storage.text import decode_text
@@ -65,6 +66,7 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
             *uncalled_equality(spec),
             *answers_near_zero(spec),
             *inner_comparisons(spec),
+            *unimported_modules(spec),
         )
         spec = replace(spec, warnings=spec.warnings + doubts)
     if problems:
