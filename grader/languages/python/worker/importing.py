@@ -96,11 +96,16 @@ def put_back(modules: dict[str, ModuleType]) -> None:
     own_modules.extend(modules)
 
 
-def uncover_own_modules(but: str) -> None:
-    """At home, a student's `token.py` is not hidden by the library's having been imported."""
+def uncover_own_modules(but: str = "", *, keep_packages: bool = False) -> None:
+    """At home, a student's `token.py` is not hidden by the library's having been imported.
+
+    A module that is written in C stays. Many a Python has it built in, and so finds it first.
+    """
     for file in set(os.listdir(errors.folder)) - {but}:
         spec = getattr(sys.modules.get(file.removesuffix(".py")), "__spec__", None)
-        if file.endswith(".py") and str(getattr(spec, "origin", "")).endswith(file):
+        if not (spec and str(spec.origin).endswith(".py") and file.endswith(".py")):
+            continue
+        if not (keep_packages and spec.submodule_search_locations):
             del sys.modules[file.removesuffix(".py")]
 
 

@@ -12,10 +12,11 @@ _package = sys.modules["archie_worker"] = type(sys)("archie_worker")
 _package.__path__ = [_here]
 
 # A fork inherits these for nothing, where each student would otherwise pay to import them.
-_COMMON = ("dataclasses", "json", "math", "typing")
+_COMMON = ("dataclasses", "json", "typing")
 
 
 def prepare(arguments: list[str]) -> None:
+    __import__("math")  # With or without a server, it then comes before a student's `math.py`.
     __import__("archie_worker.serving", fromlist=["prepare"]).prepare(arguments)
 
 

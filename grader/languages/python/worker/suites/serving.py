@@ -82,7 +82,7 @@ class SuiteResponder(serving.Responder):
         output.install()
         sys.argv = [self.plan.suite]
         sys.modules["random"].seed(0)
-        importing.uncover_own_modules("")
+        importing.uncover_own_modules(keep_packages=True)  # The frameworks are among those.
         self.is_running = True
         self._import_programs(request["skip"], request["only_definitions"])
         self.is_running = False
