@@ -70,6 +70,8 @@ def grade_class(path: Path, submissions: Path, options: Options) -> Results:
             return _ClassRun(
                 assignment, download, level, options, outputs, changes, inputs
             ).finish()
+    except BrokenPipeError:
+        raise  # Whoever read the summary has gone, which is no fault of the folder's.
     except (OSError, sqlite3.Error) as error:
         help = "the last good outputs are whole; mend that, and run this again to go on"
         raise GraderFault(f"I could not write to {out}: {error}\n  help: {help}") from error

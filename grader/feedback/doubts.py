@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from grader.checks.results import FailedCase
-from grader.judge.equality import Equality, paired_parts
+from grader.judge.equality import Equality, order, paired_parts
 from grader.judge.records import dict_written_as
 from grader.judge.verdict import bare_names
 from grader.model.cases import Compares, Equals, Raises
 from grader.model.observations import Raised, Returned
-from grader.model.values import Dict, Record, Value, children, name_key
+from grader.model.values import Dict, Record, Set, Value, children, name_key
 
 _PATHS = ("PosixPath", "WindowsPath")
 
@@ -87,6 +87,8 @@ def _differing_parts(
         return
     yield expected, actual
     wanted, found = paired_parts(expected, actual) or ((), ())
+    if isinstance(expected, Dict | Set):
+        wanted, found = sorted(wanted, key=order), sorted(found, key=order)
     if len(wanted) == len(found):
         for one, other in zip(wanted, found, strict=True):
             yield from _differing_parts(one, other, equality)

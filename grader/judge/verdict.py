@@ -225,7 +225,8 @@ def _arguments_of(call: Expression, signature: Signature | None, stdin: str) -> 
 def accepts(expectation: Raises, raised: Raised) -> bool:
     """A class is checked only where the language names one."""
     named = expectation.kind == raised.kind and raised.cause in ("exit", "input", "recursion")
-    if raised.cause and not named:
+    is_abstract = expectation.kind == raised.kind == "NotImplementedError"
+    if raised.cause and not (named or is_abstract):
         return False
     classes = bare_names(raised) if isinstance(expectation, RaisesOwn) else raised.ancestors
     if expectation.kind and classes and expectation.kind not in classes:

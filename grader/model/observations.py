@@ -102,10 +102,10 @@ class Returned(Node, frozen=True):
 class Raised(Node, frozen=True):
     """An exception, error, panic or `Err`. While loading, it becomes a warning.
 
-    `ancestors` are the classes that it also counts as. A `cause` marks those that no
-    `raises` accepts: code that is not written or does not compile, a name that is not defined,
-    a call that does not fit the parameters, reading past the input, an exit, and recursion
-    without end.
+    `ancestors` are the classes that it also counts as. A `cause` marks those that a bare
+    `raises` does not accept: code that is not written or does not compile, a name that is not
+    defined, a call that does not fit the parameters, reading past the input, an exit, and
+    recursion without end.
     """
 
     kind: str

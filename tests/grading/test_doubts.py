@@ -265,3 +265,32 @@ def test_an_answer_may_name_one_of_pythons_own_classes(tmp_path):
     for result in results.values():
         flagged = [flag["message"].split()[0] for flag in result["staff"]["flags"]]
         assert flagged == ["`named`", "`path`"]
+
+
+def test_a_doubt_within_a_dict_does_not_depend_on_its_order(tmp_path):
+    spec = """
+    title: Cards
+    file: lab
+    objectives:
+      - {id: hand, examples: 'hand() == {"b": Card("A"), "a": 1}'}
+    """
+    program = """
+    class Card:
+        def __init__(self, rank, is_up=False):
+            self.rank, self.is_up = rank, is_up
+    hand = lambda: {"a": 1, "b": Card("A")}
+    """
+    [flag] = grade(tmp_path, spec, {"ada": program})["ada"]["staff"]["flags"]
+    assert "its Card has other fields" in flag["message"]
+
+
+def test_staff_are_warned_of_a_module_that_students_would_have_to_define(tmp_path):
+    spec = "title: Lab\nfile: lab\nobjectives: [{id: digit, examples: digit() in string.digits}]\n"
+    write(tmp_path, {"class/ada.py": "digit = lambda: '1'"})
+    for name, constants, score in (("bare", "", 0), ("mended", "constants: import string", 1)):
+        write(tmp_path, {f"{name}.yaml": spec + constants})
+        said = []
+        paths = tmp_path / f"{name}.yaml", tmp_path / "class", tmp_path / name
+        [result] = grader.grade(*paths, say=said.append).submissions
+        assert result.score == score
+        assert ("write `import string` under `constants`" in "".join(said)) == (score == 0)

@@ -139,3 +139,28 @@ def test_an_integer_declared_in_a_tuple_is_still_one_when_picked_out(tmp_path):
     """
     result = grade(tmp_path, spec, {"a": "def pair(): return 1.0, 2.0\n"})["a"]
     assert outcomes(result) == {"whole": "wrong_value", "part": "met"}
+
+
+def test_an_example_may_ask_for_an_abstract_method(tmp_path):
+    spec = """
+    title: Shapes
+    file: lab
+    objectives:
+      - {id: abstract, examples: Shape().area() == raises(NotImplementedError)}
+      - {id: any_error, examples: Shape().area() == raises()}
+    """
+    program = "class Shape:\n    def area(self): raise NotImplementedError('ask a subclass')"
+    result = grade(tmp_path, spec, {"ada": program})["ada"]
+    assert outcomes(result) == {"abstract": "met", "any_error": "not_started"}
+
+
+@pytest.mark.parametrize("options", [(), ("--no-sandbox",)])
+def test_a_file_may_have_the_name_of_a_module_that_the_worker_uses(tmp_path, options):
+    spec = "title: Lab\nfile: lab\nobjectives: [{id: one, examples: one() == 1}]"
+    programs = {
+        name: {"lab.py": f"import {name}\none = lambda: {name}.ONE", f"{name}.py": "ONE = 1"}
+        for name in ("json", "re")
+    }
+    programs["stray"] = {"lab.py": "import math\none = lambda: math.isqrt(1)", "math.py": ""}
+    results = grade(tmp_path, spec, programs, *options)
+    assert [results[name]["score"] for name in programs] == [1, 1, 1]
