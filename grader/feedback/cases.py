@@ -101,8 +101,7 @@ class CaseFeedback:
         if results.was_near_pace:
             message = f"{name} was near its `times_reference`, and another machine may differ"
             flags.append(Flag("near_limit", message))
-        is_python = self.program.language.name == SPEC_LANGUAGE
-        if results.failed and is_python and not self.objective.check:
+        if self.program.language.name == SPEC_LANGUAGE and not self.objective.check:
             self._flag_unknown_classes(results)
         if results.check_bug:
             judge = "the `check`" if self.objective.check else "a `matches`"
@@ -112,31 +111,30 @@ class CaseFeedback:
     def _flag_unknown_classes(self, results: CaseResults) -> None:
         with self.feedback.optional("a second look at objects"):
             for name in sorted(unknown_classes(results.failed)):
-                message = (
-                    f"`{self.objective.id}` may be right: its {name} has other fields than the "
-                    "example's arguments. A `reference` or an `interface` would say which count"
+                self._may_be_right(
+                    f"its {name} has other fields than the example's arguments. "
+                    "A `reference` or an `interface` would say which count"
                 )
-                self.feedback.flags.append(Flag("review", message))
             if SPEC_LANGUAGE in self.cases.spec.references:
                 return
             for name in sorted(objects_for_plain_data(results.failed)):
-                message = (
-                    f"`{self.objective.id}` may be right: I compared its {name} as plain data. "
+                self._may_be_right(
+                    f"I compared its {name} as plain data. "
                     "A `reference`, or `bool(...) is True`, would have its own methods asked"
                 )
-                self.feedback.flags.append(Flag("review", message))
             for name in sorted(library_classes(results.failed)):
-                message = (
-                    f"`{self.objective.id}` may be right: I took the answer's {name} for a class "
-                    "of the student's. If it is Python's, import it under `constants`"
+                self._may_be_right(
+                    f"I took the answer's {name} for a class of the student's. "
+                    "If it is Python's, import it under `constants`"
                 )
-                self.feedback.flags.append(Flag("review", message))
             for name in sorted(own_errors(results.failed)):
-                message = (
-                    f"`{self.objective.id}` may be right: it raised its own {name}, not Python's. "
+                self._may_be_right(
+                    f"it raised its own {name}, not Python's. "
                     "If students are to define that class, define it in a `reference` or `starter`"
                 )
-                self.feedback.flags.append(Flag("review", message))
+
+    def _may_be_right(self, reason: str) -> None:
+        self.feedback.flags.append(Flag("review", f"`{self.objective.id}` may be right: {reason}"))
 
 
 def _distinct(failed_cases: Iterable[FailedCase]) -> list[FailedCase]:
