@@ -115,10 +115,9 @@ def settle(case: Case, objective: Objective, interface: Interface) -> Case:
         steps.append(replace(step, observed=is_observed))
         expectations.append(expectation)
     case = Case(tuple(steps), tuple(expectations))
-    if objective.check or objective.within is not None:
-        items = (*objective.examples, *objective.hidden, *objective.explore)
-        if not may_check_values(items, interface):
-            return with_loose_output(case, objective)
+    compares_loosely = objective.check or objective.within is not None
+    if compares_loosely and not may_check_values(objective.entries, interface):
+        return with_loose_output(case, objective)
     return case
 
 

@@ -54,7 +54,7 @@ def names_to_define(spec: Spec) -> dict[str, list[str]]:
     by_file: dict[str, set[str]] = {}
     for objective in spec.objectives:
         names = by_file.setdefault(objective.file, set())
-        for item in (*objective.examples, *objective.hidden, *objective.explore):
+        for item in objective.entries:
             if isinstance(item, Subject):
                 names.add(item.name)
             else:
@@ -85,7 +85,7 @@ def names_in(objective: Objective) -> Iterator[str]:
     if review := objective.review:
         yield from (*review.uses, *review.recipe, *review.student_tests)
         yield from (name for called in review.uses.values() for name in called)
-    for example in (*objective.examples, *objective.hidden, *objective.explore):
+    for example in objective.entries:
         if isinstance(example, Subject):
             yield example.name
             continue

@@ -101,6 +101,11 @@ class Objective(Struct, frozen=True, kw_only=True):
     """Whether staff will check more than is shown. In a kit, this is all that is left of it."""
 
     @property
+    def entries(self) -> tuple[Example | Subject, ...]:
+        """All that is written under `examples`, `hidden` and `explore`."""
+        return (*self.examples, *self.hidden, *self.explore)
+
+    @property
     def is_timed(self) -> bool:
         return self.has_cases and self.limits.times_reference is not None
 

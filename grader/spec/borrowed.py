@@ -149,7 +149,7 @@ class _Borrower:
         """If `abs(-1) == 1` could borrow `abs`, an empty file would pass it."""
         for objective in spec.objectives:
             takes_code = objective.languages == (SPEC_LANGUAGE,)
-            for item in (*objective.examples, *objective.hidden, *objective.explore):
+            for item in objective.entries:
                 if isinstance(item, Subject):
                     yield item.name
                     continue

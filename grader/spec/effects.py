@@ -77,7 +77,7 @@ def _reasons(objective: Objective, interface: Interface, *, has_suites: bool) ->
     reasons = {} if objective.explore else {"inputs": "this objective explores nothing"}
     if not objective.explore or not _takes_functions(interface):
         reasons["functions"] = "nothing that is explored here takes a function"
-    items = (*objective.examples, *objective.hidden, *objective.explore)
+    items = objective.entries
     if len(items) == 1 and not (objective.review or has_suites):
         reasons["partial"] = "there is only one example or item to earn a share"
     # Of a class, or of a procedure that changes its arguments, `explore` decides what to check.

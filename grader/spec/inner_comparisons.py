@@ -16,7 +16,7 @@ _HELP = (
 
 def inner_comparisons(spec: Spec) -> Iterator[Problem]:
     for objective in spec.objectives:
-        for item in (*objective.examples, *objective.hidden, *objective.explore):
+        for item in objective.entries:
             if isinstance(item, Subject):
                 continue
             checks = zip(item.case.steps, item.case.expectations, strict=True)

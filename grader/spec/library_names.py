@@ -13,7 +13,7 @@ from grader.spec.python_reference import names_of_reference
 def unimported_modules(spec: Spec) -> Iterator[Problem]:
     defined = names_of_reference(reference_sources(spec)).defined
     for objective in spec.objectives:
-        for item in (*objective.examples, *objective.hidden, *objective.explore):
+        for item in objective.entries:
             if isinstance(item, Subject):
                 continue
             for name in sorted(_modules_needed(item.case.steps) - defined):

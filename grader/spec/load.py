@@ -209,7 +209,7 @@ def _check_languages(spec: Spec, fields: Fields) -> None:
             message = f"no objective applies to {language.title}"
             fields.problems.append(Problem(fields.places["languages"], message, "remove it here"))
         for objective in spec.objectives_in(name):
-            for example in (*objective.examples, *objective.hidden, *objective.explore):
+            for example in objective.entries:
                 try:
                     if isinstance(example, Example):
                         _refuse_code(example, name)

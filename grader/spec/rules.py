@@ -185,7 +185,7 @@ def analyser_of(language: str) -> "Analyser":
 def called_by(objectives: Iterable[Objective]) -> Iterator[str]:
     """The functions, classes and methods that the objectives' cases call."""
     for objective in objectives:
-        for item in (*objective.examples, *objective.hidden, *objective.explore):
+        for item in objective.entries:
             if isinstance(item, Subject):
                 yield item.name
             else:

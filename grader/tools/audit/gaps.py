@@ -36,7 +36,7 @@ def undeclared_calls(spec: Spec, stem: str) -> Iterator[str]:
     for objective in spec.objectives:
         if objective.file != stem:
             continue
-        for example in (*objective.examples, *objective.hidden, *objective.explore):
+        for example in objective.entries:
             if isinstance(example, Example):
                 for expression in expressions(example.case.steps):
                     if reason := _why_unsearchable(expression, spec.interface):
