@@ -1,4 +1,4 @@
-"""A site that an earlier release wrote is still known as ours, and can be built over."""
+"""A site whose list of files has the first format is still known as ours, and can be built over."""
 
 import shutil
 
