@@ -249,7 +249,7 @@ class Runner:
                 return worker
         self._stop_worker(language)
         for _ in range(2):
-            sandbox = self.sandboxes.get(language.name, program.suite)
+            sandbox = self.sandboxes.get(language.name, program.suite, built.preloads)
             process = sandbox.start(built.files, memory_bytes, built.command)
             worker = self._workers[language.name] = Worker(program, process, memory_bytes)
             accident = worker.greet()

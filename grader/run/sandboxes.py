@@ -12,6 +12,7 @@ from grader.model.suites import Suite
 from grader.sandbox import exposure, open_sandbox
 from grader.sandbox.base import Level, Runtime, Sandbox
 
+_WORKERS_BEFORE_PRELOADING = 4
 _log = logging.getLogger(__name__)
 
 
@@ -23,15 +24,24 @@ class SandboxPool:
         self.packages = packages
         self._open: dict[Runtime, Sandbox] = {}
         self._by_use: dict[tuple[str, bool, tuple[str, ...]], Sandbox] = {}
+        self._workers_with_preloads = 0
 
-    def get(self, language: str, suite: Suite | None = None) -> Sandbox:
-        """A language's suites may need another runtime than its plain programs do."""
+    def get(
+        self, language: str, suite: Suite | None = None, preloads: tuple[str, ...] = ()
+    ) -> Sandbox:
+        """A language's suites may need another runtime than its plain programs do.
+
+        So do `preloads`, which only save time. They get one once it is likely to pay for its start.
+        """
+        self._workers_with_preloads += bool(preloads)
+        if self._workers_with_preloads <= _WORKERS_BEFORE_PRELOADING:
+            preloads = ()
         own = languages.get(language)
         suites = own.suites() if suite else None
-        frameworks = suites.frameworks(suite) if suite and suites else ()
-        use = language, bool(suite), frameworks
+        libraries = suites.frameworks(suite) if suite and suites else preloads
+        use = language, bool(suite), libraries
         if use not in self._by_use:
-            runtime = (suites or own).runtime((*self.packages, *frameworks))
+            runtime = (suites or own).runtime((*self.packages, *libraries))
             if runtime not in self._open:
                 _log.debug("opening a %s sandbox for %s", self.level, language)
                 self._open[runtime] = open_sandbox(self.level, runtime)

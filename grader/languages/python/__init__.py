@@ -60,7 +60,7 @@ class Python(Language):
     def build(self, files: Files, file: str, interface: Interface, tools: Tools) -> Built:
         from grader.languages.python.tidiness import is_tidy
 
-        return Built(files, reloads=is_tidy(files))
+        return Built(files, reloads=is_tidy(files), preloads=toolchain.preloads(files))
 
     def notation(self, interface: Interface, file: str, source: bytes) -> "PythonNotation":
         from grader.languages.python.notation import PythonNotation

@@ -11,20 +11,15 @@ sys.path[:] = [folder for folder in sys.path if os.path.realpath(folder) != _her
 _package = sys.modules["archie_worker"] = type(sys)("archie_worker")
 _package.__path__ = [_here]
 
-# A fork inherits these for nothing, where each student would otherwise pay to import them.
-_COMMON = ("dataclasses", "json", "typing")
-
-
-def prepare(arguments: list[str]) -> None:
-    __import__("math")  # With or without a server, it then comes before a student's `math.py`.
-    __import__("archie_worker.serving", fromlist=["prepare"]).prepare(arguments)
+# Whatever else is preloaded, `math` comes before a student's `math.py`, and `collections` has `abc`.
+_ALWAYS_LOADED = ("collections.abc", "json", "math")
 
 
 def warm(arguments: list[str]) -> None:
     # These come first. Our own modules then lie together, and each fork copies fewer pages.
-    for name in _COMMON:
+    for name in _ALWAYS_LOADED:
         __import__(name)
-    prepare(arguments)
+    __import__("archie_worker.serving", fromlist=["prepare"]).prepare(arguments)
 
 
 def rehearse() -> None:
@@ -36,5 +31,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    prepare(sys.argv[1:])
+    warm(sys.argv[1:])
     main()
