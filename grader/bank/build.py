@@ -1,7 +1,6 @@
 """From a spec to its bank, which is kept in the user's cache folder under the spec's content."""
 
 import hashlib
-import logging
 
 import msgspec
 from msgspec import UNSET, UnsetType
@@ -14,8 +13,9 @@ from grader.run.runner import Runner
 from grader.spec.fields import Problems
 from grader.spec.identity import identity
 from grader.storage.cache import read_cached, write_cached
+from grader.storage.log import Log
 
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 def build_bank(spec: Spec, runner: Runner) -> Bank:

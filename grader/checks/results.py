@@ -1,6 +1,5 @@
 """All that checks can find. Scoring reads the counts, and feedback reads the rest."""
 
-import traceback
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -21,6 +20,8 @@ class Bug(Struct, frozen=True):
 
     @classmethod
     def of(cls, error: BaseException) -> "Bug":
+        import traceback
+
         return cls(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error)))
 
 

@@ -1,7 +1,6 @@
 """From a download to the marks and reports of a class, grading only what has changed."""
 
 import hashlib
-import logging
 import sqlite3
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -34,9 +33,10 @@ from grader.sandbox.base import Level
 from grader.spec.identity import identity
 from grader.spec.load import load_spec
 from grader.storage.cache import cache_folder
+from grader.storage.log import Log
 from grader.version import __version__
 
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 class Options(Struct, frozen=True, kw_only=True):

@@ -5,7 +5,6 @@ of each result that outlives a kill. To lose it costs only a regrade.
 """
 
 import hashlib
-import logging
 import sqlite3
 import time
 from collections.abc import Iterable
@@ -15,6 +14,7 @@ import msgspec
 
 from grader.model.errors import InputError
 from grader.model.results import Result
+from grader.storage.log import Log
 
 FOLDER = ".archie"
 _SAVE_SECONDS = 0.2
@@ -29,7 +29,7 @@ _SCHEMA = """
     PRAGMA user_version = 1;
     COMMIT;
 """
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 class State:

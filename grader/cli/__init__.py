@@ -30,7 +30,7 @@ _COMMANDS = (
 
 def _start_logging(_context: click.Context, _option: click.Parameter, is_wanted: bool) -> None:
     if is_wanted:
-        from grader.cli.output import log_to_stderr
+        from grader.cli.verbose import log_to_stderr
 
         log_to_stderr()
 

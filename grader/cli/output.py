@@ -1,6 +1,5 @@
 """What the subcommands share in talking to a person."""
 
-import logging
 import os
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import click
 from grader.model.errors import ArchieError, InputError
 from grader.reports.text import for_log, safe
 from grader.storage.files import write_atomically
+from grader.storage.log import Log
 
 PATH = click.Path(path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -16,21 +16,6 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 def say(text: str, *, err: bool = False) -> None:
     click.echo(for_log(safe(text)), err=err)
-
-
-class _LogFormatter(logging.Formatter):
-    """A log names students' files and quotes their errors, so it too is made safe to print."""
-
-    def format(self, record: logging.LogRecord) -> str:
-        return for_log(safe(super().format(record)))
-
-
-def log_to_stderr() -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(_LogFormatter("%(asctime)s [%(process)d] %(name)s: %(message)s"))
-    log = logging.getLogger("grader")
-    log.handlers = [handler]
-    log.setLevel(logging.DEBUG)
 
 
 def save(path: Path, data: bytes, option: str = "--out") -> None:
@@ -48,7 +33,7 @@ def report_error(error: Exception) -> int:
     """Tell of an error without a traceback, and give the exit status."""
     if os.environ.get("ARCHIE_DEBUG"):
         raise error
-    logging.getLogger(__name__).info("the command failed", exc_info=error)
+    Log(__name__).info("the command failed", exc_info=error)
     if isinstance(error, InputError):
         say(str(error), err=True)
         return 2

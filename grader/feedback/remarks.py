@@ -1,6 +1,5 @@
 """What is said of one submission, as it is gathered."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,10 +8,11 @@ from grader.checks.results import Bug
 from grader.model.results import Failure, Flag, FlagKind, Note
 from grader.model.text import clip
 from grader.run.program import Unloadable
+from grader.storage.log import Log
 
 _FLAG_CHARACTERS = 2000
 _TRACEBACK_CHARACTERS = 20_000
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 class Feedback:

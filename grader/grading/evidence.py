@@ -1,6 +1,5 @@
 """Running the checks of a plan on one solution."""
 
-import logging
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -24,8 +23,9 @@ from grader.model.errors import GraderFault, NotCheckableHere
 from grader.model.spec import Objective
 from grader.model.submissions import Solution
 from grader.run.program import Program, Unloadable
+from grader.storage.log import Log
 
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 def gather(

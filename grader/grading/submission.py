@@ -1,7 +1,6 @@
 """From a submission to its result: checks, then the score, then feedback."""
 
 import hashlib
-import logging
 from collections.abc import Mapping
 
 import msgspec
@@ -29,9 +28,10 @@ from grader.model.submissions import Solution, Submission
 from grader.model.text import clip
 from grader.model.values import name_key
 from grader.run.runner import Runner
+from grader.storage.log import Log
 
 _SOURCE_CHARACTERS = 100_000
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 def digest_of(submission: Submission) -> str:

@@ -1,6 +1,5 @@
 """A class's hand-ins as one row for each student or group, whatever system they came from."""
 
-import logging
 import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
@@ -16,8 +15,9 @@ from grader.intake.systems import OwnerClaim
 from grader.model.errors import InputError
 from grader.model.notebooks import NOTEBOOK
 from grader.model.submissions import Submission
+from grader.storage.log import Log
 
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 class Download:

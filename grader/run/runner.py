@@ -9,7 +9,6 @@ The runner alone starts, reuses and ends workers, so all of ARCHIE has one polic
 - A load that goes wrong in a worker that earlier cases have used is tried in a new one.
 """
 
-import logging
 import math
 from collections.abc import Generator, Iterator, Sequence
 from itertools import islice
@@ -31,11 +30,12 @@ from grader.run.sandboxes import SandboxPool
 from grader.run.tools import SandboxTools
 from grader.run.worker import LoadAttempt, Transcript, Worker
 from grader.sandbox.base import Level
+from grader.storage.log import Log
 
 _SKIPS_BEFORE_ONLY_DEFINITIONS = 2
 _MAX_SKIPS = 8
 _MAX_WARNINGS = 10
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 class Runner:

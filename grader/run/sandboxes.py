@@ -1,6 +1,5 @@
 """The sandboxes of one runner: one for each language, opened when it is first needed."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,9 +10,10 @@ from grader.model.spec import Spec
 from grader.model.suites import Suite
 from grader.sandbox import exposure, open_sandbox
 from grader.sandbox.base import Level, Runtime, Sandbox
+from grader.storage.log import Log
 
 _WORKERS_BEFORE_PRELOADING = 4
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 class SandboxPool:

@@ -1,6 +1,5 @@
 """Running a language's compiler or reader in its sandbox."""
 
-import logging
 from collections.abc import Sequence
 
 from grader.languages.base import Finished
@@ -10,13 +9,14 @@ from grader.model.spec import Files
 from grader.run.accidents import was_killed
 from grader.run.meter import Budget, Meter
 from grader.sandbox.base import Sandbox
+from grader.storage.log import Log
 
 BUILD_SECONDS = 60
 BUILD_MEMORY_BYTES = 2 << 30
 _BUILD_OUTPUT_BYTES = 8_000_000
 # A build's limits are wide, and most builds end before their first sample.
 _SAMPLE_SECONDS = 0.1
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 class SandboxTools:

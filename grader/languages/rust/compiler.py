@@ -1,7 +1,6 @@
 """Running rustc on one version of a program's file, and reading its errors."""
 
 import json
-import logging
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +12,7 @@ from grader.languages.rust import toolchain
 from grader.model.errors import GraderFault
 from grader.model.observations import DoesNotLoad, Event, Frame, OutOfMemory, TimedOut
 from grader.model.spec import Files
+from grader.storage.log import Log
 
 EDITIONS = ("2021", "2024")
 NO_MAIN = "E0601"
@@ -22,7 +22,7 @@ _KILLED_STATUSES = (129, 130, 137, 143)
 _KILLED_WORDS = re.compile(
     r"(signal: |terminated with signal )(1|2|9|15)\b|(Killed|Terminated) signal|command: Killed"
 )
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 class CompilerStopped(Exception):

@@ -4,7 +4,6 @@ Every handler runs on the server's one loop and never waits part way, so the des
 """
 
 import getpass
-import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,6 +21,7 @@ from grader.classroom.graded_class import publish
 from grader.marks.files import MARKS_FOLDER, check_marker_name
 from grader.model.errors import ArchieError, InputError
 from grader.reports.text import count, safe
+from grader.storage.log import Log
 from grader.web.desk import lists, team
 from grader.web.desk.actions import act
 from grader.web.desk.desk import Desk
@@ -33,7 +33,7 @@ _STATIC = Path(__file__).with_name("static")
 _SHARED_STYLE = Path(reports.__file__).with_name("templates") / "console.css"
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _Request = TypeVar("_Request", ListRequest, ActionRequest)
-_log = logging.getLogger(__name__)
+_log = Log(__name__)
 
 
 def serve_desk(out: Path, marker: str | None, port: int, say: Callable[[str], None]) -> None:

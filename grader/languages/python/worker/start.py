@@ -11,7 +11,7 @@ sys.path[:] = [folder for folder in sys.path if os.path.realpath(folder) != _her
 _package = sys.modules["archie_worker"] = type(sys)("archie_worker")
 _package.__path__ = [_here]
 
-# Whatever else is preloaded, `math` comes before a student's `math.py`, and `collections` has `abc`.
+# So `math` always comes before a student's `math.py`, and `collections` always has its `abc`.
 _ALWAYS_LOADED = ("collections.abc", "json", "math")
 
 
