@@ -1,13 +1,18 @@
-"""A warning of examples that seem to mean a standard module, and so ask students to define it."""
+"""Warnings of names in examples that may be either Python's own or the student's."""
 
 import sys
 from collections.abc import Iterator
 
-from grader.model.cases import Code, Steps, expressions
+import msgspec
+
+from grader.model.cases import Code, Equals, Example, Steps, expressions
 from grader.model.errors import Problem
 from grader.model.spec import SPEC_LANGUAGE, Spec, Subject
+from grader.model.values import Dict, List, Record, Set, Tuple, parts_of
 from grader.spec.borrowed import reference_sources
 from grader.spec.python_reference import names_of_reference
+
+_DICT_CLASSES = ("Counter", "OrderedDict")
 
 
 def unimported_modules(spec: Spec) -> Iterator[Problem]:
@@ -30,3 +35,38 @@ def _modules_needed(steps: Steps) -> set[str]:
         for name in code.needs
         if code.language == SPEC_LANGUAGE and name in sys.stdlib_module_names
     }
+
+
+def classes_met_by_dicts(spec: Spec) -> Iterator[Problem]:
+    """`{}` passes `make() == Counter()`, which is wrong if students are to write a `Counter`."""
+    if SPEC_LANGUAGE in spec.references or spec.interface.functions or spec.interface.classes:
+        return
+    told: set[str] = set()
+    for objective in spec.objectives:
+        if SPEC_LANGUAGE not in objective.languages:
+            continue
+        for example in (*objective.examples, *objective.hidden):
+            for name in sorted(_dict_classes(example) - told):
+                told.add(name)
+                message = f"a plain dict would pass for this `{name}`, since it may be Python's"
+                help = (
+                    f"if it is, write `from collections import {name}` under `constants`. "
+                    "If students define it, give a `reference` or declare it under `interface`"
+                )
+                yield Problem(example.place, message, help)
+
+
+def _dict_classes(example: Example) -> set[str]:
+    answers = [rule.value for rule in example.case.expectations if isinstance(rule, Equals)]
+    # To search their text is far quicker than to walk large answers.
+    if b'["record",' not in msgspec.json.encode(answers):
+        return set()
+    records = (part for part in parts_of(List(tuple(answers))) if isinstance(part, Record))
+    return {record.name for record in records if _may_be_a_dict(record)}
+
+
+def _may_be_a_dict(record: Record) -> bool:
+    """`Counter(3)` cannot be, and `Counter(a=1)` is never taken for one."""
+    if record.name not in _DICT_CLASSES or record.fields or len(record.items) > 1:
+        return False
+    return all(isinstance(item, str | List | Tuple | Set | Dict) for item in record.items)

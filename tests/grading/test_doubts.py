@@ -294,3 +294,29 @@ def test_staff_are_warned_of_a_module_that_students_would_have_to_define(tmp_pat
         [result] = grader.grade(*paths, say=said.append).submissions
         assert result.score == score
         assert ("write `import string` under `constants`" in "".join(said)) == (score == 0)
+
+
+@pytest.mark.parametrize(
+    ("more", "passing"),
+    [
+        ("", {"own", "dict"}),
+        ("constants: from collections import Counter", {"dict"}),
+        ("reference: ref.py", {"own"}),
+        ('interface: "class Counter: count: int = 0\\ndef make() -> Counter: ..."', {"own"}),
+    ],
+)
+def test_staff_are_warned_that_a_dict_passes_for_a_counter(tmp_path, more, passing):
+    spec = 'objectives: [{id: a, examples: ["make() == Counter()", "[make()] == [Counter()]"]}]\n'
+    students = {"own": "class Counter: pass\nmake = Counter", "dict": "make = dict"}
+    reference = "class Counter:\n    def __init__(self): self.count = 0\nmake = Counter"
+    if passing == {"own"}:
+        students["own"] = reference
+    results, said = graded(tmp_path, spec + more, students, {"ref.py": reference})
+    assert {id for id, result in results.items() if result.score} == passing
+    assert said.count("a plain dict would pass for this `Counter`") == (0 if more else 1)
+
+
+def test_a_counter_that_no_dict_passes_for_is_not_warned_of(tmp_path):
+    spec = 'objectives: [{id: a, examples: ["make() == Counter(0)", "make() == Counter(n=0)"]}]'
+    results, said = graded(tmp_path, spec, {"dict": "make = dict"})
+    assert results["dict"].score == 0 and "would pass" not in said
