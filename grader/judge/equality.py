@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from grader.judge.records import meant_beside, number_written_as, paired_fields
+from grader.judge.records import meant_beside, member_beside, number_written_as, paired_fields
 from grader.model.cases import Equals
 from grader.model.kinds import as_special, kind_of
 from grader.model.kinds.base import Kind
@@ -119,6 +119,7 @@ class Equality:
         return all(map(self.same, wanted, found))
 
     def _same_special(self, expected: Value, actual: Value, *, unordered: bool) -> bool:
+        actual = member_beside(expected, actual)
         one, other = _beside(expected, actual), _beside(actual, expected)
         if not isinstance(one, Special) and not isinstance(other, Special):
             return self.same(one, other, unordered=unordered)

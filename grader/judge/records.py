@@ -106,6 +106,14 @@ def meant_beside(expected: Value, actual: Value) -> Value:
     return expected
 
 
+def member_beside(expected: Value, actual: Value) -> Value:
+    """Beside `Level(2)`, a member of an `IntEnum` of that name is as one of any other enum."""
+    match expected, actual:
+        case Record(name), Special("enum", (owner, names, value, True)) if owner == name:
+            return Special("enum", (owner, names, value))
+    return actual
+
+
 def dict_written_as(record: Record) -> Dict | None:
     """What `Counter("aab")` or `OrderedDict([("a", 1)])` is, to a program that gives a dict.
 

@@ -320,3 +320,19 @@ def test_a_counter_that_no_dict_passes_for_is_not_warned_of(tmp_path):
     spec = 'objectives: [{id: a, examples: ["make() == Counter(0)", "make() == Counter(n=0)"]}]'
     results, said = graded(tmp_path, spec, {"dict": "make = dict"})
     assert results["dict"].score == 0 and "would pass" not in said
+
+
+def test_an_answer_may_make_a_member_of_an_int_enum_by_its_value(tmp_path):
+    spec = """objectives:
+      - {id: alone, examples: "f(2) == Level(2)"}
+      - {id: within, examples: "{f(1): {f(2), f(1)}} == {Level(1): {Level(1), Level(2)}}"}
+    """
+    levels = "import enum\nLevel = enum.IntEnum('Level', 'LOW HIGH')\n"
+    students = {
+        "right": levels + "f = Level",
+        "wrong": levels + "f = lambda n: Level(3 - n)",
+        "number": levels + "f = int",
+        "other": levels + "f = enum.IntEnum('Size', 'LOW HIGH')",
+    }
+    results, _ = graded(tmp_path, spec, students)
+    assert {id: each.score for id, each in results.items() if each.score} == {"right": 2}
