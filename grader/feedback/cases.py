@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from grader.checks.cases import ObjectiveCases
 from grader.checks.results import CaseResults, FailedCase
 from grader.feedback.doubts import (
+    classes_made_otherwise,
     library_classes,
     objects_for_plain_data,
     own_errors,
@@ -110,19 +111,27 @@ class CaseFeedback:
 
     def _flag_unknown_classes(self, results: CaseResults) -> None:
         with self.feedback.optional("a second look at objects"):
-            for name in sorted(unknown_classes(results.failed)):
+            unknown = unknown_classes(results.failed)
+            for name in sorted(unknown):
                 self._may_be_right(
                     f"its {name} has other fields than the example's arguments. "
                     "A `reference` or an `interface` would say which count"
                 )
             if SPEC_LANGUAGE in self.cases.spec.references:
                 return
+            declared = self.cases.spec.interface.records.keys()
+            made_otherwise = classes_made_otherwise(results.failed, self.program.files, declared)
+            for name in sorted(made_otherwise - unknown):
+                self._may_be_right(
+                    f"its {name} extends a built-in, or may change its arguments. "
+                    "A `reference` would say what the example's arguments make"
+                )
             for name in sorted(objects_for_plain_data(results.failed)):
                 self._may_be_right(
                     f"I compared its {name} as plain data. "
                     "A `reference`, or `bool(...) is True`, would have its own methods asked"
                 )
-            for name in sorted(library_classes(results.failed)):
+            for name in sorted(library_classes(results.failed) - declared):
                 self._may_be_right(
                     f"I took the answer's {name} for a class of the student's. "
                     "If it is Python's, import it under `constants`"

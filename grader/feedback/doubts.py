@@ -1,18 +1,20 @@
 """Wrong answers that may be right ones, for staff to look at."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import msgspec
 
 from grader.checks.results import FailedCase
 from grader.judge.equality import Equality, order, paired_parts
-from grader.judge.records import dict_written_as
+from grader.judge.records import dict_written_as, number_written_as
 from grader.judge.verdict import bare_names
 from grader.model.cases import Compares, Equals, Raises
 from grader.model.observations import Raised, Returned
-from grader.model.values import Dict, Record, Set, Value, children, name_key
+from grader.model.spec import Files
+from grader.model.values import Dict, Record, Set, Tuple, Value, as_number, children, name_key
 
 _PATHS = ("PosixPath", "WindowsPath")
+_NUMBER_PARAMETERS = {"Fraction": ("numerator", "denominator"), "Decimal": ("value",)}
 
 
 def unknown_classes(failed_cases: Iterable[FailedCase]) -> set[str]:
@@ -28,6 +30,37 @@ def unknown_classes(failed_cases: Iterable[FailedCase]) -> set[str]:
     }
 
 
+def classes_made_otherwise(
+    failed_cases: Iterable[FailedCase], files: Files, declared: Collection[str]
+) -> set[str]:
+    """Classes whose objects, by the program's source, need not show the answer's arguments."""
+    missed = [each for each in _missed_records(failed_cases) if each[0].name not in declared]
+    if not missed:
+        return set()
+    from grader.feedback.constructors import ProgramClasses
+
+    classes, names = ProgramClasses(files), set()
+    for expected, actual, equality in missed:
+        may_change = classes.may_change_arguments(expected.name)
+        if isinstance(actual, Record | Tuple) and actual.name == expected.name:
+            may_be_right = may_change
+        elif actual is not None and classes.extends_built_in(expected.name):
+            may_be_right = may_change or not _has_other_contents(expected, actual, equality)
+        else:
+            may_be_right = False
+        if may_be_right:
+            names.add(expected.name)
+    return names
+
+
+def _has_other_contents(expected: Record, actual: Value, equality: Equality) -> bool:
+    """`[1]` is surely not `Stack([1, 2])`. Of `Stack("ab")` or `Stack(1, 2)` we cannot tell."""
+    match expected:
+        case Record(_, (given,), ()) if type(given) is type(actual):
+            return not equality.same(given, actual, unordered=equality.rule.unordered)
+    return False
+
+
 def library_classes(failed_cases: Iterable[FailedCase]) -> set[str]:
     """Names in an answer that we took for the student's classes, where Python's own were given."""
     names = set()
@@ -35,9 +68,24 @@ def library_classes(failed_cases: Iterable[FailedCase]) -> set[str]:
         if expected.name in ("Counter", "OrderedDict") and isinstance(actual, Dict):
             if dict_written_as(expected) is None:
                 names.add(expected.name)
-        elif expected.name == "Path" and isinstance(actual, Record) and actual.name in _PATHS:
+        elif _is_path(expected, actual) or _is_number_by_keywords(expected, actual):
             names.add(expected.name)
     return names
+
+
+def _is_path(expected: Record, actual: Value) -> bool:
+    return expected.name == "Path" and isinstance(actual, Record) and actual.name in _PATHS
+
+
+def _is_number_by_keywords(expected: Record, actual: Value) -> bool:
+    """`Fraction(numerator=1, denominator=2)` is also just how a student's own class would look."""
+    parameters = _NUMBER_PARAMETERS.get(expected.name, ())[: len(expected.items)]
+    given = zip(parameters, expected.fields, expected.items, strict=False)
+    named = {keyword or parameter: item for parameter, keyword, item in given}
+    if not named or named.keys() != set(parameters):
+        return False
+    number = number_written_as(Record(expected.name, tuple(named[each] for each in parameters)))
+    return number is not None and number == as_number(actual)
 
 
 def objects_for_plain_data(failed_cases: Iterable[FailedCase]) -> set[str]:

@@ -336,3 +336,61 @@ def test_an_answer_may_make_a_member_of_an_int_enum_by_its_value(tmp_path):
     }
     results, _ = graded(tmp_path, spec, students)
     assert {id: each.score for id, each in results.items() if each.score} == {"right": 2}
+
+
+def test_a_subclass_of_a_built_in_fails_with_a_flag_until_there_is_a_reference(tmp_path):
+    spec = """objectives:
+  - {id: list, examples: "f() == Stack([1, 2])"}
+  - {id: dict, examples: "[g()] == [Bag(a=1)]"}
+"""
+    classes = "class Pile(list[int]): pass\nclass Stack(Pile): pass\nclass Bag(dict): pass\n"
+    right = classes + "f = lambda: Stack([1, 2])\ng = lambda: Bag(a=1)"
+    students = {
+        "right": right,
+        "wrong": classes + "f = lambda: Stack([1])\ng = lambda: None",
+        "no_classes": "f = lambda: [1, 2]\ng = lambda: {'a': 1}",
+    }
+    results, _ = graded(tmp_path / "bare", spec, students)
+    assert not any(result.score for result in results.values())
+    [(id, flags)] = flags_of(results).items()
+    assert id == "right" and "its Stack extends a built-in" in flags and "its Bag" in flags
+    results, _ = graded(tmp_path, spec + "reference: ref.py", students, {"ref.py": right})
+    assert results["right"].score == 2 and not flags_of(results)
+
+
+def test_an_object_whose_constructor_may_change_its_arguments_fails_with_a_flag(tmp_path):
+    keeps = "def __init__(s, n, d): s.n, s.d = n, d"
+    changing = {
+        "divides": "def __init__(s, n, d): s.n = n // gcd(n, d); s.d = d // gcd(n, d)",
+        "rebinds": "def __init__(s, n, d): g = gcd(n, d); n //= g; d //= g; s.n, s.d = n, d",
+        "calls": keeps + "; s.reduce()\n    def reduce(s): pass",
+        "setter": keeps + "\n    d = property()\n    @d.setter\n    def d(s, d): s._d = abs(d)",
+    }
+    plain = {
+        "keeps": keeps,
+        "checks": "def __init__(s, n, d):\n      if not d: raise OSError\n      s.n = n; s.d = d",
+    }
+    students = {
+        id: f"from math import gcd\nclass Rational:\n    {body}\nhalf = lambda: Rational(1, 2)"
+        for id, body in (changing | plain).items()
+    }
+    spec = 'objectives: [{id: a, examples: "half() == Rational(2, 4)"}]'
+    results, _ = graded(tmp_path, spec, students)
+    assert not any(result.score for result in results.values())
+    flags = flags_of(results)
+    assert flags.keys() == changing.keys()
+    assert all("may change its arguments" in flag for flag in flags.values())
+
+
+def test_a_number_made_by_keywords_fails_with_a_flag_until_it_is_imported(tmp_path):
+    spec = """objectives:
+  - {id: both, examples: "f() == Fraction(denominator=2, numerator=1)"}
+  - {id: one, examples: "f() == Fraction(1, denominator=2)"}
+"""
+    right = "from fractions import Fraction\nf = lambda: Fraction(1, 2)"
+    students = {"right": right, "wrong": right.replace("1, 2", "2, 1")}
+    results, _ = graded(tmp_path / "bare", spec, students)
+    [(id, flags)] = flags_of(results).items()
+    assert id == "right" and flags.count("I took the answer's Fraction") == 2
+    results, _ = graded(tmp_path, spec + "constants: from fractions import Fraction", students)
+    assert [result.score for result in results.values()] == [2, 0]
