@@ -13,28 +13,30 @@ from grader.spec.borrowed import reference_sources
 from grader.spec.python_reference import names_of_reference
 
 _DICT_CLASSES = ("Counter", "OrderedDict")
+_MATH_CONSTANTS = ("pi", "e", "tau", "inf", "nan")
 
 
-def unimported_modules(spec: Spec) -> Iterator[Problem]:
+def unimported_names(spec: Spec) -> Iterator[Problem]:
     defined = names_of_reference(reference_sources(spec)).defined
     for objective in spec.objectives:
         for item in objective.entries:
             if isinstance(item, Subject):
                 continue
-            for name in sorted(_modules_needed(item.case.steps) - defined):
+            for name in sorted(_library_names_needed(item.case.steps) - defined):
                 message = f"`{name}` is taken for a name that students must define"
-                help = f"for Python's module, write `import {name}` under `constants`"
-                yield Problem(item.place, message, help)
+                yield Problem(item.place, message, _how_to_import(name))
 
 
-def _modules_needed(steps: Steps) -> set[str]:
+def _library_names_needed(steps: Steps) -> set[str]:
     codes = (part for part in expressions(steps) if isinstance(part, Code))
-    return {
-        name
-        for code in codes
-        for name in code.needs
-        if code.language == SPEC_LANGUAGE and name in sys.stdlib_module_names
-    }
+    needed = (name for code in codes if code.language == SPEC_LANGUAGE for name in code.needs)
+    return {name for name in needed if name in sys.stdlib_module_names or name in _MATH_CONSTANTS}
+
+
+def _how_to_import(name: str) -> str:
+    if name in _MATH_CONSTANTS:
+        return f"for Python's number, write `from math import {name}` under `constants`"
+    return f"for Python's module, write `import {name}` under `constants`"
 
 
 def classes_met_by_dicts(spec: Spec) -> Iterator[Problem]:

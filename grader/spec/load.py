@@ -25,7 +25,7 @@ from grader.spec.examples import ExampleReader
 from grader.spec.fields import Fields, Problems
 from grader.spec.inner_comparisons import inner_comparisons
 from grader.spec.interface import FROM_REFERENCE, read_interface
-from grader.spec.library_names import classes_met_by_dicts, unimported_modules
+from grader.spec.library_names import classes_met_by_dicts, unimported_names
 from grader.spec.objectives import Setting, read_limits, read_objectives, read_stem
 from grader.spec.rules import Rules
 from grader.storage.text import decode_text
@@ -66,7 +66,7 @@ def load_spec(path: Path, *, in_kit: bool = False) -> Spec:
             *uncalled_equality(spec),
             *answers_near_zero(spec),
             *inner_comparisons(spec),
-            *unimported_modules(spec),
+            *unimported_names(spec),
             *classes_met_by_dicts(spec),
         )
         spec = replace(spec, warnings=spec.warnings + doubts)

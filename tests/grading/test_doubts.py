@@ -394,3 +394,15 @@ def test_a_number_made_by_keywords_fails_with_a_flag_until_it_is_imported(tmp_pa
     assert id == "right" and flags.count("I took the answer's Fraction") == 2
     results, _ = graded(tmp_path, spec + "constants: from fractions import Fraction", students)
     assert [result.score for result in results.values()] == [2, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "example"), [("pi", "f(pi / 2) == 1"), ("e", "f([e]) == 1"), ("inf", "f(1) < inf")]
+)
+def test_staff_are_warned_of_a_number_that_students_would_have_to_define(tmp_path, name, example):
+    spec = f'objectives: [{{id: a, examples: "{example}"}}]\n'
+    students, line = {"ada": "f = lambda x: 1"}, f"from math import {name}"
+    results, said = graded(tmp_path / "bare", spec, students)
+    assert results["ada"].score == 0 and f"write `{line}` under `constants`" in said
+    results, said = graded(tmp_path, f"{spec}constants: {line}", students)
+    assert results["ada"].score == 1 and "must define" not in said
