@@ -7,7 +7,7 @@ import msgspec
 from grader.checks.results import FailedCase
 from grader.judge.equality import Equality, order, paired_parts
 from grader.judge.records import dict_written_as, number_written_as
-from grader.judge.verdict import bare_names
+from grader.judge.verdict import is_only_a_namesake
 from grader.model.cases import Compares, Equals, Raises
 from grader.model.observations import Raised, Returned
 from grader.model.spec import Files
@@ -105,10 +105,9 @@ def own_errors(failed_cases: Iterable[FailedCase]) -> set[str]:
     names = set()
     for failed in failed_cases:
         rule, event = failed.case.expectations[failed.step], failed.observation.event
-        if isinstance(rule, Raises) and isinstance(event, Raised):
-            is_namesake = rule.kind in bare_names(event) and rule.kind not in event.ancestors
-            if is_namesake:
-                names.add(rule.kind)
+        match rule, event:
+            case Raises(kind) as wanted, Raised() as raised if is_only_a_namesake(wanted, raised):
+                names.add(kind)
     return names
 
 

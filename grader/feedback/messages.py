@@ -211,6 +211,8 @@ class Describer:
             case Equals():
                 return self._shown(judge.expected(expectation))
             case Raises(kind, pattern):
+                if isinstance(expectation, cases.RaisesImported):
+                    kind = f"{expectation.module}.{kind}"
                 error = (
                     f"raise {kind}" if kind and self.notation.names_errors else "signal an error"
                 )

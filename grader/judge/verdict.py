@@ -28,6 +28,7 @@ from grader.model.cases import (
     PrintsPart,
     PrintsRoughly,
     Raises,
+    RaisesImported,
     RaisesOwn,
     RunProgram,
     substitute,
@@ -231,8 +232,19 @@ def accepts(expectation: Raises, raised: Raised) -> bool:
     classes = bare_names(raised) if isinstance(expectation, RaisesOwn) else raised.ancestors
     if expectation.kind and classes and expectation.kind not in classes:
         return False
+    if is_only_a_namesake(expectation, raised):
+        return False
     messages = (raised.message, *raised.other_messages[:2])
     return any(re.search(expectation.match, text[:_MATCHED_CHARACTERS]) for text in messages)
+
+
+def is_only_a_namesake(expectation: Raises, raised: Raised) -> bool:
+    """Whether it has a class of the right name, where only Python's own of that name will do."""
+    if isinstance(expectation, RaisesOwn):
+        return False
+    is_imported = isinstance(expectation, RaisesImported)
+    pythons = raised.library_ancestors if is_imported else raised.ancestors
+    return expectation.kind not in pythons and expectation.kind in bare_names(raised)
 
 
 def bare_names(raised: Raised) -> tuple[str, ...]:

@@ -176,6 +176,12 @@ class RaisesOwn(Raises, frozen=True):
     """The assignment defines a class of this name, though Python has one too. Either will do."""
 
 
+class RaisesImported(Raises, frozen=True):
+    """`constants` take the class from this module of Python's library. A namesake will not do."""
+
+    module: str = ""
+
+
 class Prints(Node, frozen=True):
     """A `text` of None is what the oracle prints. No bank holds one."""
 
@@ -276,8 +282,8 @@ class AsReference(Node, frozen=True):
 
 Expectation: TypeAlias = (
     Equals | EqualsExactly | Compares | ComparesUnconfirmed | ComparesUnlessObjects | Raises
-    | RaisesOwn | Prints | PrintsLoosely | PrintsRoughly | PrintsPart | HoldsPart | Dialogue
-    | AsReference | None
+    | RaisesOwn | RaisesImported | Prints | PrintsLoosely | PrintsRoughly | PrintsPart | HoldsPart
+    | Dialogue | AsReference | None
 )  # fmt: skip
 Steps: TypeAlias = tuple[Step, ...]
 

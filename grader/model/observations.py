@@ -119,6 +119,8 @@ class Raised(Node, frozen=True):
     """A path outside the program's folder that it could not find: the sandbox hides those."""
     other_messages: tuple[str, ...] = ()
     """Other ways to write the same error, which `match=` also sees: a Rust `Err`'s variant."""
+    library_ancestors: tuple[str, ...] = ()
+    """Those of the `ancestors` that Python's standard library defines, other than built-ins."""
 
 
 class Missing(Node, frozen=True):

@@ -5,7 +5,8 @@ A borrowed name is given its module, as `datetime.date`, and a worker looks ther
 no such function. Where a reference or an interface says what is the student's, a borrowed name is
 always Python's own. A name is never borrowed if the interface declares it, the reference defines
 it, or some example calls nothing else. Of several built-ins that stand alone, one must be the
-student's. A built-in error that `raises` names is Python's own, unless the assignment defines it.
+student's. An error that `raises` names is Python's own if it is built in or `constants` import it
+from the library, unless the assignment defines it.
 """
 
 import builtins
@@ -24,6 +25,7 @@ from grader.model.cases import (
     Expression,
     Method,
     Raises,
+    RaisesImported,
     RaisesOwn,
     RunProgram,
     expressions,
@@ -84,6 +86,8 @@ class _Borrower:
         def resolved(rule: Expectation) -> Expectation:
             if isinstance(rule, Raises) and rule.kind in _BUILT_IN and self._is_defined(rule.kind):
                 return RaisesOwn(rule.kind, rule.match)
+            if isinstance(rule, RaisesImported) and self._is_assignments(rule):
+                return Raises(rule.kind, rule.match)
             return rule
 
         case = example.case
@@ -91,8 +95,15 @@ class _Borrower:
 
     def _is_defined(self, name: str) -> bool:
         """Whether the assignment has a class of its own under this built-in's name."""
+        return name in self.reference.imported or self._has_class(name)
+
+    def _is_assignments(self, error: RaisesImported) -> bool:
+        """Students may be asked to write a `queue.py`, or an `Empty`, of their own."""
+        return error.module in self.spec.stems(SPEC_LANGUAGE) or self._has_class(error.kind)
+
+    def _has_class(self, name: str) -> bool:
         spec = self.spec
-        if name in self.reference.imported or spec.interface.signature(name):
+        if spec.interface.signature(name):
             return True
         by_language = (spec.references, spec.starter)
         groups = (spec.provided, *(each.get(SPEC_LANGUAGE, {}) for each in by_language))

@@ -6,6 +6,7 @@ reference has it; else a built-in. With no interface or reference to say, any na
 
 import ast
 import builtins
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -54,6 +55,18 @@ class CodeMaker:
             return False
         helpers = self.context.helpers_for(SPEC_LANGUAGE, [name])
         return not any(self.is_students(each) for helper in helpers for each in helper.mentions)
+
+    def library_import(self, name: str) -> tuple[str, str] | None:
+        """The standard module that `constants` take a name from, and what it is called there."""
+        helpers = [each for each in self.context.helpers if each.language == SPEC_LANGUAGE]
+        sources = [each.source for each in helpers if name in each.defines]
+        match ast.parse(sources[-1]).body if sources else None:
+            case [ast.ImportFrom(str(module), aliases, 0)]:
+                original = {each.asname or each.name: each.name for each in aliases}[name]
+                is_standard = module.partition(".")[0] in sys.stdlib_module_names
+                if is_standard and original not in vars(builtins):
+                    return module, original
+        return None
 
     def is_declared(self, name: str) -> bool:
         if self.draft.interface.signature(name):

@@ -16,6 +16,8 @@ from grader.model.cases import (
     Method,
     Prints,
     PrintsPart,
+    Raises,
+    RaisesImported,
     Step,
     walk,
 )
@@ -238,10 +240,7 @@ class Reader(ExpressionReader):
         if part := ProgramWords(self).part_of_string(node):
             return part, ""
         if self.is_word(node, "raises"):
-            pattern = self.text(self.options(node, 1, "match").get("match"))
-            if node.args and not isinstance(node.args[0], ast.Name):
-                raise self.outside(node, 'write `raises(ValueError, match="...")`')
-            return raises(self.snippet.written(node.args[0]) if node.args else "", pattern), ""
+            return self.error_wanted(node), ""
         if self.is_word(node, "approx") and node.args:
             given = self.options(node, 1, "abs", "rel")
             within, relative = (self.tolerance(given.get(name)) for name in ("abs", "rel"))
@@ -251,6 +250,16 @@ class Reader(ExpressionReader):
             self.options(node, 1)
             return self.draft.equals(self.expression(node.args[0]), unordered=True), ""
         return self.draft.equals(self.expression(node)), ""
+
+    def error_wanted(self, node: ast.Call) -> Raises:
+        pattern = self.text(self.options(node, 1, "match").get("match"))
+        if node.args and not isinstance(node.args[0], ast.Name):
+            raise self.outside(node, 'write `raises(ValueError, match="...")`')
+        rule = raises(self.snippet.written(node.args[0]) if node.args else "", pattern)
+        if imported := self.maker.library_import(rule.kind):
+            module, kind = imported
+            return RaisesImported(kind, pattern, module)
+        return rule
 
     def options(self, node: ast.Call, positional: int, *names: str) -> dict[str, ast.expr]:
         if len(node.args) > positional:

@@ -406,3 +406,31 @@ def test_staff_are_warned_of_a_number_that_students_would_have_to_define(tmp_pat
     assert results["ada"].score == 0 and f"write `{line}` under `constants`" in said
     results, said = graded(tmp_path, f"{spec}constants: {line}", students)
     assert results["ada"].score == 1 and "must define" not in said
+
+
+def test_a_namesake_of_an_imported_error_fails_with_a_flag(tmp_path):
+    spec = """constants: |
+  from queue import Empty, Empty as Nothing
+objectives:
+  - {id: plain, examples: "f() == raises(Empty)"}
+  - {id: renamed, examples: "f() == raises(Nothing)"}
+"""
+    own = "class Empty(Exception): pass\ndef f(): raise Empty"
+    students = {
+        "library": "import queue\ndef f(): queue.Queue().get_nowait()",
+        "derived": "import queue\n" + own.replace("Exception", "queue.Empty"),
+        "own": own,
+        "other": "import queue\ndef f(): raise queue.Full",
+    }
+    results, _ = graded(tmp_path / "bare", spec, students)
+    scores = {id: result.score for id, result in results.items()}
+    assert scores == {"library": 2, "derived": 2, "own": 0, "other": 0}
+    [(id, flags)] = flags_of(results).items()
+    assert id == "own" and "it raised its own Empty, not Python's" in flags
+    [failure] = results["own"].objectives[0].failures
+    assert failure.message.startswith("f() should raise queue.Empty, but it raised Empty.")
+    starter = {"starter/lab.py": "class Empty(Exception): ..."}
+    results, _ = graded(tmp_path, spec + "starter: starter", students, starter)
+    assert results["own"].score == results["library"].score == 2
+    results, _ = graded(tmp_path / "module", spec + "file: queue", {"own": {"queue.py": own}})
+    assert results["own"].score == 2

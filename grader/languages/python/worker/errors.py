@@ -155,7 +155,8 @@ def reply_for(error: BaseException) -> str:
         trace += does_not_load(error, "")[3]
     ancestors, cause = _ancestors(error), _cause(error, is_in_program=bool(trace))
     message = _explained_message(error)
-    return json.dumps(["raised", ancestors[0], message, trace, ancestors, cause, _outside(error)])
+    reply = ["raised", ancestors[0], message, trace, ancestors, cause, _outside(error)]
+    return json.dumps([*reply, [], _library_ancestors(error)])
 
 
 def _places(error: BaseException) -> list[tuple[FrameType, int]]:
@@ -172,6 +173,15 @@ def _ancestors(error: BaseException) -> list[str]:
     if isinstance(error, OSError):
         names += ["IOError", "EnvironmentError"]  # Its other names.
     return names
+
+
+def _library_ancestors(error: BaseException) -> list[str]:
+    return [
+        kind.__name__
+        for kind in type(error).__mro__
+        if kind.__name__ not in _BUILT_IN
+        and str(kind.__module__).partition(".")[0] in sys.stdlib_module_names
+    ]
 
 
 def _class_name(kind: type) -> str:
