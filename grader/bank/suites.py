@@ -178,7 +178,7 @@ class SuiteFixer:
             if not has_passed(observation):
                 self.problems.append(_failed_by_reference(test, observation, objective, place))
             is_exempt = isinstance(event, Tested) and bool(event.suspicion)
-            held.append(replace(test, is_exempt=is_exempt))
+            held.append(replace(test, is_exempt=is_exempt, is_set_aside=False))
         return held
 
     def _without_skipped(
@@ -187,7 +187,11 @@ class SuiteFixer:
         """A test that is skipped whatever the program would cost every student its mark."""
         suites = self._program(objective, suite).suites
         when_run = self._skipped_when_run(objective, suite, tests)
-        skipped = [t for t in tests if t in when_run or suites.is_always_skipped(suite, t)]
+        skipped = [
+            test
+            for test in tests
+            if test.is_set_aside or test in when_run or suites.is_always_skipped(suite, test)
+        ]
         for test in skipped:
             message = f"the suite skips `{test.name}`, so I leave it out"
             self.left_out.append(Problem(_place(selection, test.line), message, _TO_COUNT))

@@ -49,7 +49,8 @@ class SuiteTest(Struct, frozen=True, omit_defaults=True):
     Groups come first in a name, as in `TestAdd::test_zero`. It stands on the lines from `line` to
     `last_line`. `title` is what it says of itself, as in a docstring. It is `hidden` if its own
     source says so. It `is_exempt` from suspicion if the reference itself raises one, as where the
-    task is to write a wildcard.
+    task is to write a wildcard. It `is_set_aside` if it is one case of a test, with a mark of its
+    own to be skipped or to fail whatever the program. Only a listing says so, and never a bank.
     """
 
     name: str
@@ -59,6 +60,7 @@ class SuiteTest(Struct, frozen=True, omit_defaults=True):
     weight: float = 1
     hidden: bool = False
     is_exempt: bool = False
+    is_set_aside: bool = False
 
 
 class FixedTests(Struct, frozen=True):

@@ -80,6 +80,34 @@ def test_with_no_reference_only_a_skip_that_turns_on_the_program_costs_a_mark(tm
     assert {id: result["score"] for id, result in results.items()} == {"whole": 2, "half": 0.5}
 
 
+MARKED_CASES = """
+    import pytest
+    import lab
+    from lab import *
+    @pytest.mark.parametrize("n, m", [
+        (1, 2),
+        pytest.param(2, 5, marks=pytest.mark.xfail),
+        pytest.param(3, 7, marks=[pytest.mark.xfail(reason="open", strict=True)]),
+        pytest.param(4, 9, marks=pytest.mark.skip),
+        pytest.param(5, 10, marks=pytest.mark.xfail(not hasattr(lab, "double"), reason="absent")),
+    ])
+    def test_double(n, m): assert double(n) == m
+"""
+
+
+def test_with_no_reference_a_case_that_is_marked_to_fail_costs_nothing(tmp_path):
+    programs = {"whole": RIGHT, "half": "def double(n): return 2"}
+    results = grade(tmp_path, SPEC, programs, files={"test_lab.py": MARKED_CASES})
+    assert {id: result["score"] for id, result in results.items()} == {"whole": 2, "half": 1}
+
+
+def test_a_marked_case_that_the_reference_passes_is_in_the_bank_as_any_other(tmp_path):
+    files = {"test_lab.py": MARKED_CASES.replace("(2, 5,", "(2, 4,"), "ref.py": RIGHT}
+    grade(tmp_path, SPEC + "reference: ref.py", {"whole": RIGHT}, files=files)
+    bank = (tmp_path / "out/bank.json").read_text()
+    assert '"name":"test_double[2-4]"' in bank and "set_aside" not in bank
+
+
 def test_with_no_reference_a_package_that_one_test_lacks_stops_the_run(tmp_path):
     files = {"test_lab.py": TEST + "    import not_installed\n", "class/ada/lab.py": RIGHT}
     write(tmp_path, {"lab.yaml": SPEC, **files})

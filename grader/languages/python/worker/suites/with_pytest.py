@@ -128,7 +128,10 @@ class Pytest(Framework):
         self.tests = {item.nodeid.partition("::")[2]: item for item in items}
 
     def listing(self) -> list[dict[str, Any]]:
-        return [self._source_of(item).described(name) for name, item in self.tests.items()]
+        return [
+            self._source_of(item).described(name) | {"is_set_aside": _is_set_aside(item)}
+            for name, item in self.tests.items()
+        ]
 
     def _source_of(self, item: Any) -> SourceTest:
         owner = getattr(item, "cls", None) or sys.modules.get(self.plan.module)
@@ -146,6 +149,15 @@ class Pytest(Framework):
             if ending.verdict == "passed" and not _listener.has_passed_call:
                 ending.fail(None)
             answer(name, ending)
+
+
+def _is_set_aside(item: Any) -> bool:
+    """By the marks of its `pytest.param`. A condition may turn on the program."""
+    for mark in item.callspec.marks if "callspec" in vars(item) else ():
+        has_condition = bool(mark.args) or "condition" in mark.kwargs
+        if mark.name == "skip" or (mark.name == "xfail" and not has_condition):
+            return True
+    return False
 
 
 def _root_cause(error: BaseException) -> BaseException:
