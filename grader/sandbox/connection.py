@@ -1,16 +1,16 @@
 """ARCHIE's end of one confined server. `server.py` gives the protocol."""
 
+import _socket as socket  # All that we need, and several times quicker to import.
 import marshal
 import os
 import select
-import socket
 import struct
 import subprocess
 import tempfile
 import time
 import weakref
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Protocol
 
 from grader.model.spec import Files
@@ -76,7 +76,7 @@ class ServerConnection:
         self.control.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
         message = marshal.dumps(settings)
         self.control.sendall(struct.pack("I", len(message)) + message)
-        with theirs:
+        with closing(theirs):
             self._supervisor = subprocess.Popen(
                 command,
                 stdin=theirs.fileno(),

@@ -7,7 +7,8 @@ from typing import get_args
 from support import ROOT
 
 import grader
-from grader import cli, exports
+from grader import exports
+from grader.cli.commands import archie
 from grader.model import results
 from grader.spec import load, objectives
 
@@ -18,7 +19,7 @@ INTERNAL = {"ARCHIE_WORKER", "ARCHIE_DOCTOR", "ARCHIE_AS_PROGRAM"}
 def test_the_commands_and_their_options():
     rows = re.findall(r"^\| `archie (\w+)[^|]*\|([^|]*)\|", PAGE, re.MULTILINE)
     found = {}
-    for name in cli.archie.list_commands(None):
+    for name in archie.list_commands(None):
         parameters = importlib.import_module(f"grader.cli.{name}").command.params
         found[name] = {flag for each in parameters for flag in each.opts if flag.startswith("--")}
     assert found == {name: set(re.findall(r"--[\w-]+", options)) for name, options in rows}
