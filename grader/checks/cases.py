@@ -25,6 +25,7 @@ from grader.run.worker import Transcript
 
 _FIRST_CHUNK = 40
 _CHUNK_GROWTH = 4
+_MOST_FOLLOWING = 16
 
 
 class Position(NamedTuple):
@@ -91,6 +92,13 @@ class CaseCheck:
                 raise
             # How a load fails now could tell of the hidden cases that came before.
             return CaseResults(checked=len(self.items), hidden=True, not_loaded=failure.event)
+
+    def lead_into(self, later: "CaseCheck") -> None:
+        """`later` runs next, on the same program under the same limits. It must be linked first."""
+        if len(self.chunks) == len(later.chunks) == 1:
+            one, other = self.cases.batch(self.chunks[0]), later.cases.batch(later.chunks[0])
+            if one.holding and other.holding:
+                one.holding.following = (other.request, *other.holding.following)[:_MOST_FOLLOWING]
 
     @cached_property
     def allowed_seconds(self) -> dict[Position, float]:

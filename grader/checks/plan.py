@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from grader import languages
-from grader.checks.base import Check
+from grader.checks.base import Check, Stage
 from grader.checks.cases import CaseCheck, ObjectiveCases
 from grader.model.bank import Bank, Section
 from grader.model.cases import ComparesUnconfirmed
@@ -35,9 +36,21 @@ class Plan:
             for each in self.objectives
         }
         self.checks = {each.id: list(self._checks_of(each)) for each in self.objectives}
+        self._link_case_checks()
 
     def file(self, objective: Objective) -> str:
         return objective.file + self.language.suffix
+
+    def _link_case_checks(self) -> None:
+        """Tell each what comes next, so that one request can ask for them all."""
+        checks = (check for own in self.checks.values() for check in own)
+        visible = [check for check in checks if check.stage == Stage.VISIBLE]
+        for later, earlier in pairwise(reversed(visible)):
+            if type(earlier) is CaseCheck and type(later) is CaseCheck:
+                one, other = earlier.cases.objective, later.cases.objective
+                is_alike = (one.file, one.limits) == (other.file, other.limits)
+                if is_alike and not (other.needs or other.is_timed):
+                    earlier.lead_into(later)
 
     def _knowing_hidden(self, objective: Objective) -> Objective:
         """A test may say for itself that it is hidden, which only the bank knows."""

@@ -19,6 +19,7 @@ from grader.model.interface import Interface
 from grader.model.observations import Run
 from grader.model.values import Record
 from grader.run.expected import ExpectedReplies
+from grader.run.holding import Holding
 
 
 class Batch(Struct, frozen=True):
@@ -26,6 +27,7 @@ class Batch(Struct, frozen=True):
     needs the file loaded. With `has_files`, some case needs a folder of its own.
 
     `expected` are the replies that pass, where whoever judges has no need to see those.
+    With a `holding`, a worker may be asked to hold its replies.
     """
 
     cases: tuple[Steps, ...]
@@ -34,12 +36,15 @@ class Batch(Struct, frozen=True):
     has_programs: bool
     has_files: bool = False
     expected: ExpectedReplies | None = None
+    holding: Holding | None = None
 
     @classmethod
     def of(cls, cases: Iterable[Steps], language: Language, interface: Interface) -> "Batch":
         adapted = tuple(language.adapt(steps, interface) for steps in cases)
         if request := language.quick_request(adapted):
-            return cls(adapted, request, only_programs=not adapted, has_programs=False)
+            return cls(
+                adapted, request, only_programs=not adapted, has_programs=False, holding=Holding()
+            )
         return cls.of_adapted(adapted)
 
     @classmethod

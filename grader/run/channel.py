@@ -6,6 +6,8 @@ have returned anyway.
 """
 
 import os
+from collections import deque
+from itertools import islice
 
 import msgspec
 from msgspec.structs import replace
@@ -24,6 +26,7 @@ from grader.model.observations import (
 from grader.model.values import MAX_DEPTH, Bytes, Huge, Node, Value, children
 from grader.run.cancelling import raise_if_cancelled
 from grader.run.expected import MARKER_BYTES, ExpectedReplies
+from grader.run.holding import held_replies
 from grader.run.meter import SAMPLE_SECONDS, Budget, Meter
 from grader.sandbox.base import Process
 
@@ -61,9 +64,35 @@ class Channel:
         self._text_bytes = 0
         """How much of the buffer is known to be printed text."""
         self._errors = b""
+        self.answered: deque[bytes] = deque()
+        """The requests that are yet to be made, and whose held replies are in the buffer."""
 
     def send(self, *requests: bytes) -> None:
-        self.process.send(b"".join(request + b"\n" for request in requests if request))
+        if self.has_answered(*requests):
+            for _ in requests:
+                self.answered.popleft()
+        else:
+            self._forget_answers()
+            self.process.send(b"\n".join([*requests, b""]))
+
+    def has_answered(self, *requests: bytes) -> bool:
+        return tuple(islice(self.answered, len(requests))) == requests
+
+    def ask_ahead(self, requests: list[bytes]) -> bool:
+        """Have their replies held, ready for when they are sent. If that fails, stop the worker."""
+        self._forget_answers()
+        replies = held_replies(self.process, self._marker, requests)
+        if replies is None:
+            self.stop()
+            return False
+        self._buffer += replies
+        self.answered += requests
+        return True
+
+    def _forget_answers(self) -> None:
+        if self.answered:
+            self.answered.clear()
+            self._buffer.clear()
 
     def hold_to(self, budget: Budget) -> None:
         self.meter = Meter(self.process, budget)

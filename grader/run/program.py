@@ -49,7 +49,7 @@ class LoadRecord(Struct, frozen=True):
 
 
 class Program:
-    """Only the runner writes `built` and `loads`.
+    """Only the runner writes `built`, `loads` and `may_hold`.
 
     They save work and never change a result: a record is used again only in the mode in which it
     was made, so a form that was too slow for one objective's limits still loads under another's.
@@ -64,6 +64,8 @@ class Program:
         self._with_suites: dict[tuple[str, bytes], Program] = {}
         self.built: Built | DoesNotLoad | None = None
         self.loads: dict[LoadMode, LoadRecord] = {}
+        self.may_hold = True
+        """Until its held replies have once not counted."""
 
     @property
     def has_loaded(self) -> bool:

@@ -118,7 +118,7 @@ class Runner:
         default. Unless they must be `fresh`, the cases meet what the last ones left. Leaving the
         iteration early costs the worker too.
         """
-        plain = replace(batch, expected=None)
+        plain = replace(batch, expected=None, holding=None)
         for answer in self.run_expecting(program, plain, limits, budget, fresh=fresh):
             assert not isinstance(answer, AsExpected)
             yield answer
@@ -128,6 +128,8 @@ class Runner:
     ) -> Iterator[Transcript | AsExpected]:
         """As `run`, but cases that give the batch's `expected` replies may only be counted."""
         budget = budget or Budget.under(limits, batch.calls)
+        if batch.holding and not self._may_hold(program):
+            batch = replace(batch, holding=None)
         if batch.has_files:
             yield from self._run_apart(program, batch, limits, budget)
             return
@@ -158,6 +160,10 @@ class Runner:
                 done += 1
                 yield transcript
 
+    def _may_hold(self, program: Program) -> bool:
+        # With limits only, what a worker writes on its two streams may arrive out of order.
+        return self.level != "limits" and self._build(program).holds
+
     def _run_apart(
         self, program: Program, batch: Batch, limits: Limits, budget: Budget
     ) -> Iterator[Transcript | AsExpected]:
@@ -177,6 +183,8 @@ class Runner:
     ) -> Iterator[Transcript | AsExpected]:
         mode = LoadMode.under(limits, only_compile=batch.only_programs)
         worker = None if fresh else self._still_loaded(program, mode)
+        if worker and not worker.run_ahead(batch, None):
+            worker = self._restore(worker, worker.history)
         if worker:
             worker.send(batch)
         else:
@@ -186,7 +194,9 @@ class Runner:
         for answer in worker.transcripts(batch, budget):
             if isinstance(answer, AsExpected):
                 done += answer.cases
-            elif host_may_have_caused(answer[-1].event) and (again := self._restore(worker)):
+            elif host_may_have_caused(answer[-1].event) and (
+                again := self._restore(worker, worker.history[:-1])
+            ):
                 budget.spent_seconds, budget.close_to = before_case
                 rest = Batch.of_adapted(batch.cases[done:])
                 again.send(rest)
@@ -197,12 +207,12 @@ class Runner:
             before_case = budget.spent_seconds, budget.close_to
             yield answer
 
-    def _restore(self, lost: Worker) -> Worker | None:
-        """A new worker that stands where a lost one stood before its last case, if it can."""
-        _log.info("trying a case of %s again, in case the host broke it off", lost.program.file)
+    def _restore(self, lost: Worker, cases: list[Steps]) -> Worker | None:
+        """A new worker that stands where a lost one stood after these cases, if it can."""
+        _log.info("starting a new worker for %s, to try a case again", lost.program.file)
         assert lost.mode
         lost.stop()
-        earlier = Batch.of_adapted(lost.history[:-1])
+        earlier = Batch.of_adapted(cases)
         worker = self._load(lost.program, lost.mode, earlier)
         budget = Budget(lost.mode.form_seconds, math.inf, lost.memory_bytes)
         for _ in worker.transcripts(earlier, budget):
@@ -213,6 +223,8 @@ class Runner:
         if not self.is_running(program):
             return None
         worker = self._workers[program.language.name]
+        if worker.is_ahead:
+            return None
         # A full load serves where compiling would have been enough.
         return worker if worker.mode in (mode, replace(mode, only_compile=False)) else None
 
@@ -225,6 +237,8 @@ class Runner:
             only_definitions = len(record.skip) >= _SKIPS_BEFORE_ONLY_DEFINITIONS
             suite = program.suite.file if program.suite else ""
             request = Load(program.file, record.skip, only_definitions, mode.only_compile, suite)
+            if then and not worker.run_ahead(then, request):
+                continue
             attempt = worker.load(mode, request, then)
             if attempt.accident and worker.is_used:
                 continue

@@ -64,6 +64,11 @@ class Worker:
     def ended_in(self) -> int | None:
         return self._channel.ended_in
 
+    @property
+    def is_ahead(self) -> bool:
+        """Whether it has gone on to a later load than the one whose cases were last read."""
+        return bool(self._channel.answered)
+
     def stop(self, *, gently: bool = False) -> None:
         if self.is_alive:
             self._channel.stop(gently=gently)
@@ -84,10 +89,26 @@ class Worker:
         self.stop()
         return reply if isinstance(reply, _FAILURES) else Crashed(None)
 
+    def run_ahead(self, batch: Batch, load: said.Load | None) -> bool:
+        """Try it with held replies, after a fresh `load` or none. False if that cost the worker."""
+        holding = batch.holding
+        if not holding or not self.program.may_hold:
+            return True
+        requests = [batch.request]
+        if load:
+            line = msgspec.json.encode(load)
+            if self._channel.has_answered(line, batch.request):
+                return True
+            requests = [each for one in (batch.request, *holding.following) for each in (line, one)]
+        if holding.is_worth_trying:
+            self.program.may_hold = self._channel.ask_ahead(requests)
+            holding.note(is_hit=self.program.may_hold)
+        return self.is_alive
+
     def load(self, mode: LoadMode, request: said.Load, then: Batch | None) -> LoadAttempt:
         """Load the program afresh. The batch `then` is sent at once, which spares a wait."""
         channel = self._channel
-        channel.send(msgspec.json.encode(request), then.request if then else b"")
+        channel.send(msgspec.json.encode(request), *([then.request] if then else []))
         channel.hold_to(Budget(mode.form_seconds, BUILD_SECONDS, mode.memory_bytes))
         channel.meter.next_call(BUILD_SECONDS)  # It compiles before it enters the first form.
         warnings: dict[Event, None] = {}

@@ -58,9 +58,11 @@ class Python(Language):
         return text.encode()
 
     def build(self, files: Files, file: str, interface: Interface, tools: Tools) -> Built:
-        from grader.languages.python.tidiness import is_tidy
+        from grader.languages.python.tidiness import is_tidy, may_print
 
-        return Built(files, reloads=is_tidy(files), preloads=toolchain.preloads(files))
+        reloads = is_tidy(files)
+        holds = reloads and not may_print(files[file])
+        return Built(files, reloads=reloads, holds=holds, preloads=toolchain.preloads(files))
 
     def notation(self, interface: Interface, file: str, source: bytes) -> "PythonNotation":
         from grader.languages.python.notation import PythonNotation

@@ -45,6 +45,11 @@ def is_tidy(files: Files) -> bool:
     return all(_is_tidy_source(data.decode(errors="replace"), files) for data in sources)
 
 
+def may_print(source: bytes) -> bool:
+    """A guess, which decides only how it is first tried. What is under a main guard is not run."""
+    return b"print" in source.partition(b"if __name__")[0]
+
+
 def _is_tidy_source(source: str, files: Files) -> bool:
     source = source.replace("\\\n", " ")
     if _UNTIDY_WORDS.search(source):

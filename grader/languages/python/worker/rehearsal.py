@@ -33,7 +33,9 @@ _TRACE = {"do": "trace", "files": [_FILE], "gaps": [], "stop_at": 1000, "seconds
 def rehearse() -> None:
     """It leaves nothing that a program could meet."""
     call = {"do": "call", "cases": marshal.dumps([_CALLS]).hex()}
-    requests = [json.dumps(each).encode() for each in (_LOAD, call, {**_TRACE, "cases": [_STEPS]})]
+    held = {"do": "hold"}, _LOAD, call, {"do": "release"}
+    traced = {**_TRACE, "cases": [_STEPS]}
+    requests = [json.dumps(each).encode() for each in (_LOAD, *held, traced)]
     home, arguments, output = os.getcwd(), sys.argv, os.dup(1)
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)

@@ -89,6 +89,7 @@ class Responder:
         self.main_file: loading.MainFile | None = None
         self.is_running = False
         self.has_run_cases = False
+        self.held: bytearray | None = None
         self.replying = _thread.RLock()
         _streams.connect(self.channel, lambda: self.say_where(sys._getframe()))
 
@@ -100,6 +101,10 @@ class Responder:
             self.run_calls(loads(bytes.fromhex(request["cases"])))
         elif request["do"] == "trace":
             tracing.answer(request, lambda: self.run(request["cases"]), self.reply)
+        elif request["do"] == "hold":
+            self.held = bytearray()
+        elif request["do"] == "release":
+            self.release()
         else:
             self.run(request["cases"])
 
@@ -112,13 +117,25 @@ class Responder:
             pass  # The program is in the middle of a print, or at its own limits.
 
     def reply(self, text: str) -> None:
+        data = f"{self.marker}{text}\n".encode()
+        if self.held is None:
+            self.send(data)
+        else:
+            self.held += data
+
+    def release(self) -> None:
+        self.reply('["released"]')
+        held, self.held = self.held, None
+        assert held
+        self.send(held)
+
+    def send(self, data: bytes | bytearray) -> None:
         with self.replying:
             was_running, self.is_running = self.is_running, False
             try:
                 if getpid() != self.pid:
                     os._exit(0)  # A child that the program forked has come back through its call.
                 _streams.flush()
-                data = f"{self.marker}{text}\n".encode()
                 sent = write(self.channel, data)
                 while sent < len(data):
                     sent += write(self.channel, memoryview(data)[sent:])
@@ -147,7 +164,9 @@ class Responder:
 
     def reply_in_load(self, text: str) -> None:
         _streams.forget_empty_reads()
-        self.reply(text)
+        # Held replies are of no use after an accident, so they need not say where one would be.
+        if self.held is None or not text.startswith('["entering"'):
+            self.reply(text)
 
     def run(self, cases: list[list[list[Any]]]) -> None:
         assert self.main_file
