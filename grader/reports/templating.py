@@ -6,6 +6,7 @@ import re
 from collections.abc import MutableMapping
 from contextlib import suppress
 from functools import cache, lru_cache
+from html import escape as escape_html
 from pathlib import Path
 from typing import Any
 
@@ -97,7 +98,7 @@ def script_digest(script: str) -> Markup:
 
 def html_text(text: str) -> str:
     """For HTML that is built without a template, which would escape it."""
-    return str(escape(safe(text)))
+    return escape_html(safe(text))
 
 
 def with_code(sentence: str, *values: str | None) -> Markup:
