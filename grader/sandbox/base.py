@@ -24,14 +24,16 @@ class Runtime(Struct, frozen=True):
     """How to start a language's workers, and what they must be able to read.
 
     `worker` starts one that talks on its standard input and output. `server`, if there is one,
-    starts a warm process that forks such workers on request. `readable` lists the files and
-    folders that they need beside the system's own programs and libraries.
+    starts a warm process that forks such workers on request, and runs commands too if it
+    `serves_commands`. `readable` lists the files and folders that they need beside the system's own
+    programs and libraries.
     """
 
     worker: tuple[str, ...] = ()
     server: tuple[str, ...] = ()
     readable: tuple[str, ...] = ()
     environment: tuple[tuple[str, str], ...] = ()
+    serves_commands: bool = False
 
 
 class Usage(Struct, frozen=True):

@@ -40,8 +40,8 @@ class ConfinedSandbox:
             self._process.stop()
             self._was_killed |= self._process.was_killed
         program = self._runtime.server
-        if not program or (command and SERVER not in program):
-            # Only our own server takes commands, and it can start any language's worker as one.
+        if not program or (command and not self._runtime.serves_commands):
+            # Our own server takes commands, and it can start any language's worker as one.
             program = _STOCK_SERVER
             command = command or self._runtime.worker
         reason = ""

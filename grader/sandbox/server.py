@@ -18,7 +18,7 @@ already the parent of all orphans, with one socket as its descriptors 0, 1 and 2
 
 Other lines that it writes are kept as its error output. It must read nothing of any submission.
 A worker can open its server's pipes through /proc, so any that it has must be new for each fork.
-Only this server is sent commands: their words follow `start`, in hexadecimal.
+A server that `serves_commands` is sent their words after `start`, in hexadecimal.
 """
 
 import gc

@@ -188,7 +188,7 @@ def test_a_server_keeps_no_pipe_in_which_one_worker_could_leave_word_for_the_nex
     before, held = set(psutil.Process().children(recursive=True)), []
     with closing(sandbox.open_sandbox("namespaces", runtime)) as box:
         for _ in range(2):
-            box.start({}, MEMORY_BYTES, () if runtime.server else ["cat"])
+            box.start({}, MEMORY_BYTES, () if runtime.worker else ["cat"])
             family = set(psutil.Process().children(recursive=True)) - before
             [server] = [member.parent() for member in family if not member.children()]
             held.append({os.readlink(link) for link in Path(f"/proc/{server.pid}/fd").iterdir()})

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.languages.base import Finished, Tools
 from grader.languages.rust import toolchain
@@ -72,11 +73,24 @@ class Compiler:
         is_hosted = self._is_hosted
         command = self._toolchain.command(self._file, edition, self._options, hosted=is_hosted)
         files = self._files | {self._file: source}
-        done = run_compiler(command, files, toolchain.PROGRAM, self._tools)
-        if is_hosted and done.finished.status == toolchain.NOT_LINKED:
-            self._is_hosted = False
-            return self.compile(source, edition)
-        return done
+        made = toolchain.OBJECT if is_hosted else toolchain.PROGRAM
+        done = run_compiler(command, files, made, self._tools)
+        if not (is_hosted and done.made):
+            return done
+        if linked := self._link_for_host(done.made):
+            return replace(done, made=linked)
+        self._is_hosted = False
+        return self.compile(source, edition)
+
+    def _link_for_host(self, compiled: Files) -> Files:
+        """Empty if it needs more than the host has."""
+        linked = run_compiler(
+            toolchain.LINK_FOR_HOST, compiled, toolchain.PROGRAM, self._tools
+        ).made
+        if not linked:
+            return {}
+        trial = run_compiler([self._toolchain.host, "try"], linked, toolchain.PROGRAM, self._tools)
+        return trial.made
 
     def check_toolchain(self) -> None:
         """Raise GraderFault if not even our own program compiles."""

@@ -19,7 +19,6 @@ from grader.storage.cache import cache_folder
 
 PROGRAM = "archie-program.exe" if os.name == "nt" else "archie-program"
 OLDEST = (1, 82)
-NOT_LINKED = 77
 _SOURCE = Path(__file__).resolve().parent / "runtime"
 SYSTEM_CRATES = "/usr/share/cargo/registry"
 """Where Debian's `librust-*-dev` packages put their sources."""
@@ -49,12 +48,9 @@ _ROOM_TO_BUILD_BYTES = 16 << 20
 _DISK_FULL_WORDS = ("No space left on device", "quota exceeded", "not enough space on the disk")
 # Much of a small compile is page faults. These have rustc's allocator take memory in large pages.
 _ALLOCATOR = "narenas:1,dirty_decay_ms:-1,muzzy_decay_ms:-1,thp:always"
-_LINK_OPTIONS = "-shared -Bsymbolic --eh-frame-hdr -z noexecstack"
-# Only the host needs our libraries. The others would search their folders for each of their own.
-_COMPILE_FOR_HOST = f"""host=$1; shift
-LD_LIBRARY_PATH= MALLOC_CONF={_ALLOCATOR} "$@" || exit
-LD_LIBRARY_PATH= LC_ALL=C ld {_LINK_OPTIONS} {PROGRAM}.o -o {PROGRAM} || exit {NOT_LINKED}
-"$host" try || exit {NOT_LINKED}"""
+OBJECT = f"{PROGRAM}.o"
+LINK_FOR_HOST = f"ld -shared -Bsymbolic --eh-frame-hdr -z noexecstack {OBJECT} -o {PROGRAM}".split()
+_SERVER = "archie_server"
 COMMON_OPTIONS = """--error-format=json -Awarnings -Cprefer-dynamic -Ccodegen-units=1
 -Cdebuginfo=line-tables-only"""
 _PROGRAM_OPTIONS = f"""{COMMON_OPTIONS} --crate-name=program --crate-type=bin -Coverflow-checks=on
@@ -76,16 +72,15 @@ class Toolchain(Struct, frozen=True):
     cargo: str = ""
     crates: str = ""
     has_harness: bool = False
+    has_server: bool = False
 
     def command(
         self, file: str, edition: str, options: Sequence[str] = (), *, hosted: bool
     ) -> list[str]:
         chosen = f"--edition={edition}", f"--sysroot={self.sysroot}", "-L", self.folder
         rustc = [self.rustc, *_PROGRAM_OPTIONS.split(), *chosen, *options]
-        if hosted:
-            rustc += [f"--emit=obj={PROGRAM}.o", "--", file]
-            return ["/bin/sh", "-c", _COMPILE_FOR_HOST, "sh", self.host, *rustc]
-        return [*rustc, "-o", PROGRAM, "--", file]
+        output = [f"--emit=obj={OBJECT}"] if hosted else ["-o", PROGRAM]
+        return [*rustc, *output, "--", file]
 
     def runtime(self) -> Runtime:
         folders = [self.folder, self.libraries]
@@ -97,9 +92,16 @@ class Toolchain(Struct, frozen=True):
         for_rustc = self.rustc, os.path.join(self.sysroot, "lib"), self.libraries, self.folder
         for_projects = self.cargo, SYSTEM_CRATES, self.crates, str(_SCRIPTS)
         return Runtime(
+            server=_server_command(self.rustc) if self.has_server else (),
+            serves_commands=self.has_server,
             readable=(*for_rustc, *filter(os.path.exists, for_projects)),
             environment=(library_path, *for_linker),
         )
+
+
+def _server_command(rustc: str) -> tuple[str, ...]:
+    settings = f"LD_PRELOAD=lib{_SERVER}.so", f"MALLOC_CONF={_ALLOCATOR}"
+    return "/usr/bin/env", *settings, rustc, "@archie-arguments"
 
 
 def script(name: str) -> tuple[str, ...]:
@@ -149,6 +151,7 @@ def _find(chosen: str, cache: Path) -> Toolchain:
         cargo=os.path.realpath(cargo) if cargo else "",
         crates=_crates_folder(cache),
         has_harness=any(folder.glob(f"*{HARNESS}*")),
+        has_server=any(folder.glob(f"*{_SERVER}*")),
     )
 
 
@@ -212,6 +215,8 @@ def _install_runtime(rustc: str, folder: Path) -> None:
         with draft_of(folder) as draft:
             _compile_runtime(rustc, draft, folder.parent)
             _compile_harness(rustc, draft)
+            if sys.platform == "linux":
+                _compile_server(rustc, draft)
     except OSError as error:
         if _tells_of_full_disk(str(error)):
             raise _cache_is_full(folder.parent) from None
@@ -242,6 +247,16 @@ def _compile_harness(rustc: str, draft: Path) -> None:
     if subprocess.run(command, cwd=draft, env=environment, capture_output=True).returncode:
         for path in draft.glob(f"*{HARNESS}*"):
             path.unlink()
+
+
+def _compile_server(rustc: str, draft: Path) -> None:
+    """It only saves time, so it is kept only if this rustc can be seen to start it."""
+    options = "--edition=2021", "--crate-type=cdylib", f"--crate-name={_SERVER}", "-Cstrip=symbols"
+    subprocess.run([rustc, *options, "-O", _SOURCE / "server.rs"], cwd=draft, capture_output=True)
+    environment = {"LD_LIBRARY_PATH": str(draft)}
+    trial = subprocess.run(_server_command(rustc), env=environment, input=b"", capture_output=True)
+    if trial.returncode:
+        (draft / f"lib{_SERVER}.so").unlink(missing_ok=True)
 
 
 def _cache_is_full(cache: Path) -> GraderFault:
