@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import grade, outcomes
+from support import grade, need, outcomes
 
 from grader import languages, sandbox
 from grader.judge.verdict import Judge
@@ -147,3 +147,24 @@ def test_arguments_that_do_not_fit_are_told_of_as_that(runner):
     program = Program(PYTHON, {"lab.py": b"size = lambda items: len(items)"}, "lab.py", Interface())
     [[observation]] = runner.run_cases(program, [steps], Limits(memory_mb=16))
     assert observation.event == OutOfMemory()
+
+
+def surroundings(runner, last_line):
+    """The number of a program's process, and whether `typing` was loaded before the program."""
+    source = "import os, sys\nfound = os.getpid(), 'typing' in sys.modules\nf = lambda: found\n"
+    program = Program(PYTHON, {"lab.py": (source + last_line).encode()}, "lab.py", Interface())
+    [[step]] = runner.run_cases(program, [(Step(Call("f"), observed=True),)], Limits())
+    return step.event.value.items
+
+
+def test_one_server_lasts_through_its_rehearsal(runner):
+    need(runner.level == "namespaces", "bubblewrap")
+    numbers = [surroundings(runner, "")[0] for _ in range(12)]
+    assert numbers == sorted(set(numbers))
+
+
+def test_libraries_are_preloaded_only_for_programs_that_import_them(runner):
+    need(runner.level != "limits", "a sandbox")
+    found = [surroundings(runner, line)[1] for line in ("from typing import List", "") * 6]
+    assert found[0::2] == [False] * 4 + [True] * 2
+    assert not any(found[1::2])
