@@ -295,6 +295,8 @@ class Runner:
 
 
 def _after(attempt: LoadAttempt, record: LoadRecord) -> LoadRecord:
+    if record.has_loaded and not (attempt.accident or attempt.warnings):
+        return record
     warnings = [*record.warnings, *attempt.warnings]
     if not attempt.accident:
         record = replace(record, has_loaded=True)

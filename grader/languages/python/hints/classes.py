@@ -85,5 +85,5 @@ def attribute_not_stored(function: FailingFunction) -> Hint | None:
 
 
 def _methods_of(class_name: str, function: FailingFunction) -> dict[str, ast.FunctionDef]:
-    owners = [owner for owner in function.classes if owner.name == class_name]
+    owners = function.classes_named(class_name)
     return {method.name: method for owner in owners for method in functions(owner.body)}

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from grader.languages.hints import FailureContext
 from grader.languages.python.hints.syntax import assigned_names, functions, own_nodes
@@ -14,39 +14,59 @@ from grader.model.values import List, Tuple
 from grader.storage.text import python_tree
 
 _LARGEST_SOURCE_CHARACTERS = 100_000
+_LOOP_WORD = re.compile(r"\b(?:for|while)\b")
 
 
 class FailingFunction:
-    """`definition` is None, and `nodes` is empty, unless the file plainly defines the function."""
+    """`definition` is None, and `nodes` is empty, unless the file plainly defines the function.
+
+    The file is parsed only when a hint asks about its code, since many failures show no symptom.
+    """
 
     def __init__(self, failure: FailureContext) -> None:
         self.failure = failure
-        self.tree = _parse(failure.source)
-        self.classes = [node for node in self.tree.body if isinstance(node, ast.ClassDef)]
-        constructed = [each for each in self.classes if each.name == failure.callee]
-        owner, name = split_name(failure.callee)
-        if isinstance(failure.step.expression, Method):
-            self.is_method = True
-            self.definition = _definition(failure.callee, self.classes)
-        elif owner:
-            self.is_method = False
-            self.definition = _definition(name, [c for c in self.classes if c.name == owner])
-        elif constructed:
-            self.is_method = True
-            self.definition = _definition("__init__", constructed)
-        else:
-            self.is_method = False
-            self.definition = _definition(failure.callee, [self.tree])
-        self.nodes: list[ast.AST] = []
-        self.parameters: list[str] = []
-        if self.definition:
-            self.nodes = list(own_nodes(self.definition.body))
-            self.parameters = [each.arg for each in self.definition.args.args]
         self.line = _stopping_line(failure)
+
+    @property
+    def tree(self) -> ast.Module:
+        return _parse(self.failure.source)
+
+    @property
+    def classes(self) -> list[ast.ClassDef]:
+        return [node for node in self.tree.body if isinstance(node, ast.ClassDef)]
+
+    @property
+    def is_method(self) -> bool:
+        """A constructor is one too."""
+        is_written_so = isinstance(self.failure.step.expression, Method)
+        return is_written_so or bool(self.classes_named(self.failure.callee))
+
+    @cached_property
+    def definition(self) -> ast.FunctionDef | None:
+        callee = self.failure.callee
+        owner, name = split_name(callee)
+        if isinstance(self.failure.step.expression, Method):
+            return _definition(callee, self.classes)
+        if owner:
+            return _definition(name, self.classes_named(owner))
+        if constructed := self.classes_named(callee):
+            return _definition("__init__", constructed)
+        return _definition(callee, [self.tree])
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(own_nodes(self.definition.body)) if self.definition else []
+
+    @property
+    def parameters(self) -> list[str]:
+        return [each.arg for each in self.definition.args.args] if self.definition else []
 
     @property
     def error_message(self) -> str:
         return self.failure.error.message if self.failure.error else ""
+
+    def classes_named(self, name: str) -> list[ast.ClassDef]:
+        return [each for each in self.classes if each.name == name]
 
     def raised(self, *kinds: str) -> bool:
         return self.failure.error is not None and self.failure.error.kind in kinds
@@ -61,8 +81,13 @@ class FailingFunction:
     def stopped_in(self, statement: ast.stmt) -> bool:
         return statement.lineno <= self.line <= (statement.end_lineno or 0)
 
+    def loops(self) -> list[ast.For | ast.While]:
+        if not _LOOP_WORD.search(self.failure.source):
+            return []
+        return [node for node in self.nodes if isinstance(node, ast.For | ast.While)]
+
     def for_loops(self) -> list[ast.For]:
-        return [node for node in self.nodes if isinstance(node, ast.For)]
+        return [node for node in self.loops() if isinstance(node, ast.For)]
 
     def variables(self) -> list[str]:
         return [*assigned_names(self.nodes), *self.parameters]

@@ -60,11 +60,9 @@ def index_past_the_end(function: FailingFunction) -> Hint | None:
 
 
 def returns_in_first_round(function: FailingFunction) -> Hint | None:
-    if not function.failure.is_wrong_value or function.empty_parameters():
+    if not (function.failure.is_wrong_value and function.loops()) or function.empty_parameters():
         return None
-    for loop in function.nodes:
-        if not isinstance(loop, ast.For | ast.While):
-            continue
+    for loop in function.loops():
         goes_on = any(isinstance(node, ast.Continue) for node in own_nodes(loop.body))
         if always_leaves(loop.body, (ast.Return,)) and not goes_on:
             return Hint(
@@ -77,11 +75,11 @@ def returns_in_first_round(function: FailingFunction) -> Hint | None:
 
 def removal_skips_items(function: FailingFunction) -> Hint | None:
     failure = function.failure
-    if not failure.is_wrong_value or failure.gave_nothing or function.empty_parameters():
+    if not failure.is_wrong_value or failure.gave_nothing:
         return None
     for loop in function.for_loops():
         name = ast.unparse(loop.iter)
-        if name in _shortened_in(loop):
+        if name in _shortened_in(loop) and not function.empty_parameters():
             return Hint(
                 "removal_skips_items",
                 f"The loop on line {loop.lineno} removes items from {name} while it goes "

@@ -24,7 +24,7 @@ def misspelt(function: FailingFunction) -> Hint | None:
 
 def parameters_swapped(function: FailingFunction) -> Hint | None:
     signature = function.failure.signature
-    if not signature:
+    if not signature or len(signature.parameters) < 2:
         return None
     own = function.parameters_after_self()
     wanted = [parameter.name for parameter in signature.parameters]

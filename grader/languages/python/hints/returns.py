@@ -56,15 +56,15 @@ def result_of_print(function: FailingFunction) -> Hint | None:
 
 
 def no_return(function: FailingFunction) -> Hint | None:
-    if not (function.definition and function.failure.gave_nothing) or _returned(function):
+    if not (function.failure.gave_nothing and function.definition) or _returned(function):
         return None
     name = function.definition.name
     return Hint("no_return", f"{name} has no return of its own, so it always gives back None.")
 
 
 def path_without_return(function: FailingFunction) -> Hint | None:
-    definition = function.definition
-    if not (definition and function.failure.gave_nothing) or always_leaves(definition.body):
+    definition = function.definition if function.failure.gave_nothing else None
+    if not definition or always_leaves(definition.body):
         return None
     if not all(_is_never_none(value, function) for value in _returned(function)):
         return None

@@ -1,19 +1,22 @@
 """One value shared by objects, or by calls, that should each have their own."""
 
 import ast
+import re
 
 from grader.languages.hints import Hint
 from grader.languages.python.hints.failing_function import FailingFunction
 from grader.languages.python.hints.syntax import assigned, changes, functions
 
 _MUTABLE = (ast.List, ast.Dict, ast.Set)
+_CLASS_NAME = re.compile(r"\bclass\s+(\w+)")
+_ASSIGNS_A_MUTABLE = re.compile(r"(?m)(?:^|[:;])[ \t]*\w+[ \t]*=[\s(]*[\[{]")
 
 
 def class_attribute(function: FailingFunction) -> Hint | None:
     failure = function.failure
-    if not (failure.after_others or (function.is_method and failure.is_wrong_value)):
+    if not _may_share(failure.source):
         return None
-    if not any(_may_share(owner, failure.source) for owner in function.classes):
+    if not (failure.after_others or (failure.is_wrong_value and function.is_method)):
         return None
     stored = {ast.unparse(target) for target in assigned(ast.walk(function.tree))}
     only_changed = _changed_in_place(function.tree) - stored
@@ -23,9 +26,10 @@ def class_attribute(function: FailingFunction) -> Hint | None:
     return None
 
 
-def _may_share(owner: ast.ClassDef, source: str) -> bool:
-    """Most classes plainly do not, and to walk the whole file is dear."""
-    return f"{owner.name}." in source or any(isinstance(node, ast.Assign) for node in owner.body)
+def _may_share(source: str) -> bool:
+    """Most classes plainly do not, and to parse and walk the whole file is dear."""
+    names = _CLASS_NAME.findall(source)
+    return any(f"{name}." in source or _ASSIGNS_A_MUTABLE.search(source) for name in names)
 
 
 def _made_once(owner: ast.ClassDef, only_changed: set[str]) -> Hint | None:
