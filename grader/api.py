@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -80,21 +81,25 @@ def grade(
     `adjustments` is one file or several. `progress` is given the number graded and the size of
     the class. `say` is given what the command would print.
     """
-    from grader.classroom.grade_class import Options, grade_class
+    from grader.classroom.head_start import HeadStart
 
-    options = Options(
-        out=Path(out or Path("reports", Path(spec).stem)),
-        jobs=jobs,
-        language=language,
-        roster=Path(roster) if roster else None,
-        adjustments=_paths(adjustments),
-        scheduler=scheduler,
-        afresh=afresh,
-        no_sandbox=no_sandbox,
-        progress=progress or (lambda *_: None),
-        say=say or (lambda _: None),
-    )
-    return grade_class(Path(spec), Path(submissions), options)
+    with closing(HeadStart(1 if scheduler or no_sandbox else jobs)) as head_start:
+        from grader.classroom.grade_class import Options, grade_class
+
+        options = Options(
+            out=Path(out or Path("reports", Path(spec).stem)),
+            jobs=jobs,
+            language=language,
+            roster=Path(roster) if roster else None,
+            adjustments=_paths(adjustments),
+            scheduler=scheduler,
+            afresh=afresh,
+            no_sandbox=no_sandbox,
+            head_start=head_start,
+            progress=progress or (lambda *_: None),
+            say=say or (lambda _: None),
+        )
+        return grade_class(Path(spec), Path(submissions), options)
 
 
 def _paths(given: Location | Iterable[Location] | None) -> tuple[Path, ...]:

@@ -13,7 +13,9 @@ from msgspec.structs import replace
 from grader import languages, sandbox
 from grader.bank.build import cached_bank
 from grader.classroom.adjustments import Adjustments
-from grader.classroom.jobs import cores, grade_here, in_batches
+from grader.classroom.cores import cores
+from grader.classroom.head_start import HeadStart
+from grader.classroom.jobs import grade_here, in_batches
 from grader.classroom.outputs import Outputs
 from grader.classroom.staff_changes import StaffChanges
 from grader.classroom.staff_inputs import USUAL_ADJUSTMENTS, StaffInputs
@@ -48,6 +50,7 @@ class Options(Struct, frozen=True, kw_only=True):
     scheduler: str | None
     afresh: bool
     no_sandbox: bool
+    head_start: HeadStart
     progress: Callable[[int, int], None]
     say: Callable[[str], None]
 
@@ -260,7 +263,9 @@ class _ClassRun:
             )
         jobs = max(min(options.jobs or cores(), len(self.download)), 1)
         _log.info("grading with %d jobs, at the level %s", jobs, self.level)
-        return grade_here(self.assignment, self.level, batches, options.language, jobs)
+        return grade_here(
+            self.assignment, self.level, batches, options.language, jobs, options.head_start
+        )
 
     def _add(self, automatic: Result) -> None:
         self.published[automatic.id] = self.changes.apply(automatic)

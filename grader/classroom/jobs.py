@@ -9,11 +9,12 @@ import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
 from multiprocessing.queues import SimpleQueue
 
 import msgspec
 
+from grader.classroom.cores import cores_to_pin, pin_to
+from grader.classroom.head_start import HeadStart
 from grader.grading.assignment import Assignment
 from grader.grading.submission import Grader
 from grader.model.errors import GraderFault
@@ -27,24 +28,18 @@ _BATCH_BYTES = 1 << 20
 _grader: Grader
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-def _pin_to_a_core(free_cores: "SimpleQueue[int]") -> None:
-    """A job and its workers take turns, so on one core they keep its caches and wake no other.
-    As batch work, the job is not woken for every reply while its worker has more to say."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.sched_setaffinity(0, {free_cores.get()})
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-
-
-def _start_job(assignment: Assignment, level: Level, free_cores: "SimpleQueue[int] | None") -> None:
+def _start_job(
+    assignment: Assignment,
+    level: Level,
+    free_cores: "SimpleQueue[int] | None",
+    head_start: HeadStart,
+) -> None:
     global _grader
-    if free_cores:
-        _pin_to_a_core(free_cores)
     runner = Runner(level, assignment.spec.packages)
+    core = free_cores.get() if free_cores else None
+    if core is not None:
+        pin_to(core)
+    head_start.hand_over(core, runner.sandboxes)
     _grader = Grader(assignment, runner)
     multiprocessing.util.Finalize(None, runner.close, exitpriority=0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -98,6 +93,7 @@ def grade_here(
     batches: Iterable[list[Submission]],
     language: str | None,
     jobs: int,
+    head_start: HeadStart,
 ) -> Generator[Result, None, None]:
     """Results as they finish. Only a few submissions are in memory at a time."""
     if jobs == 1:
@@ -107,7 +103,7 @@ def grade_here(
                 for submission in batch:
                     yield grader.grade(submission, language)
         return
-    pool = _start_pool(assignment, level, jobs)
+    pool = _start_pool(assignment, level, jobs, head_start)
     running: set[Future[bytes]] = set()
     try:
         for batch in batches:
@@ -124,11 +120,15 @@ def grade_here(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_pool(assignment: Assignment, level: Level, jobs: int) -> ProcessPoolExecutor:
+def _start_pool(
+    assignment: Assignment, level: Level, jobs: int, head_start: HeadStart
+) -> ProcessPoolExecutor:
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     free_cores: SimpleQueue[int] | None = None
-    if sys.platform == "linux" and jobs == cores():
+    if pinned := cores_to_pin(jobs):
         free_cores = context.SimpleQueue()
-        for core in os.sched_getaffinity(0):
+        for core in pinned:
             free_cores.put(core)
-    return ProcessPoolExecutor(jobs, context, _start_job, (assignment, level, free_cores))
+    return ProcessPoolExecutor(
+        jobs, context, _start_job, (assignment, level, free_cores, head_start)
+    )

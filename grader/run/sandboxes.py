@@ -48,6 +48,9 @@ class SandboxPool:
             self._by_use[use] = self._open[runtime]
         return self._by_use[use]
 
+    def adopt(self, runtime: Runtime, opened: Sandbox) -> None:
+        self._open[runtime] = opened
+
     def shortage(self) -> str:
         """What the host lacks of the room that programs are promised, if it lacks anything."""
         return next(filter(None, (sandbox.shortage() for sandbox in self._open.values())), "")

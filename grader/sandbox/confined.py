@@ -84,6 +84,14 @@ class ConfinedSandbox:
             self._servers.popitem()[1].close()
         self._process = None
 
+    def leave_to_forks(self) -> None:
+        """A fork must then use it or `release` it. It has run nothing yet."""
+        released_at_fork.difference_update(self._servers.values())
+
+    def release(self) -> None:
+        while self._servers:
+            self._servers.popitem()[1].release()
+
     def _server_for(self, program: tuple[str, ...], disk_bytes: int) -> ServerConnection:
         server = self._servers.pop(program, None)
         if not server or server.ended or server.disk_bytes != disk_bytes:

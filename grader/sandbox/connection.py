@@ -116,6 +116,11 @@ class ServerConnection:
         with suppress(OSError), open(f"/proc/{self._server_pid}/oom_score_adj", "w") as score:
             score.write("1000")
 
+        # One that a job has inherited was started before that job was pinned to its core.
+        with suppress(OSError):
+            os.sched_setaffinity(self._server_pid, os.sched_getaffinity(0))
+            os.sched_setscheduler(self._server_pid, os.sched_getscheduler(0), os.sched_getparam(0))
+
     def _folder_mode(self) -> int:
         if not self.uid:
             return 0o700
@@ -172,6 +177,9 @@ class ServerConnection:
         if self._supervisor and not self.ended:
             with suppress(OSError):
                 self.control.shutdown(socket.SHUT_WR)
+            # A job cannot wait for a supervisor that it inherited, but it can for the socket's end.
+            while self._receive(_START_SECONDS):
+                pass
             self._supervisor.wait()
             self.expect(b"", 0)
         self.ended = True
