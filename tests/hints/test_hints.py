@@ -66,6 +66,7 @@ HINTS = [
     (MEAN + "return '3'", "as a string"),
     (MEAN + "return items.count", "put parentheses"),
     (BAG + " items = []", "every Bag shares it"),
+    (BAG + " items = history = []", "every Bag shares it"),
     (BAG.replace("add(self, item)", "add(item)") + MADE, "a first parameter, self"),
     (BAG.replace("len(self.items)", "len(items)") + MADE, "written self.items"),
     (BAG + MADE.replace("self.items", "items"), "To keep it, set self.items"),

@@ -1,12 +1,10 @@
 """The interpreter that workers run on, and the packages that they may import."""
 
 import os
-import re
 import sys
 
 from grader import sandbox
 from grader.model.errors import GraderFault
-from grader.model.spec import Files
 from grader.sandbox.base import Runtime
 
 _WORKER = os.path.join(os.path.dirname(os.path.realpath(__file__)), "worker")
@@ -26,15 +24,6 @@ _PYTEST_MODULES = (
     "pytest", "pluggy", "iniconfig", "packaging", "pygments", "exceptiongroup", "tomli",
     "typing_extensions", "colorama",
 )  # fmt: skip
-# To import these costs more than all the rest of a small program. To hold them slows every fork.
-_PRELOADS = ("copy", "dataclasses", "typing")
-_IMPORTS_A_PRELOAD = re.compile(rf"(?:import|from) +(?:{'|'.join(_PRELOADS)})\b".encode())
-
-
-def preloads(files: Files) -> tuple[str, ...]:
-    """All or none, so that a class needs two servers at most."""
-    sources = (data for name, data in files.items() if name.endswith(".py"))
-    return _PRELOADS if any(map(_IMPORTS_A_PRELOAD.search, sources)) else ()
 
 
 def runtime(packages: tuple[str, ...]) -> Runtime:
@@ -65,7 +54,6 @@ def _runtime(start: str, modules: list[str], folders: list[str]) -> Runtime:
     return Runtime(
         worker=(python, "-s", "-S", *arguments),
         server=(python, "-s", "-S", sandbox.SERVER, *arguments),
-        serves_commands=True,
         readable=(python, os.path.dirname(library), _WORKER, *folders),
         environment=tuple(_ENVIRONMENT.items()),
     )
@@ -73,7 +61,7 @@ def _runtime(start: str, modules: list[str], folders: list[str]) -> Runtime:
 
 def _locate(packages: tuple[str, ...]) -> tuple[list[str], list[str]]:
     """The modules of these packages, and the folders in which they are installed."""
-    modules = [package for package in packages if package in _PRELOADS]
+    modules: list[str] = []
     folders: dict[str, None] = {}
     for package in packages:
         if package in sys.stdlib_module_names:

@@ -131,9 +131,7 @@ class BrowserSandboxes(SandboxPool):
         super().__init__("limits", packages)
         self._sandbox = BrowserSandbox(page, packages)
 
-    def get(
-        self, language: str, suite: Suite | None = None, preloads: tuple[str, ...] = ()
-    ) -> Sandbox:
+    def get(self, language: str, suite: Suite | None = None) -> Sandbox:
         if suite:
             raise NotCheckableHere("I cannot run your instructor’s test suite in a browser.")
         return self._sandbox

@@ -9,7 +9,7 @@ from grader.languages.python.hints.syntax import assigned, changes, functions
 
 _MUTABLE = (ast.List, ast.Dict, ast.Set)
 _CLASS_NAME = re.compile(r"\bclass\s+(\w+)")
-_ASSIGNS_A_MUTABLE = re.compile(r"(?m)(?:^|[:;])[ \t]*\w+[ \t]*=[\s(]*[\[{]")
+_ASSIGNS_A_MUTABLE = re.compile(r"(?m)(?:^|[:;])(?:[ \t]*\w+[ \t]*=)+[\s(]*[\[{]")
 
 
 def class_attribute(function: FailingFunction) -> Hint | None:

@@ -11,15 +11,20 @@ sys.path[:] = [folder for folder in sys.path if os.path.realpath(folder) != _her
 _package = sys.modules["archie_worker"] = type(sys)("archie_worker")
 _package.__path__ = [_here]
 
-# So `math` always comes before a student's `math.py`, and `collections` always has its `abc`.
-_ALWAYS_LOADED = ("collections.abc", "json", "math")
+# A fork inherits these for nothing, where each student would otherwise pay to import them.
+_COMMON = ("dataclasses", "json", "typing")
+
+
+def prepare(arguments: list[str]) -> None:
+    __import__("math")  # With or without a server, it then comes before a student's `math.py`.
+    __import__("archie_worker.serving", fromlist=["prepare"]).prepare(arguments)
 
 
 def warm(arguments: list[str]) -> None:
     # These come first. Our own modules then lie together, and each fork copies fewer pages.
-    for name in _ALWAYS_LOADED:
+    for name in _COMMON:
         __import__(name)
-    __import__("archie_worker.serving", fromlist=["prepare"]).prepare(arguments)
+    prepare(arguments)
 
 
 def rehearse() -> None:
@@ -31,5 +36,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    warm(sys.argv[1:])
+    prepare(sys.argv[1:])
     main()
