@@ -18,6 +18,7 @@ def environment(runtime: Runtime, scratch: str) -> dict[str, str]:
     temporary = os.path.join(scratch, "tmp")
     fixed = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "LC_ALL": "C.UTF-8"}
     fixed |= {"TZ": "UTC", "HOME": temporary, "TMPDIR": temporary}
+    fixed["PWD"] = os.path.join(scratch, "work")
     # A sandbox's user has no name, so that asking for it would be an error.
     fixed |= {"USER": "student", "LOGNAME": "student"}
     if os.name == "nt":

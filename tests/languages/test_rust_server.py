@@ -12,7 +12,8 @@ from grader.languages.rust import toolchain
 from grader.model.errors import GraderFault
 from grader.run.tools import SandboxTools
 
-RIGHT = b'fn main() { println!("{:?}", (option_env!("LD_PRELOAD"), option_env!("MALLOC_CONF"))) }'
+RIGHT = b"""const _: &str = env!("PWD");
+fn main() { println!("{:?}", (option_env!("LD_PRELOAD"), option_env!("MALLOC_CONF"))) }"""
 WRONG = b"fn main() { let n: u8 = 256.5; }"
 
 
