@@ -1,6 +1,7 @@
 """`archie diagnose`."""
 
 import os
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ from grader.cli.output import FILE, PATH, save, say
 from grader.model.results import Diagnosis
 from grader.model.spec import SPEC_LANGUAGE
 from grader.model.submissions import Submission
-from grader.run.runner import Runner
+from grader.run.sandboxes import SandboxPool
 from grader.storage.cache import cache_folder
 from grader.storage.files import write_atomically
 from grader.storage.text import decode_text
@@ -92,16 +93,16 @@ def _diagnose(
     spec: Path | None, path: Path | None, language: str | None, *, has_page: bool
 ) -> tuple[Diagnosis, Submission, Path]:
     """The diagnosis, and the work that it is of, with where that was found."""
-    with Runner(sandbox.strongest()) as runner:
+    with closing(SandboxPool(sandbox.strongest())) as sandboxes:
         # A sandbox takes as long to start as the rest takes to import, so both happen at once.
-        runner.sandboxes.get(SPEC_LANGUAGE)
+        sandboxes.get(SPEC_LANGUAGE)
         from grader.grading.diagnostics import Diagnostics, locate
 
         spec, path = locate(spec, path)
         if has_page:
             import grader.reports.student  # noqa: F401
 
-        with Diagnostics(spec, runner) as diagnostics:
+        with Diagnostics(spec, sandboxes) as diagnostics:
             submission = diagnostics.read(path)
             return diagnostics.examine(submission, language), submission, path
 

@@ -14,6 +14,7 @@ from grader.model.errors import InputError
 from grader.model.results import RESULTS_FORMAT, Diagnosis, Result, View
 from grader.model.submissions import Solution, Submission
 from grader.run.runner import Runner
+from grader.run.sandboxes import SandboxPool
 from grader.spec.load import load_spec
 from grader.storage.formats import KIT_SPEC, KIT_STORE
 from grader.version import __version__
@@ -56,10 +57,10 @@ def _spec_above(start: Path) -> Path | None:
 class Diagnostics:
     """It runs one's own code, so it takes whatever sandbox there is.
 
-    A `started` runner is opening a sandbox already, which serves if it has the spec's packages.
+    A `started` pool is opening a sandbox already, which serves if it has the spec's packages.
     """
 
-    def __init__(self, path: Path, started: Runner | None = None) -> None:
+    def __init__(self, path: Path, started: SandboxPool | None = None) -> None:
         bank = None
         if in_kit(path):
             from grader.grading import kits
@@ -70,8 +71,8 @@ class Diagnostics:
             spec = load_spec(path)
             self._kit_files = set()
         self.spec = spec
-        if started and started.sandboxes.packages == spec.packages:
-            self.runner = started
+        if started and started.packages == spec.packages:
+            self.runner = Runner.using(started)
         else:
             self.runner = Runner(sandbox.strongest(), spec.packages)
         try:

@@ -84,8 +84,6 @@ class Built(Struct, frozen=True):
     """Whether its worker can load it afresh. If not, each load gets a new worker."""
     holds: bool = False
     """Whether to ask its worker to hold the replies to a `quick_request`. It must also reload."""
-    preloads: tuple[str, ...] = ()
-    """Libraries that it imports, and that `Language.runtime` can load ahead as it does packages."""
 
 
 class Language(ABC):

@@ -49,6 +49,12 @@ class Runner:
         self.sandboxes = SandboxPool(level, packages)
         self._workers: dict[str, Worker] = {}
 
+    @classmethod
+    def using(cls, sandboxes: SandboxPool) -> "Runner":
+        runner = cls(sandboxes.level, sandboxes.packages)
+        runner.sandboxes = sandboxes
+        return runner
+
     def __enter__(self) -> "Runner":
         return self
 
@@ -263,7 +269,7 @@ class Runner:
                 return worker
         self._stop_worker(language)
         for _ in range(2):
-            sandbox = self.sandboxes.get(language.name, program.suite, built.preloads)
+            sandbox = self.sandboxes.get(language.name, program.suite)
             process = sandbox.start(built.files, memory_bytes, built.command)
             worker = self._workers[language.name] = Worker(program, process, memory_bytes)
             accident = worker.greet()

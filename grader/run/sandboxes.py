@@ -12,7 +12,6 @@ from grader.sandbox import exposure, open_sandbox
 from grader.sandbox.base import Level, Runtime, Sandbox
 from grader.storage.log import Log
 
-_WORKERS_BEFORE_PRELOADING = 4
 _log = Log(__name__)
 
 
@@ -24,24 +23,15 @@ class SandboxPool:
         self.packages = packages
         self._open: dict[Runtime, Sandbox] = {}
         self._by_use: dict[tuple[str, bool, tuple[str, ...]], Sandbox] = {}
-        self._workers_with_preloads = 0
 
-    def get(
-        self, language: str, suite: Suite | None = None, preloads: tuple[str, ...] = ()
-    ) -> Sandbox:
-        """A language's suites may need another runtime than its plain programs do.
-
-        So do `preloads`, which only save time. They get one once it is likely to pay for its start.
-        """
-        self._workers_with_preloads += bool(preloads)
-        if self._workers_with_preloads <= _WORKERS_BEFORE_PRELOADING:
-            preloads = ()
+    def get(self, language: str, suite: Suite | None = None) -> Sandbox:
+        """A language's suites may need another runtime than its plain programs do."""
         own = languages.get(language)
         suites = own.suites() if suite else None
-        libraries = suites.frameworks(suite) if suite and suites else preloads
-        use = language, bool(suite), libraries
+        frameworks = suites.frameworks(suite) if suite and suites else ()
+        use = language, bool(suite), frameworks
         if use not in self._by_use:
-            runtime = (suites or own).runtime((*self.packages, *libraries))
+            runtime = (suites or own).runtime((*self.packages, *frameworks))
             if runtime not in self._open:
                 _log.debug("opening a %s sandbox for %s", self.level, language)
                 self._open[runtime] = open_sandbox(self.level, runtime)

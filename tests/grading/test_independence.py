@@ -8,7 +8,7 @@ import sys
 
 import psutil
 import pytest
-from support import write
+from support import grade, write
 
 import grader
 from grader.feedback import cases as case_feedback
@@ -98,6 +98,15 @@ def test_classmates_change_no_mark(tmp_path, programs, usual_marks):
     renamed = {f"t{place:02}": programs[id] for place, id in enumerate(some)}
     found = marks(graded(tmp_path, spec_of(OBJECTIVES), renamed))
     assert list(found.values()) == [usual_marks[id] for id in some]
+
+
+def test_a_file_with_a_librarys_name_is_found_however_many_came_before(tmp_path):
+    spec = "title: Words\nobjectives: [{id: a, examples: 'count() == 1'}]"
+    main = "from dataclasses import dataclass\nfrom tokenize import count\n"
+    programs = {
+        f"s{n}": {"lab.py": main, "tokenize.py": "def count(): return 1"} for n in range(10)
+    }
+    assert {result["score"] for result in grade(tmp_path, spec, programs).values()} == {1}
 
 
 def test_what_one_call_writes_on_standard_error_is_not_charged_to_another(tmp_path):

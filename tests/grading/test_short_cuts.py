@@ -149,22 +149,11 @@ def test_arguments_that_do_not_fit_are_told_of_as_that(runner):
     assert observation.event == OutOfMemory()
 
 
-def surroundings(runner, last_line):
-    """The number of a program's process, and whether `typing` was loaded before the program."""
-    source = "import os, sys\nfound = os.getpid(), 'typing' in sys.modules\nf = lambda: found\n"
-    program = Program(PYTHON, {"lab.py": (source + last_line).encode()}, "lab.py", Interface())
-    [[step]] = runner.run_cases(program, [(Step(Call("f"), observed=True),)], Limits())
-    return step.event.value.items
-
-
 def test_one_server_lasts_through_its_rehearsal(runner):
     need(runner.level == "namespaces", "bubblewrap")
-    numbers = [surroundings(runner, "")[0] for _ in range(12)]
+    numbers = []
+    for _ in range(12):
+        program = Program(PYTHON, {"lab.py": b"from os import getpid"}, "lab.py", Interface())
+        [[step]] = runner.run_cases(program, [(Step(Call("getpid"), observed=True),)], Limits())
+        numbers.append(step.event.value)
     assert numbers == sorted(set(numbers))
-
-
-def test_libraries_are_preloaded_only_for_programs_that_import_them(runner):
-    need(runner.level != "limits", "a sandbox")
-    found = [surroundings(runner, line)[1] for line in ("from typing import List", "") * 6]
-    assert found[0::2] == [False] * 4 + [True] * 2
-    assert not any(found[1::2])

@@ -61,8 +61,7 @@ class Python(Language):
         from grader.languages.python.tidiness import is_tidy, may_print
 
         reloads = is_tidy(files)
-        holds = reloads and not may_print(files[file])
-        return Built(files, reloads=reloads, holds=holds, preloads=toolchain.preloads(files))
+        return Built(files, reloads=reloads, holds=reloads and not may_print(files[file]))
 
     def notation(self, interface: Interface, file: str, source: bytes) -> "PythonNotation":
         from grader.languages.python.notation import PythonNotation

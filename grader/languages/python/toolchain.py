@@ -54,6 +54,7 @@ def _runtime(start: str, modules: list[str], folders: list[str]) -> Runtime:
     return Runtime(
         worker=(python, "-s", "-S", *arguments),
         server=(python, "-s", "-S", sandbox.SERVER, *arguments),
+        serves_commands=True,
         readable=(python, os.path.dirname(library), _WORKER, *folders),
         environment=tuple(_ENVIRONMENT.items()),
     )

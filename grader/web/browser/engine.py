@@ -15,7 +15,6 @@ from grader.model.spec import Files
 from grader.model.submissions import Submission
 from grader.reports.student import student_page
 from grader.reports.text import count, points
-from grader.run.runner import Runner
 from grader.web.browser.transport import BrowserSandboxes, PageLink, Superseded
 from grader.web.live.page import first_news_of, news_of
 
@@ -30,9 +29,8 @@ class BrowserEngine:
         # The browser's console is the only place where staff can read of a fault of ours.
         logging.basicConfig(level=logging.INFO, stream=sys.stdout)
         self._page = PageLink(ask)
-        runner = Runner("limits")
-        runner.sandboxes = BrowserSandboxes(self._page, kit_spec(Path(spec_path)).packages)
-        self._diagnostics = Diagnostics(Path(spec_path), runner)
+        sandboxes = BrowserSandboxes(self._page, kit_spec(Path(spec_path)).packages)
+        self._diagnostics = Diagnostics(Path(spec_path), sandboxes)
         self._starters = self._diagnostics.grader.starters[LANGUAGE]
         self._last: View | None = None
 
