@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import msgspec
@@ -68,11 +68,12 @@ def grade_class(path: Path, submissions: Path, options: Options) -> Results:
         with (
             closing(State(out)) as state,
             closing(Outputs(out, state, mission_of(spec))) as outputs,
+            ExitStack() as at_the_end,
         ):
             changes = _read_staff_changes(spec, download, inputs, outputs, options)
-            return _ClassRun(
-                assignment, download, level, options, outputs, changes, inputs
-            ).finish()
+            return _ClassRun(assignment, download, level, options, outputs, changes, inputs).finish(
+                at_the_end
+            )
     except BrokenPipeError:
         raise  # Whoever read the summary has gone, which is no fault of the folder's.
     except (OSError, sqlite3.Error) as error:
@@ -198,10 +199,10 @@ class _ClassRun:
         self.keys: dict[str, str] = {}
         self.reused = 0
 
-    def finish(self) -> Results:
+    def finish(self, at_the_end: ExitStack) -> Results:
         if self.options.afresh:
             self.state.forget_results()
-        with closing(self._grade(self._changed())) as graded:
+        with closing(self._grade(self._changed(), at_the_end)) as graded:
             for result in graded:
                 if result.is_settled:
                     self.state.keep(self.keys[result.id], result)
@@ -251,7 +252,9 @@ class _ClassRun:
             else:
                 yield submission
 
-    def _grade(self, submissions: Iterator[Submission]) -> Generator[Result, None, None]:
+    def _grade(
+        self, submissions: Iterator[Submission], at_the_end: ExitStack
+    ) -> Generator[Result, None, None]:
         options = self.options
         batches = in_batches(submissions, len(self.download))
         if options.scheduler:
@@ -264,7 +267,13 @@ class _ClassRun:
         jobs = max(min(options.jobs or cores(), len(self.download)), 1)
         _log.info("grading with %d jobs, at the level %s", jobs, self.level)
         return grade_here(
-            self.assignment, self.level, batches, options.language, jobs, options.head_start
+            self.assignment,
+            self.level,
+            batches,
+            options.language,
+            jobs,
+            options.head_start,
+            at_the_end,
         )
 
     def _add(self, automatic: Result) -> None:

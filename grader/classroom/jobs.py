@@ -9,6 +9,7 @@ import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack
 from multiprocessing.queues import SimpleQueue
 
 import msgspec
@@ -94,8 +95,12 @@ def grade_here(
     language: str | None,
     jobs: int,
     head_start: HeadStart,
+    at_the_end: ExitStack,
 ) -> Generator[Result, None, None]:
-    """Results as they finish. Only a few submissions are in memory at a time."""
+    """Results as they finish. Only a few submissions are in memory at a time.
+
+    The jobs then clear up while the caller goes on, and are waited for `at_the_end`.
+    """
     if jobs == 1:
         with Runner(level, assignment.spec.packages) as runner:
             grader = Grader(assignment, runner)
@@ -117,7 +122,9 @@ def grade_here(
     except BrokenProcessPool:
         raise GraderFault("a grading process was killed; run this again to go on") from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        ending = threading.Thread(target=pool.shutdown, kwargs={"cancel_futures": True})
+        ending.start()
+        at_the_end.callback(ending.join)
 
 
 def _start_pool(

@@ -92,7 +92,7 @@ class Outputs:
         self._backups = self._drafts / "replaced"
         self.close()
         (self._drafts / "students").mkdir(parents=True)
-        (self._backups / "students").mkdir(parents=True)
+        self._backups.mkdir()
 
     def _refuse_to_replace_foreign(self, name: str) -> None:
         if name not in self._ours and os.path.lexists(path := os.path.join(self.out, name)):
@@ -131,8 +131,13 @@ class Outputs:
         self._draft("results.json", msgspec.json.encode(results))
         names = [*self._pages, *_CLASS_FILES]
         self.state.set_written({*self._ours, *names})
-        (self.out / "students").mkdir(exist_ok=True)
-        self._move_all_into_place(names)
+        # Windows may refuse to move a folder while it scans the new files for viruses.
+        if os.name == "posix" and not os.path.lexists(self.out / "students"):
+            self._move_all_into_place(["students", *_CLASS_FILES])
+        else:
+            (self.out / "students").mkdir(exist_ok=True)
+            (self._backups / "students").mkdir()
+            self._move_all_into_place(names)
         kept = [name for name in self._ours.difference(names) if not self._remove_page(name)]
         self.state.set_written([*names, *kept])
 
@@ -172,7 +177,7 @@ class Outputs:
                 if (self._backups / name).exists():
                     os.replace(self._backups / name, self.out / name)
                 else:
-                    (self.out / name).unlink()
+                    os.replace(self.out / name, self._drafts / name)
         except OSError as error:
             raise GraderFault(
                 f"{self.out} now holds some new outputs and some old: {error}\n"
