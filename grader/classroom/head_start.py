@@ -1,7 +1,7 @@
 """Sandboxes that start while the rest of ARCHIE is imported, for its jobs to inherit.
 
-No spec has been read by then, so they are for Python with no packages. A job that needs another
-opens it as usual.
+No spec has been read by then, so they are for Python programs that import nothing. A job that
+needs another opens it as usual.
 """
 
 from contextlib import suppress
@@ -24,7 +24,7 @@ class HeadStart:
     """There is one for each core, if the jobs are to fill a small machine."""
 
     def __init__(self, jobs: int | None) -> None:
-        self._runtime = languages.get(SPEC_LANGUAGE).runtime(())
+        self._runtime = languages.get(SPEC_LANGUAGE).bare_runtime()
         self._by_core: dict[int, ConfinedSandbox] = {}
         pinned = cores_to_pin(jobs or cores())
         if 0 < len(pinned) <= _MOST_CORES and sandbox.strongest() == "namespaces":

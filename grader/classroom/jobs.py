@@ -18,8 +18,10 @@ from grader.classroom.cores import cores_to_pin, pin_to
 from grader.classroom.head_start import HeadStart
 from grader.grading.assignment import Assignment
 from grader.grading.submission import Grader
+from grader.model.cases import Code, Example, expressions
 from grader.model.errors import GraderFault
 from grader.model.results import Result
+from grader.model.spec import Spec
 from grader.model.submissions import Submission
 from grader.run.runner import Runner
 from grader.sandbox.base import Level
@@ -29,6 +31,13 @@ _BATCH_BYTES = 1 << 20
 _grader: Grader
 
 
+def _runner_for(spec: Spec, level: Level) -> Runner:
+    entries = (entry for objective in spec.objectives for entry in objective.entries)
+    examples = (entry for entry in entries if isinstance(entry, Example))
+    has_code = any(isinstance(part, Code) for e in examples for part in expressions(e.case.steps))
+    return Runner(level, spec.packages, may_go_bare=not (spec.packages or has_code))
+
+
 def _start_job(
     assignment: Assignment,
     level: Level,
@@ -36,7 +45,7 @@ def _start_job(
     head_start: HeadStart,
 ) -> None:
     global _grader
-    runner = Runner(level, assignment.spec.packages)
+    runner = _runner_for(assignment.spec, level)
     core = free_cores.get() if free_cores else None
     if core is not None:
         pin_to(core)
@@ -102,7 +111,7 @@ def grade_here(
     The jobs then clear up while the caller goes on, and are waited for `at_the_end`.
     """
     if jobs == 1:
-        with Runner(level, assignment.spec.packages) as runner:
+        with _runner_for(assignment.spec, level) as runner:
             grader = Grader(assignment, runner)
             for batch in batches:
                 for submission in batch:

@@ -84,6 +84,8 @@ class Built(Struct, frozen=True):
     """Whether its worker can load it afresh. If not, each load gets a new worker."""
     holds: bool = False
     """Whether to ask its worker to hold the replies to a `quick_request`. It must also reload."""
+    is_bare: bool = False
+    """Whether it uses no library, and so cannot tell the `bare_runtime` from the usual one."""
 
 
 class Language(ABC):
@@ -114,6 +116,10 @@ class Language(ABC):
 
     @abstractmethod
     def notation(self, interface: Interface, file: str, source: bytes) -> Notation: ...
+
+    def bare_runtime(self) -> Runtime:
+        """One with no library loaded ahead, if that makes a worker cheaper."""
+        return self.runtime(())
 
     def check_packages(self, packages: tuple[str, ...]) -> None:
         """Raise GraderFault for any of the spec's `packages` that this language needs and lacks."""

@@ -29,7 +29,7 @@ from grader.run.program import LoadMode, LoadRecord, Program, Unloadable
 from grader.run.sandboxes import SandboxPool
 from grader.run.tools import SandboxTools
 from grader.run.worker import LoadAttempt, Transcript, Worker
-from grader.sandbox.base import Level
+from grader.sandbox.base import Level, Sandbox
 from grader.storage.log import Log
 
 _SKIPS_BEFORE_ONLY_DEFINITIONS = 2
@@ -41,11 +41,15 @@ _log = Log(__name__)
 class Runner:
     """It keeps one worker for each language, which the next program in that language replaces.
 
-    Each method that runs a program raises Unloadable if it cannot be loaded.
+    Each method that runs a program raises Unloadable if it cannot be loaded. If it
+    `may_go_bare`, no step uses a library, and there are programs enough to pay for two runtimes.
     """
 
-    def __init__(self, level: Level, packages: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, level: Level, packages: tuple[str, ...] = (), *, may_go_bare: bool = False
+    ) -> None:
         self.level = level
+        self._may_go_bare = may_go_bare
         self.sandboxes = SandboxPool(level, packages)
         self._workers: dict[str, Worker] = {}
 
@@ -92,7 +96,12 @@ class Runner:
 
     def tools(self, language: Language, suite: Suite | None = None) -> SandboxTools:
         self._stop_worker(language)
-        return SandboxTools(self.sandboxes.get(language.name, suite))
+        return SandboxTools(self._sandbox(language, suite, is_bare=not suite))
+
+    def _sandbox(self, language: Language, suite: Suite | None, *, is_bare: bool) -> Sandbox:
+        if is_bare and self._may_go_bare:
+            return self.sandboxes.get_bare(language.name)
+        return self.sandboxes.get(language.name, suite)
 
     def check_host(self) -> None:
         """Raise GraderFault if the host could not give a program all that its limits promise."""
@@ -269,7 +278,7 @@ class Runner:
                 return worker
         self._stop_worker(language)
         for _ in range(2):
-            sandbox = self.sandboxes.get(language.name, program.suite)
+            sandbox = self._sandbox(language, program.suite, is_bare=built.is_bare)
             process = sandbox.start(built.files, memory_bytes, built.command)
             worker = self._workers[language.name] = Worker(program, process, memory_bytes)
             accident = worker.greet()

@@ -23,6 +23,7 @@ class SandboxPool:
         self.packages = packages
         self._open: dict[Runtime, Sandbox] = {}
         self._by_use: dict[tuple[str, bool, tuple[str, ...]], Sandbox] = {}
+        self._bare: dict[str, Sandbox] = {}
 
     def get(self, language: str, suite: Suite | None = None) -> Sandbox:
         """A language's suites may need another runtime than its plain programs do."""
@@ -32,11 +33,19 @@ class SandboxPool:
         use = language, bool(suite), frameworks
         if use not in self._by_use:
             runtime = (suites or own).runtime((*self.packages, *frameworks))
-            if runtime not in self._open:
-                _log.debug("opening a %s sandbox for %s", self.level, language)
-                self._open[runtime] = open_sandbox(self.level, runtime)
-            self._by_use[use] = self._open[runtime]
+            self._by_use[use] = self._opened(runtime, language)
         return self._by_use[use]
+
+    def get_bare(self, language: str) -> Sandbox:
+        if language not in self._bare:
+            self._bare[language] = self._opened(languages.get(language).bare_runtime(), language)
+        return self._bare[language]
+
+    def _opened(self, runtime: Runtime, language: str) -> Sandbox:
+        if runtime not in self._open:
+            _log.debug("opening a %s sandbox for %s", self.level, language)
+            self._open[runtime] = open_sandbox(self.level, runtime)
+        return self._open[runtime]
 
     def adopt(self, runtime: Runtime, opened: Sandbox) -> None:
         self._open[runtime] = opened
@@ -47,6 +56,7 @@ class SandboxPool:
 
     def close(self) -> None:
         self._by_use.clear()
+        self._bare.clear()
         while self._open:
             self._open.popitem()[1].close()
 

@@ -9,7 +9,10 @@ from grader import sandbox
 from grader.classroom.cores import cores
 
 SPEC = "title: Lab\nobjectives: [{id: one, examples: 'count() == 1'}]\n"
-COUNTS_ITS_CORES = "import os\ndef count(): return len(os.sched_getaffinity(0))\n"
+COUNTS_ITS_CORES = """def count():
+    allowed = open("/proc/self/status").read().partition("Cpus_allowed:")[2].split()[0]
+    return int(allowed.replace(",", ""), 16).bit_count()
+"""
 
 
 @pytest.fixture

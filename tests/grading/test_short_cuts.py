@@ -157,3 +157,20 @@ def test_one_server_lasts_through_its_rehearsal(runner):
         [[step]] = runner.run_cases(program, [(Step(Call("getpid"), observed=True),)], Limits())
         numbers.append(step.event.value)
     assert numbers == sorted(set(numbers))
+
+
+LOADED = "lambda: 'typing' in eval('__imp' + 'ort__')('sys').modules"
+
+
+@pytest.mark.parametrize(
+    ("example", "bare"),
+    [("loaded() == False", {"plain"}), ("(lambda: loaded())() == False", set())],
+)
+def test_a_class_goes_bare_only_where_neither_program_nor_example_can_import(
+    tmp_path, example, bare
+):
+    need(sandbox.strongest() != "limits", "a sandbox")
+    spec = f'title: Lab\nobjectives: [{{id: a, examples: "{example}"}}]'
+    programs = {"plain": f"loaded = {LOADED}", "importing": f"import math\nloaded = {LOADED}"}
+    results = grade(tmp_path, spec, programs)
+    assert {id for id, result in results.items() if result["score"]} == bare

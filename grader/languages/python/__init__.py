@@ -43,6 +43,9 @@ class Python(Language):
     def runtime(self, packages: tuple[str, ...]) -> Runtime:
         return toolchain.runtime(packages)
 
+    def bare_runtime(self) -> Runtime:
+        return toolchain.bare_runtime()
+
     def check_packages(self, packages: tuple[str, ...]) -> None:
         toolchain.runtime(packages)
 
@@ -61,7 +64,9 @@ class Python(Language):
         from grader.languages.python.tidiness import is_tidy, may_print
 
         reloads = is_tidy(files)
-        return Built(files, reloads=reloads, holds=reloads and not may_print(files[file]))
+        holds = reloads and not may_print(files[file])
+        is_bare = not any(b"import" in data for data in files.values())
+        return Built(files, reloads=reloads, holds=holds, is_bare=is_bare)
 
     def notation(self, interface: Interface, file: str, source: bytes) -> "PythonNotation":
         from grader.languages.python.notation import PythonNotation

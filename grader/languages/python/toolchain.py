@@ -3,6 +3,8 @@
 import os
 import sys
 
+from msgspec.structs import replace
+
 from grader import sandbox
 from grader.model.errors import GraderFault
 from grader.sandbox.base import Runtime
@@ -28,6 +30,11 @@ _PYTEST_MODULES = (
 
 def runtime(packages: tuple[str, ...]) -> Runtime:
     return _runtime("start.py", *_locate(packages))
+
+
+def bare_runtime() -> Runtime:
+    usual = runtime(())
+    return replace(usual, server=(*usual.server, "--bare"))
 
 
 def suite_runtime(packages: tuple[str, ...]) -> Runtime:

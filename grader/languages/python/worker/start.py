@@ -11,7 +11,8 @@ sys.path[:] = [folder for folder in sys.path if os.path.realpath(folder) != _her
 _package = sys.modules["archie_worker"] = type(sys)("archie_worker")
 _package.__path__ = [_here]
 
-# A fork inherits these for nothing, where each student would otherwise pay to import them.
+# A fork inherits these for little, where each student would otherwise pay to import them.
+# Under `--bare` the server goes without, for programs that import nothing.
 _COMMON = ("dataclasses", "json", "typing")
 
 
@@ -21,6 +22,9 @@ def prepare(arguments: list[str]) -> None:
 
 
 def warm(arguments: list[str]) -> None:
+    if arguments[-1] == "--bare":
+        prepare(arguments[:-1])
+        return
     # These come first. Our own modules then lie together, and each fork copies fewer pages.
     for name in _COMMON:
         __import__(name)
