@@ -15,7 +15,14 @@ import racket
 import rust
 from measuring import CORES, ROOT, Cost, grade
 
-ROUNDS = {racket.compare: 3, racket.compare_bank: 3, racket.compare_loops: 1, rust.compare: 5}
+# A single round of a class can be off by a third, where other machines share the processor.
+ROUNDS = {
+    python.compare_class: 21,
+    rust.compare: 15,
+    racket.compare: 3,
+    racket.compare_bank: 3,
+    racket.compare_loops: 1,
+}
 USUAL_ROUNDS = 7
 Row = tuple[str, str, float | None, float | None]
 WORK: list[tuple[Callable[[Path], Sequence[Cost]], list[Row]]] = [

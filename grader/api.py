@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -83,7 +83,9 @@ def grade(
     """
     from grader.classroom.head_start import HeadStart
 
-    with closing(HeadStart(1 if scheduler or no_sandbox else jobs)) as head_start:
+    with ExitStack() as at_the_end:
+        head_start = HeadStart(1 if scheduler or no_sandbox else jobs)
+        at_the_end.callback(head_start.close)
         from grader.classroom.grade_class import Options, grade_class
 
         options = Options(
@@ -96,6 +98,7 @@ def grade(
             afresh=afresh,
             no_sandbox=no_sandbox,
             head_start=head_start,
+            at_the_end=at_the_end,
             progress=progress or (lambda *_: None),
             say=say or (lambda _: None),
         )

@@ -51,6 +51,7 @@ class Options(Struct, frozen=True, kw_only=True):
     afresh: bool
     no_sandbox: bool
     head_start: HeadStart
+    at_the_end: ExitStack
     progress: Callable[[int, int], None]
     say: Callable[[str], None]
 
@@ -68,12 +69,11 @@ def grade_class(path: Path, submissions: Path, options: Options) -> Results:
         with (
             closing(State(out)) as state,
             closing(Outputs(out, state, mission_of(spec))) as outputs,
-            ExitStack() as at_the_end,
         ):
             changes = _read_staff_changes(spec, download, inputs, outputs, options)
-            return _ClassRun(assignment, download, level, options, outputs, changes, inputs).finish(
-                at_the_end
-            )
+            return _ClassRun(
+                assignment, download, level, options, outputs, changes, inputs
+            ).finish()
     except BrokenPipeError:
         raise  # Whoever read the summary has gone, which is no fault of the folder's.
     except (OSError, sqlite3.Error) as error:
@@ -199,10 +199,10 @@ class _ClassRun:
         self.keys: dict[str, str] = {}
         self.reused = 0
 
-    def finish(self, at_the_end: ExitStack) -> Results:
+    def finish(self) -> Results:
         if self.options.afresh:
             self.state.forget_results()
-        with closing(self._grade(self._changed(), at_the_end)) as graded:
+        with closing(self._grade(self._changed())) as graded:
             for result in graded:
                 if result.is_settled:
                     self.state.keep(self.keys[result.id], result)
@@ -252,9 +252,7 @@ class _ClassRun:
             else:
                 yield submission
 
-    def _grade(
-        self, submissions: Iterator[Submission], at_the_end: ExitStack
-    ) -> Generator[Result, None, None]:
+    def _grade(self, submissions: Iterator[Submission]) -> Generator[Result, None, None]:
         options = self.options
         batches = in_batches(submissions, len(self.download))
         if options.scheduler:
@@ -273,7 +271,7 @@ class _ClassRun:
             options.language,
             jobs,
             options.head_start,
-            at_the_end,
+            options.at_the_end,
         )
 
     def _add(self, automatic: Result) -> None:

@@ -84,13 +84,11 @@ class Compiler:
 
     def _link_for_host(self, compiled: Files) -> Files:
         """Empty if it needs more than the host has."""
-        linked = run_compiler(
-            toolchain.LINK_FOR_HOST, compiled, toolchain.PROGRAM, self._tools
-        ).made
-        if not linked:
-            return {}
-        trial = run_compiler([self._toolchain.host, "try"], linked, toolchain.PROGRAM, self._tools)
-        return trial.made
+        files = compiled
+        for command in (toolchain.LINK_FOR_HOST, [self._toolchain.host, "try"]):
+            if files:
+                files = run_compiler(command, files, toolchain.PROGRAM, self._tools).made
+        return files
 
     def check_toolchain(self) -> None:
         """Raise GraderFault if not even our own program compiles."""
