@@ -102,6 +102,9 @@ def compare_one(folder: Path, rounds: int = 10) -> tuple[Cost, Cost]:
     for number in range(rounds + 1):
         source, lost = program(number)
         (folder / "shields.py").write_text(source)
+        # Python takes a file of the same size and second for the one that it has compiled.
+        for stale in folder.glob("__pycache__/shields.*"):
+            stale.unlink()
         status = [int(bool(lost))]
         commands = (
             (ARCHIE, "diagnose", "shields.yaml", "shields.py"),
