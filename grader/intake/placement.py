@@ -75,7 +75,7 @@ def place(
         raise GraderFault(submission.fault)
     names = (language,) if language else spec.languages
     searches = [_search(spec, submission.files, starters, name) for name in names]
-    search, *others = sorted(searches, key=lambda search: search.strength, reverse=True)
+    search, *others = _strongest_first(searches)
     rivals = [other for other in others if other.edited]
     if rivals and rivals[0].edited_counts == search.edited_counts:
         absent = dict.fromkeys(search.best, _why_no_language([search, *rivals]))
@@ -104,6 +104,12 @@ def place(
     return Solution(
         search.language.name, files, absent, is_ambiguous, tuple(notes), search.untouched, doubts
     )
+
+
+def _strongest_first(searches: list[_Search]) -> list[_Search]:
+    if len(searches) == 1:
+        return searches
+    return sorted(searches, key=lambda search: search.strength, reverse=True)
 
 
 def _changed_provided_programs(

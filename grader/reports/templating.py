@@ -96,6 +96,7 @@ def script_digest(script: str) -> Markup:
     return Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode())
 
 
+@lru_cache(maxsize=1024)
 def html_text(text: str) -> str:
     """For HTML that is built without a template, which would escape it."""
     return escape_html(safe(text))

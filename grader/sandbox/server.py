@@ -100,7 +100,7 @@ def fork_worker(main: "Callable[[], object]") -> int:
 def read_request() -> bytes | None:
     request = b""
     while not request.endswith(b"\n"):
-        data = os.read(0, 65536)
+        data = os.read(0, 400)  # A larger buffer would be more pages to copy after each fork.
         if not data:
             return None
         request += data

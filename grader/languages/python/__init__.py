@@ -71,7 +71,7 @@ class Python(Language):
     def notation(self, interface: Interface, file: str, source: bytes) -> "PythonNotation":
         from grader.languages.python.notation import PythonNotation
 
-        seeded = bool(re.search(rb"(import|from) +random\b", source))
+        seeded = b"random" in source and bool(re.search(rb"(import|from) +random\b", source))
         return PythonNotation(file, seeded=seeded, has_fractions=b"Fraction" in source)
 
     def lower(self, value: Value) -> Value:

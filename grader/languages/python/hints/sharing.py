@@ -29,7 +29,10 @@ def class_attribute(function: FailingFunction) -> Hint | None:
 def _may_share(source: str) -> bool:
     """Most classes plainly do not, and to parse and walk the whole file is dear."""
     names = _CLASS_NAME.findall(source)
-    return any(f"{name}." in source or _ASSIGNS_A_MUTABLE.search(source) for name in names)
+    if any(f"{name}." in source for name in names):
+        return True
+    has_brackets = "[" in source or "{" in source
+    return bool(names and has_brackets and _ASSIGNS_A_MUTABLE.search(source))
 
 
 def _made_once(owner: ast.ClassDef, only_changed: set[str]) -> Hint | None:

@@ -18,12 +18,16 @@ _COMMON = ("dataclasses", "json", "typing")
 
 def prepare(arguments: list[str]) -> None:
     __import__("math")  # With or without a server, it then comes before a student's `math.py`.
+    _prepare_bare(arguments)
+
+
+def _prepare_bare(arguments: list[str]) -> None:
     __import__("archie_worker.serving", fromlist=["prepare"]).prepare(arguments)
 
 
 def warm(arguments: list[str]) -> None:
     if arguments[-1] == "--bare":
-        prepare(arguments[:-1])
+        _prepare_bare(arguments[:-1])
         return
     # These come first. Our own modules then lie together, and each fork copies fewer pages.
     for name in _COMMON:
